@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+
+include(cmake/Toolchain.cmake)
+project(Ingot VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "An ahead-of-time compiler for TensorFlow graphs")
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(dialect)
+add_subdirectory(passes)
+add_subdirectory(tools)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,61 @@
+// What every reader of a model format gives: a GraphDef, variable values and signatures.
+
+#ifndef INGOT_COMPILER_FORMATS_MODEL_H
+#define INGOT_COMPILER_FORMATS_MODEL_H
+
+#include "compiler/formats/graph.pb.h"
+#include "dialect/Array.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/Error.h"
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace ingot {
+
+/// A SavedModel's public names for tensors of its graph.
+struct Signature {
+  /// Keys and the tensors that they stand for, sorted by key.
+  std::vector<std::pair<std::string, std::string>> inputs, outputs;
+};
+
+struct Model {
+  /// The file that holds the graph, for messages.
+  std::string path;
+  /// The format in words, such as "SavedModel".
+  std::string format;
+  /// The graph is on the heap so that `positions` survives a move.
+  std::unique_ptr<proto::GraphDef> graph;
+  /// The line and column of each node of a text file, counted from one.
+  llvm::DenseMap<const proto::NodeDef *, std::pair<unsigned, unsigned>> positions;
+  std::map<std::string, Signature> signatures;
+  /// Reads a variable's saved value, by the name of its node in `graph`.
+  llvm::StringMap<std::function<llvm::Expected<Array>()>> variables;
+  /// The checkpoint that `variables` come from, if there is one.
+  std::string checkpoint;
+};
+
+/// Reads a file or folder in any supported format, told by its content. A `checkpoint` prefix
+/// gives the variables' values, in place of any that the model has.
+llvm::Expected<Model> readModel(llvm::StringRef path, llvm::StringRef checkpoint = "");
+
+/// Nothing for a type that is not a real number or a boolean. Reference types count as what they
+/// refer to, and quantised types as the integers that store them.
+std::optional<DType> toDType(proto::DataType type);
+proto::DataType toDataType(DType dtype);
+
+/// Checks a tensor's type, shape and contents, and returns its elements. An error continues a
+/// sentence about the node. A complex tensor gets a last axis of two: real, then imaginary.
+llvm::Expected<Array> toArray(const proto::TensorProto &tensor);
+/// The one element of a valid tensor that lists no more than one for its whole shape, as a scalar.
+std::optional<Array> toSplat(const proto::TensorProto &tensor);
+proto::TensorProto toTensorProto(const Array &array);
+
+} // namespace ingot
+
+#endif

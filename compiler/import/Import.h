@@ -1,0 +1,45 @@
+// From a model's graph to the ingot dialect.
+
+#ifndef INGOT_COMPILER_IMPORT_IMPORT_H
+#define INGOT_COMPILER_IMPORT_IMPORT_H
+
+#include "dialect/Array.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ingot {
+
+struct Model;
+
+struct Feed {
+  std::string name;
+  /// What is not given comes from the graph. What is given must agree with it.
+  std::optional<Shape> shape;
+  std::optional<DType> dtype;
+};
+
+/// The part of a model to compile. Names are as the user typed them.
+struct Selection {
+  std::string signature;
+  std::vector<Feed> feeds;
+  std::vector<std::string> fetches, init, step;
+  /// The tensors whose derivatives by each of `wrt` follow the fetches; empty for none.
+  std::string gradientOf, jacobianOf, hessianOf;
+  std::vector<std::string> wrt;
+};
+
+/// Gives a module with an `ingot.variable` for each piece of state, and the functions `run`, and
+/// `init` and `step` if selected. Each takes the feeds that it needs and then variables, and
+/// returns its fetches and derivatives and then the variables that it sets. Returns null after
+/// reporting errors through the context's diagnostics.
+mlir::OwningOpRef<mlir::ModuleOp> importModel(mlir::MLIRContext &context, const Model &model,
+                                              const Selection &selection);
+
+} // namespace ingot
+
+#endif

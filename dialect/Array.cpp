@@ -1,0 +1,101 @@
+#include "dialect/Array.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemAlloc.h"
+
+#include <array>
+#include <cstdlib>
+
+namespace ingot {
+
+llvm::StringRef nameOf(DType dtype) {
+  static constexpr std::array kNames = {"bool",   "int8",    "int16",   "int32",
+                                        "int64",  "uint8",   "uint16",  "uint32",
+                                        "uint64", "float16", "float32", "float64"};
+  return kNames[static_cast<size_t>(dtype)];
+}
+
+int64_t bytesOf(DType dtype) {
+  return withElementType(dtype, [](auto zero) -> int64_t { return sizeof(zero); });
+}
+
+std::optional<std::string> findShapeProblem(Ints shape) {
+  if (std::ssize(shape) > kMaxRank)
+    return llvm::formatv("has {0} axes, and the limit is {1}", shape.size(), kMaxRank).str();
+  int64_t elements = 1;
+  for (int64_t size : shape) {
+    if (size < 0)
+      return "has a negative size";
+    if (size > kMaxElements / elements)
+      return llvm::formatv("has more than the limit of {0} elements", kMaxElements).str();
+    elements *= std::max<int64_t>(size, 1);
+  }
+  return std::nullopt;
+}
+
+int64_t product(Ints sizes) {
+  // Unsigned, so that a shape that has not been checked yet wraps instead of overflowing.
+  uint64_t total = 1;
+  for (int64_t size : sizes)
+    total *= static_cast<uint64_t>(size);
+  return static_cast<int64_t>(total);
+}
+
+Shape rowMajorStrides(Ints shape) {
+  Shape strides(shape.size(), 1);
+  for (size_t axis = shape.size(); axis > 1; --axis)
+    strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
+  return strides;
+}
+
+std::string toString(Ints shape) {
+  auto sizes = llvm::map_range(
+      shape, [](int64_t size) -> std::string { return size < 0 ? "?" : std::to_string(size); });
+  return "[" + llvm::join(llvm::to_vector(sizes), ",") + "]";
+}
+
+Array::Array(DType dtype, Ints shape)
+    : Array(dtype, shape,
+            {static_cast<char *>(llvm::safe_calloc(product(shape), bytesOf(dtype))), std::free}) {}
+
+Array::Array(DType dtype, Ints shape, std::shared_ptr<char> bytes)
+    : elementType(dtype), sizes(shape), storage(std::move(bytes)) {}
+
+template <typename Source>
+static Array convert(DType dtype, Ints shape, llvm::ArrayRef<Source> values) {
+  Array array(dtype, shape);
+  withElementType(dtype, [&]<typename T>(T) {
+    for (auto [element, value] : llvm::zip_equal(array.elements<T>(), values))
+      element = static_cast<T>(value);
+  });
+  return array;
+}
+
+Array Array::fromInts(DType dtype, Ints shape, Ints values) {
+  return convert(dtype, shape, values);
+}
+
+Array Array::fromDoubles(DType dtype, Ints shape, llvm::ArrayRef<double> values) {
+  return convert(dtype, shape, values);
+}
+
+int64_t Array::intAt(int64_t index) const {
+  return withElementType(elementType,
+                         [&]<typename T>(T) { return static_cast<int64_t>(elements<T>()[index]); });
+}
+
+double Array::doubleAt(int64_t index) const {
+  return withElementType(elementType,
+                         [&]<typename T>(T) { return static_cast<double>(elements<T>()[index]); });
+}
+
+Shape Array::toInts() const {
+  Shape values(size());
+  for (auto [index, value] : llvm::enumerate(values))
+    value = intAt(static_cast<int64_t>(index));
+  return values;
+}
+
+} // namespace ingot

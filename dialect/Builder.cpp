@@ -1,0 +1,154 @@
+// The builder's own ops: constants, effects and control flow.
+
+#include "dialect/Tensor.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+SmallVector<Value> valuesOf(ArrayRef<Tensor> tensors) {
+  return llvm::map_to_vector(tensors, [](Tensor tensor) { return tensor.value(); });
+}
+
+Tensor Builder::fail(const Twine &message) {
+  if (!std::exchange(hasFailed, true))
+    mlir::emitError(getLoc(), message);
+  return wrap(Value());
+}
+
+Tensors Builder::wrap(ValueRange values) {
+  return llvm::map_to_vector<4>(values, [&](Value value) { return wrap(value); });
+}
+
+bool Builder::canMake(Ints shape) {
+  if (std::optional<std::string> problem = findShapeProblem(shape))
+    fail("would give a tensor that " + *problem);
+  return !hasFailed;
+}
+
+Tensor Builder::infer(Operation *op) {
+  assert(!llvm::is_contained(op->getOperands(), Value()) && "an invalid tensor outlived its error");
+  RankedTensorType type = llvm::cast<TensorOp>(op).inferType();
+  if (!type) {
+    hasFailed = true;
+    op->erase();
+    return wrap(Value());
+  }
+  op->getResult(0).setType(type);
+  return wrap(op->getResult(0));
+}
+
+Tensor Builder::constant(const Array &array) {
+  return make<ConstantOp>(array.dtype(), array.shape(), toAttribute(getContext(), array));
+}
+
+Tensor Builder::scalar(DType dtype, double value) {
+  return constant(Array::fromDoubles(dtype, {}, value));
+}
+
+Tensor Builder::integer(DType dtype, int64_t value) {
+  return constant(Array::fromInts(dtype, {}, value));
+}
+
+Tensor Builder::integers(DType dtype, Ints values) {
+  return constant(Array::fromInts(dtype, std::ssize(values), values));
+}
+
+Tensor Builder::full(DType dtype, Ints shape, double value) {
+  return broadcast(scalar(dtype, value), shape);
+}
+
+Tensor Builder::iota(DType dtype, Ints shape, int64_t axis) {
+  return make<IotaOp>(dtype, shape, axis < 0 ? axis + std::ssize(shape) : axis);
+}
+
+void Builder::check(Tensor condition, const Twine &message) {
+  if (condition.dtype() != DType::Bool)
+    fail("needs a boolean condition, not " + nameOf(condition.dtype()));
+  if (Tensor all = reduceAll(Binary::And, condition); !hasFailed)
+    CheckOp::create(*this, all.value(), message.str());
+}
+
+void Builder::print(ArrayRef<Tensor> inputs, const Twine &message, int64_t limit) {
+  if (!hasFailed)
+    PrintOp::create(*this, valuesOf(inputs), message.str(), limit);
+}
+
+Value Builder::predicate(Tensor condition) {
+  if (condition.dtype() != DType::Bool || condition.size() != 1)
+    fail("needs one boolean as its condition, not " + nameOf(condition.dtype()) +
+         toString(condition.shape()));
+  return hasFailed ? Value() : PredicateOp::create(*this, condition.value());
+}
+
+/// Reports `problem` unless the two lists have the same types.
+static void requireSameTypes(Builder &builder, ArrayRef<Tensor> first, ArrayRef<Tensor> second,
+                             StringRef problem) {
+  if (first.size() != second.size())
+    builder.fail(problem + " " + Twine(first.size()) + " and " + Twine(second.size()) + " values");
+  for (auto [one, other] : llvm::zip(first, second))
+    if (one.dtype() != other.dtype() || one.shape() != other.shape())
+      builder.fail(problem + " " + nameOf(one.dtype()) + toString(one.shape()) + " and " +
+                   nameOf(other.dtype()) + toString(other.shape()));
+}
+
+/// Builds into a new block of `region`, and comes back to where the builder was.
+template <typename Build>
+static auto buildIn(Builder &builder, Region &region, TypeRange arguments, Build build) {
+  OpBuilder::InsertionGuard guard(builder);
+  Location location = builder.getLoc();
+  Block *block = builder.createBlock(&region, {}, arguments,
+                                     SmallVector<Location>(arguments.size(), location));
+  auto built = build(builder.wrap(block->getArguments()));
+  builder.setLoc(location);
+  return built;
+}
+
+// The regions are built inside their op from the start, so that whatever they define is attached
+// to the function. After an error the op stays incomplete; such IR is only fit to be discarded.
+
+Tensors Builder::conditional(Tensor condition, function_ref<Tensors()> ifTrue,
+                             function_ref<Tensors()> ifFalse) {
+  Value test = predicate(condition);
+  if (hasFailed)
+    return {};
+  auto draft = scf::IfOp::create(*this, TypeRange(), test, false, false);
+  Tensors first = buildIn(*this, draft.getThenRegion(), {}, [&](auto) { return ifTrue(); });
+  Tensors second = buildIn(*this, draft.getElseRegion(), {}, [&](auto) { return ifFalse(); });
+  requireSameTypes(*this, first, second, "needs branches that agree, but they give");
+  if (hasFailed)
+    return Tensors(first.size(), wrap(Value()));
+
+  auto op = scf::IfOp::create(*this, ValueRange(valuesOf(first)).getTypes(), test, false, false);
+  for (auto [index, results] : llvm::enumerate(std::array{first, second})) {
+    op->getRegion(index).takeBody(draft->getRegion(index));
+    OpBuilder atEnd = OpBuilder::atBlockEnd(&op->getRegion(index).front());
+    scf::YieldOp::create(atEnd, getLoc(), valuesOf(results));
+  }
+  draft.erase();
+  return wrap(op.getResults());
+}
+
+Tensors Builder::loop(ArrayRef<Tensor> initial, function_ref<Tensor(ArrayRef<Tensor>)> condition,
+                      function_ref<Tensors(ArrayRef<Tensor>)> body) {
+  if (hasFailed)
+    return Tensors(initial.size(), wrap(Value()));
+  SmallVector<Value> operands = valuesOf(initial);
+  SmallVector<Type> types(ValueRange(operands).getTypes());
+  auto op = scf::WhileOp::create(*this, types, operands);
+  Tensor test = buildIn(*this, op.getBefore(), types, condition);
+  Tensors next = buildIn(*this, op.getAfter(), types, body);
+  requireSameTypes(*this, initial, next, "must carry the same type around its loop, but has");
+
+  InsertionGuard guard(*this);
+  setInsertionPointToEnd(op.getBeforeBody());
+  Value more = predicate(test);
+  if (hasFailed)
+    return Tensors(initial.size(), wrap(Value()));
+  scf::ConditionOp::create(*this, more, op.getBeforeArguments());
+  setInsertionPointToEnd(op.getAfterBody());
+  scf::YieldOp::create(*this, valuesOf(next));
+  return wrap(op.getResults());
+}
+
+} // namespace ingot

@@ -1,0 +1,20 @@
+ingot_library(IngotDialect SOURCES
+  Array.cpp
+  Builder.cpp
+  Dialect.cpp
+  Location.cpp
+  Shapes.cpp
+  Tensor.cpp
+  Types.cpp
+  Views.cpp
+  Windows.cpp
+)
+
+ingot_tablegen(IngotDialect Base.td Dialect.h.inc -gen-dialect-decls -dialect=ingot)
+ingot_tablegen(IngotDialect Base.td Dialect.cpp.inc -gen-dialect-defs -dialect=ingot)
+ingot_tablegen(IngotDialect Base.td Enums.h.inc -gen-enum-decls)
+ingot_tablegen(IngotDialect Base.td Enums.cpp.inc -gen-enum-defs)
+ingot_tablegen(IngotDialect Base.td Interfaces.h.inc -gen-op-interface-decls)
+ingot_tablegen(IngotDialect Base.td Interfaces.cpp.inc -gen-op-interface-defs)
+ingot_tablegen(IngotDialect Ops.td Ops.h.inc -gen-op-decls)
+ingot_tablegen(IngotDialect Ops.td Ops.cpp.inc -gen-op-defs)

@@ -1,0 +1,31 @@
+// The meaning of the ops, as plain loops. It folds constants, and is the tests' oracle.
+
+#ifndef INGOT_DIALECT_EVALUATOR_H
+#define INGOT_DIALECT_EVALUATOR_H
+
+#include "dialect/Ops.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+namespace ingot {
+
+/// Whether `evaluate` takes the op: any `TensorOp` but a derivative that is still to be generated.
+bool canEvaluate(mlir::Operation *op);
+
+/// The result of one op.
+Array evaluate(mlir::Operation *op, llvm::ArrayRef<Array> operands);
+
+/// Finds the values that follow from constants alone, without changing the IR. It remembers its
+/// answers by value, so it must not outlive any op that it was asked about.
+class ConstantFinder {
+public:
+  /// Nothing if the value depends on an argument or a branch, or is too large to be worth finding.
+  std::optional<Array> find(mlir::Value value);
+
+private:
+  llvm::DenseMap<mlir::Value, std::optional<Array>> known;
+};
+
+} // namespace ingot
+
+#endif

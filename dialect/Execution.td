@@ -1,0 +1,56 @@
+// Ops that say how a graph runs: its kernels, and the memory that they work on.
+
+def PackedMatMulOp : Primitive<"packed_matmul"> {
+  let summary = "A `matmul` whose right operand is cut into panels of columns";
+  let description = [{
+    Multiplies `[batch..., m, k]` by `[batch..., panels, k, width]`. Columns past the result's are
+    padding.
+  }];
+  let arguments = (ins Tensor:$lhs, Tensor:$rhs);
+}
+
+def FusionOp : IngotOp<"fusion", [Pure, IsolatedFromAbove, SingleBlock]> {
+  let summary = "Ops that run as one kernel";
+  let description = "Only the inputs and the results are ever in memory.";
+  let arguments = (ins Variadic<Tensor>:$inputs);
+  let results = (outs Variadic<Tensor>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "`(` $inputs `)` attr-dict `:` functional-type(operands, results) $region";
+  let hasRegionVerifier = 1;
+}
+
+def YieldOp : IngotOp<"yield", [Pure, Terminator, HasParent<"FusionOp">]> {
+  let summary = "The results of a fusion";
+  let arguments = (ins Variadic<Tensor>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+def BufferOp : IngotOp<"buffer", [Pure]> {
+  let summary = "Memory at `offset` bytes into the arena";
+  let arguments = (ins I64Attr:$offset);
+  let results = (outs Buffer:$result);
+  let assemblyFormat = "`at` $offset attr-dict `:` type($result)";
+}
+
+def WeightsOp : IngotOp<"weights", [Pure]> {
+  let summary = "Read-only memory that holds `value`";
+  let arguments = (ins ElementsAttr:$value);
+  let results = (outs Buffer:$result);
+  let assemblyFormat = "$value attr-dict `->` type($result)";
+}
+
+def LaunchOp : IngotOp<"launch", [AttrSizedOperandSegments]> {
+  let summary = "Runs a kernel";
+  let description = "An output may be the very buffer of an input that the kernel updates in place.";
+  let arguments = (ins FlatSymbolRefAttr:$kernel, Arg<Variadic<Buffer>, "", [MemRead]>:$inputs,
+                       Arg<Variadic<Buffer>, "", [MemWrite]>:$outputs);
+  let assemblyFormat = [{
+    $kernel `(` $inputs `)` `into` `(` $outputs `)` attr-dict `:` functional-type($inputs, $outputs)
+  }];
+}
+
+def CopyOp : IngotOp<"copy", [SameTypeOperands]> {
+  let summary = "Copies one buffer to another";
+  let arguments = (ins Arg<Buffer, "", [MemRead]>:$source, Arg<Buffer, "", [MemWrite]>:$target);
+  let assemblyFormat = "$source `into` $target attr-dict `:` type($source)";
+}

@@ -1,0 +1,20 @@
+"""Every .mlir, .test and .py file below this folder is a lit test, bar the excluded folders."""
+# ruff: noqa: F821 (lit defines `config`)
+
+import os
+
+import lit.formats
+
+config.name = "ingot"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".mlir", ".test", ".py"]
+config.excludes = ["lit.cfg.py", "Inputs", "support", "oracle"]
+config.test_source_root = os.path.dirname(__file__)
+config.test_exec_root = os.path.join(config.ingot_build, "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(config.ingot_build, "bin"), config.llvm_tools, os.environ["PATH"]]
+)
+config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "support")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.substitutions += [("%python", config.python), ("%root", config.ingot_source)]

@@ -1,0 +1,1 @@
+ingot_program(ingot-opt SOURCES ingot-opt.cpp USES IngotPasses)
