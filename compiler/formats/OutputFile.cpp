@@ -1,0 +1,110 @@
+#include "compiler/formats/OutputFile.h"
+
+#include "compiler/formats/FileError.h"
+
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Path.h"
+
+#include <unistd.h>
+
+namespace ingot {
+
+namespace fs = llvm::sys::fs;
+
+using Writer = llvm::function_ref<void(llvm::raw_ostream &)>;
+
+static llvm::Error cannotWrite(const llvm::Twine &path, std::error_code code) {
+  return fileError(path, "cannot write the file: " + code.message());
+}
+
+/// A stream that is destroyed with an error set ends the program, so the error is taken out.
+static std::error_code writeTo(llvm::raw_fd_ostream &os, Writer write) {
+  write(os);
+  os.flush();
+  std::error_code code = os.error();
+  os.clear_error();
+  return code;
+}
+
+/// For what a rename must not replace, such as /dev/null. A folder fails to open.
+static llvm::Error writeInPlace(llvm::StringRef path, Writer write) {
+  std::error_code code;
+  llvm::raw_fd_ostream os(path, code);
+  if (!code)
+    code = writeTo(os, write);
+  return code ? cannotWrite(path, code) : llvm::Error::success();
+}
+
+OutputFiles::~OutputFiles() {
+  for (Pending &output : pending)
+    llvm::consumeError(output.file.discard());
+}
+
+llvm::Error OutputFiles::add(const llvm::Twine &path, Writer write) {
+  llvm::SmallString<128> target(path.str());
+  if (fs::exists(target)) {
+    if (!fs::is_regular_file(target))
+      return writeInPlace(target, write);
+    // A symbolic link stays, and the file behind it changes.
+    if (std::error_code code = fs::real_path(path, target))
+      return cannotWrite(path, code);
+  } else if (llvm::StringRef folder = llvm::sys::path::parent_path(target); !folder.empty()) {
+    if (std::error_code code = fs::create_directories(folder))
+      return cannotWrite(path, code);
+  }
+
+  llvm::SmallString<128> pattern(llvm::sys::path::parent_path(target));
+  llvm::sys::path::append(pattern, ".ingot-%%%%%%%%");
+  llvm::Expected<fs::TempFile> file = fs::TempFile::create(pattern);
+  if (!file)
+    return cannotWrite(path, llvm::errorToErrorCode(file.takeError()));
+  llvm::raw_fd_ostream os(file->FD, /*shouldClose=*/false);
+  std::error_code code = writeTo(os, write);
+  // Some file systems find out that they are full only when the data goes to the disk.
+  if (!code && ::fdatasync(file->FD) != 0 && errno != EINVAL)
+    code = llvm::errnoAsErrorCode();
+  if (code) {
+    llvm::consumeError(file->discard());
+    return cannotWrite(path, code);
+  }
+  pending.push_back({target.str().str(), std::move(*file)});
+  return llvm::Error::success();
+}
+
+llvm::Error OutputFiles::add(const llvm::Twine &path, llvm::StringRef contents) {
+  return add(path, [&](llvm::raw_ostream &os) { os << contents; });
+}
+
+llvm::Error OutputFiles::commit() {
+  struct Replaced {
+    std::string path, backup;
+    bool existed;
+  };
+  std::vector<Replaced> replaced;
+  std::error_code code;
+  for (Pending &output : pending) {
+    replaced.push_back({output.path, output.file.TmpName + ".old", fs::exists(output.path)});
+    // Without hard links there is no way back, which is no reason not to go on.
+    std::ignore = fs::create_hard_link(output.path, replaced.back().backup);
+    // TempFile::keep would fall back on copying, which can leave half a file.
+    if ((code = fs::rename(output.file.TmpName, output.path)))
+      break;
+  }
+  for (const Replaced &file : replaced) {
+    if (code)
+      std::ignore = file.existed ? fs::rename(file.backup, file.path) : fs::remove(file.path);
+    std::ignore = fs::remove(file.backup);
+  }
+  for (Pending &output : std::exchange(pending, {}))
+    llvm::consumeError(output.file.discard());
+  return code ? cannotWrite(replaced.back().path, code) : llvm::Error::success();
+}
+
+llvm::Error writeFile(const llvm::Twine &path, llvm::StringRef contents) {
+  OutputFiles files;
+  if (llvm::Error error = files.add(path, contents))
+    return error;
+  return files.commit();
+}
+
+} // namespace ingot
