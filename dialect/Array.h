@@ -105,6 +105,9 @@ public:
   double doubleAt(int64_t index) const;
   Shape toInts() const;
 
+  /// Whether the array keeps its elements alive, rather than borrowing them from a constant.
+  bool ownsElements() const { return storage.use_count() > 0; }
+
   /// The same elements under another shape with as many of them.
   Array reshaped(Ints shape) const { return {elementType, shape, storage}; }
 

@@ -1,9 +1,14 @@
 ingot_library(IngotDialect SOURCES
   Array.cpp
   Builder.cpp
+  ConstantFinder.cpp
   Dialect.cpp
+  Evaluator.cpp
+  Interpreter.cpp
   Location.cpp
+  Scalars.cpp
   Shapes.cpp
+  Strided.cpp
   Tensor.cpp
   Types.cpp
   Views.cpp

@@ -12,8 +12,14 @@ namespace ingot {
 /// Whether `evaluate` takes the op: any `TensorOp` but a derivative that is still to be generated.
 bool canEvaluate(mlir::Operation *op);
 
-/// The result of one op.
+/// The result of one op. It may share the elements of a constant or an operand.
 Array evaluate(mlir::Operation *op, llvm::ArrayRef<Array> operands);
+
+/// Roughly how many elements `evaluate` handles.
+double evaluationCost(mlir::Operation *op);
+
+/// Where a block starts when it is asked to start at the scalar `start`, and can move up to `room`.
+int64_t clampedStart(const Array &start, int64_t room);
 
 /// Finds the values that follow from constants alone, without changing the IR. It remembers its
 /// answers by value, so it must not outlive any op that it was asked about.
@@ -23,7 +29,10 @@ public:
   std::optional<Array> find(mlir::Value value);
 
 private:
+  bool isWorthFinding(mlir::Operation *op) const;
+
   llvm::DenseMap<mlir::Value, std::optional<Array>> known;
+  int64_t keptBytes = 0;
 };
 
 } // namespace ingot

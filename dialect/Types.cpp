@@ -50,6 +50,12 @@ DType dtypeOf(Type type) {
 ElementsAttr toAttribute(MLIRContext *context, const Array &array) {
   RankedTensorType type = tensorType(context, array.dtype(), array.shape());
   if (array.size() > kMaxDenseElements) {
+    // The blob that lent the elements may be released before the new one.
+    if (!array.ownsElements()) {
+      Array copy(array.dtype(), array.shape());
+      llvm::copy(array.bytes(), copy.bytes().begin());
+      return toAttribute(context, copy);
+    }
     auto keepAlive = [array](void *, size_t, size_t) {};
     return DenseResourceElementsAttr::get(
         type, "weights", AsmResourceBlob(array.bytes(), bytesOf(array.dtype()), keepAlive, false));
