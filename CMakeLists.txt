@@ -10,6 +10,8 @@ include(cmake/Targets.cmake)
 add_subdirectory(dialect)
 add_subdirectory(passes)
 add_subdirectory(compiler/formats)
+add_subdirectory(codegen)
+add_subdirectory(compiler)
 add_subdirectory(tools)
 
 include(CTest)

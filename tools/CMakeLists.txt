@@ -1,1 +1,2 @@
 ingot_program(ingot-opt SOURCES ingot-opt.cpp USES IngotPasses)
+add_subdirectory(ingot EXCLUDE_FROM_ALL)

@@ -1,0 +1,3 @@
+ingot_library(IngotCodegen USES IngotDialect SOURCES
+  Interface.cpp
+)

@@ -1,0 +1,88 @@
+#include "compiler/Diagnostics.h"
+
+#include "compiler/Progress.h"
+#include "compiler/formats/FileError.h"
+#include "dialect/Location.h"
+
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+
+namespace ingot {
+namespace {
+
+struct DiagnosedError : llvm::ErrorInfo<DiagnosedError> {
+  void log(raw_ostream &os) const override { os << "compilation failed"; }
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+
+  static inline char ID; // NOLINT(readability-identifier-naming): LLVM looks for this name.
+};
+
+std::string position(StringRef file, unsigned line, unsigned column) {
+  return line == 0 ? file.str() : llvm::formatv("{0}:{1}:{2}", file, line, column).str();
+}
+
+raw_ostream &startLine(DiagnosticSeverity severity, StringRef where) {
+  std::string prefix = printable(where);
+  switch (severity) {
+  case DiagnosticSeverity::Note:
+    return llvm::WithColor::note(llvm::errs(), prefix);
+  case DiagnosticSeverity::Warning:
+    return llvm::WithColor::warning(llvm::errs(), prefix);
+  case DiagnosticSeverity::Error:
+    return llvm::WithColor::error(llvm::errs(), prefix);
+  case DiagnosticSeverity::Remark:
+    return llvm::WithColor::remark(llvm::errs(), prefix);
+  }
+  llvm_unreachable("unknown severity");
+}
+
+void printLine(DiagnosticSeverity severity, StringRef where, StringRef message) {
+  clearProgress();
+  startLine(severity, where) << printable(message) << '\n';
+}
+
+void print(Diagnostic &diagnostic, Location location) {
+  std::string where, message = diagnostic.str();
+  if (SmallVector<NodeOrigin> nodes = originsOf(location); !nodes.empty()) {
+    where = position(nodes[0].file, nodes[0].line, nodes[0].column);
+    message = nodes[0].describe() + " " + message;
+  } else if (auto file = location->findInstanceOf<FileLineColLoc>()) {
+    where = position(file.getFilename(), file.getLine(), file.getColumn());
+  }
+  printLine(diagnostic.getSeverity(), where, message);
+}
+
+} // namespace
+
+DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, bool showRemarks)
+    : handler(&context, [showRemarks](Diagnostic &diagnostic) {
+        if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && !showRemarks)
+          return;
+        Location location = diagnostic.getLocation();
+        print(diagnostic, location);
+        // A note about the same node does not repeat its name.
+        for (Diagnostic &note : diagnostic.getNotes())
+          print(note, note.getLocation() == location ? UnknownLoc::get(location.getContext())
+                                                     : note.getLocation());
+      }) {
+  context.printOpOnDiagnostic(false);
+}
+
+llvm::Error diagnosedError() { return llvm::make_error<DiagnosedError>(); }
+
+llvm::Error makeError(const Twine &message) { return llvm::createStringError(message); }
+
+void printError(llvm::Error error) {
+  llvm::handleAllErrors(
+      std::move(error), [](const DiagnosedError &) {},
+      [](const FileError &error) {
+        printLine(DiagnosticSeverity::Error, position(error.path, error.line, error.column),
+                  error.description);
+      },
+      [](const llvm::ErrorInfoBase &error) {
+        printLine(DiagnosticSeverity::Error, "", error.message());
+      });
+}
+
+} // namespace ingot

@@ -1,0 +1,20 @@
+// From a model to a library, or to an instance that can be called at once.
+
+#ifndef INGOT_COMPILER_PIPELINE_H
+#define INGOT_COMPILER_PIPELINE_H
+
+#include "compiler/Instance.h"
+#include "compiler/Options.h"
+#include "compiler/import/Import.h"
+
+namespace ingot {
+
+/// Compiles for `options.target`, and loads the result. The model is freed as soon as it is
+/// imported, so that its weights are not in memory twice.
+llvm::Expected<std::unique_ptr<Instance>> instantiate(Model model, const Selection &selection,
+                                                      const CompileOptions &options,
+                                                      const RunOptions &runOptions);
+
+} // namespace ingot
+
+#endif

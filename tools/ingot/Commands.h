@@ -1,0 +1,14 @@
+// Each function adds one command to the program, from a file of the command's name.
+
+#ifndef INGOT_TOOLS_INGOT_COMMANDS_H
+#define INGOT_TOOLS_INGOT_COMMANDS_H
+
+#include "tools/ingot/CommandLine.h"
+
+namespace ingot {
+
+void addRunCommand(Command program);
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,145 @@
+#include "tools/ingot/Flags.h"
+
+#include "compiler/Diagnostics.h"
+#include "compiler/formats/Model.h"
+#include "compiler/formats/Npy.h"
+
+using llvm::Error;
+using llvm::StringRef;
+
+namespace ingot {
+namespace {
+
+/// More than any machine has cores.
+constexpr int64_t kMaxThreads = 1024;
+
+/// Reads "1,224,224,3", "?,784", or "" for a scalar.
+std::optional<Shape> parseShape(StringRef text) {
+  if (text.starts_with("[") && text.ends_with("]"))
+    text = text.drop_front().drop_back();
+  Shape shape;
+  if (text.empty())
+    return shape;
+  for (StringRef word : llvm::split(text, ',')) {
+    int64_t size = -1;
+    bool isBatch = shape.empty() && word.trim() == "?";
+    if (!isBatch && (word.trim().getAsInteger(10, size) || size < 0))
+      return std::nullopt;
+    shape.push_back(size);
+  }
+  return shape;
+}
+
+bool fits(Ints shape, Ints pattern) {
+  return llvm::equal(shape, pattern,
+                     [](int64_t size, int64_t wanted) { return wanted < 0 || size == wanted; });
+}
+
+} // namespace
+
+ModelFlags::ModelFlags(Command command) : command(command) {
+  command.option("MODEL,--graph", "", path, "A GraphDef, MetaGraph, SavedModel or model.json")
+      .required();
+  Command group = command.group("What to compile");
+  group.option("--feed", "NAME[=SHAPE]", feedFlags, "An argument; SHAPE is like 1,28,28 or ?,784");
+  group.option("--input", "NAME=FILE.npy", inputFlags, "A feed whose shape and value a file gives");
+  group.option("--fetch", "NAME", selection.fetches, "A result: node or node:1");
+  Flag wrt = group.option("--wrt", "NAME", selection.wrt, "A tensor to take derivatives by");
+  group.option("--grad", "OF", selection.gradientOf, "Add the gradient of the sum of OF")
+      .needs(wrt);
+  group.option("--jacobian", "OF", selection.jacobianOf, "Add the Jacobian of OF").needs(wrt);
+  group.option("--hessian", "OF", selection.hessianOf, "Add the Hessian of the sum of OF")
+      .needs(wrt);
+  group.option("--init", "NODE", selection.init, "A node that sets up state");
+  group.option("--step", "NODE", selection.step, "A node that updates state");
+  group.option("--checkpoint", "PREFIX", checkpoint, "The variables' values");
+  group.option("--signature", "KEY", selection.signature, "A SavedModel's signature");
+}
+
+Feed &ModelFlags::feedNamed(StringRef name) {
+  auto found = llvm::find_if(selection.feeds, [&](const Feed &feed) { return feed.name == name; });
+  return found != selection.feeds.end() ? *found : selection.feeds.emplace_back(Feed{name.str()});
+}
+
+Error ModelFlags::addFeed(StringRef text) {
+  auto [name, sizes] = text.rsplit('=');
+  Feed &feed = feedNamed(name);
+  if (name == text)
+    return Error::success();
+  std::optional<Shape> shape = parseShape(sizes);
+  if (!shape)
+    return usageError("--feed " + text + ": write a shape like 1,224,224,3, or like ?,784 for a " +
+                      "batch size given at run time");
+  if (feed.shape && feed.shape != shape)
+    return usageError("--feed gives '" + name + "' two different shapes");
+  feed.shape = shape;
+  return Error::success();
+}
+
+Error ModelFlags::addInput(StringRef text) {
+  // Both a node's name and a path may hold '=', but paths far more often do.
+  auto [name, file] = text.split('=');
+  if (name.empty() || file.empty())
+    return usageError("--input " + text + ": write NAME=FILE.npy");
+  llvm::Expected<Array> value = readNpy(file);
+  if (!value)
+    return value.takeError();
+  if (!inputs.try_emplace(name, *value).second)
+    return usageError("--input gives '" + name + "' twice");
+  feedNamed(name).dtype = value->dtype();
+  return Error::success();
+}
+
+Error ModelFlags::resolve() {
+  if (!selection.wrt.empty() && selection.gradientOf.empty() && selection.jacobianOf.empty() &&
+      selection.hessianOf.empty())
+    return usageError("--wrt requires --grad, --jacobian or --hessian");
+
+  // The arguments come in command-line order, across both flags.
+  llvm::ArrayRef<std::string> feeds = feedFlags, files = inputFlags;
+  for (const std::string &flag : command.flagsGiven())
+    if (flag == "--feed" || flag == "--input")
+      if (Error error =
+              flag == "--feed" ? addFeed(feeds.consume_front()) : addInput(files.consume_front()))
+        return error;
+
+  for (Feed &feed : selection.feeds) {
+    auto input = inputs.find(feed.name);
+    if (input == inputs.end())
+      continue;
+    Ints shape = input->second.shape();
+    if (!feed.shape)
+      feed.shape = Shape(shape);
+    else if (!fits(shape, *feed.shape))
+      return makeError("the input '" + feed.name + "' has the shape " + toString(shape) +
+                       ", but --feed says " + toString(*feed.shape));
+  }
+  return Error::success();
+}
+
+llvm::Expected<Model> ModelFlags::readModel() const { return ingot::readModel(path, checkpoint); }
+
+void addCompileFlags(Command command, CompileOptions &options) {
+  Command group = command.group("How to compile");
+  group.option("--target", "TARGET", options.target, "cpu (default), or reference to interpret")
+      .oneOf({"cpu", "reference"});
+  group.option("--cpu,--target_cpu", "NAME", options.cpus, "The processor (default: this one)");
+  group.option("--triple,--target_triple", "TRIPLE", options.triple,
+               "x86_64-linux-gnu or aarch64-linux-gnu (default: this machine)");
+  group
+      .option("--max-iterations", "N", options.maxIterations,
+              "Bound for the gradient of a loop that has none (default " +
+                  std::to_string(options.maxIterations) + ")")
+      .within(1, INT32_MAX);
+  group.flag("--no-fusion", options.noFusion, "One kernel for each op");
+  group.flag("--remarks", options.remarks, "Say what was fused, and what was not and why");
+  group.option("--dump-ir", "DIR", options.dumpDirectory, "Write a numbered file for each stage");
+}
+
+void addRunFlags(Command command, RunOptions &options) {
+  command.option("--threads", "N", options.threads, "Threads to run on (default 1)")
+      .within(1, kMaxThreads);
+  command.option("--seed", "N", options.seed, "Seed for random ops that have none (default 0)");
+}
+
+} // namespace ingot

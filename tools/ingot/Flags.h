@@ -1,0 +1,43 @@
+// Flags that several commands share.
+
+#ifndef INGOT_TOOLS_INGOT_FLAGS_H
+#define INGOT_TOOLS_INGOT_FLAGS_H
+
+#include "compiler/Instance.h"
+#include "compiler/Options.h"
+#include "compiler/import/Import.h"
+#include "tools/ingot/CommandLine.h"
+
+#include "llvm/ADT/StringMap.h"
+
+namespace ingot {
+
+/// The model, and the flags that select a part of it.
+class ModelFlags {
+public:
+  explicit ModelFlags(Command command);
+
+  /// Checks the flags, reads the files of `--input`, and completes `selection` and `inputs`.
+  llvm::Error resolve();
+  llvm::Expected<Model> readModel() const;
+
+  std::string path, checkpoint;
+  Selection selection;
+  /// The values from `--input`, by feed.
+  llvm::StringMap<Array> inputs;
+
+private:
+  llvm::Error addFeed(llvm::StringRef text);
+  llvm::Error addInput(llvm::StringRef text);
+  Feed &feedNamed(llvm::StringRef name);
+
+  Command command;
+  std::vector<std::string> feedFlags, inputFlags;
+};
+
+void addCompileFlags(Command command, CompileOptions &options);
+void addRunFlags(Command command, RunOptions &options);
+
+} // namespace ingot
+
+#endif
