@@ -1,7 +1,7 @@
 find_package(Protobuf REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LibZip REQUIRED IMPORTED_TARGET libzip)
-find_library(INGOT_LEVELDB leveldb REQUIRED)
+pkg_check_modules(Snappy REQUIRED IMPORTED_TARGET snappy)
 
 # Generated code stays apart, so that it gets neither our warnings nor the precompiled header.
 add_library(IngotSchema STATIC)
@@ -17,8 +17,21 @@ foreach(schema graph saved_model)
 endforeach()
 
 ingot_library(IngotFormats SOURCES
+  Checkpoint.cpp
+  Elements.cpp
   FileError.cpp
+  Model.cpp
+  Npy.cpp
+  Npz.cpp
+  OtherFormats.cpp
   OutputFile.cpp
+  SortedTable.cpp
+  TensorFlowJs.cpp
+  TensorStream.cpp
+  TensorStreamSyntax.cpp
+  Tensors.cpp
+  Text.cpp
+  Variables.cpp
   USES IngotDialect IngotSchema
 )
-target_link_libraries(IngotFormats PRIVATE PkgConfig::LibZip ${INGOT_LEVELDB})
+target_link_libraries(IngotFormats PRIVATE PkgConfig::LibZip PkgConfig::Snappy)

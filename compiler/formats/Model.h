@@ -44,10 +44,22 @@ struct Model {
 /// gives the variables' values, in place of any that the model has.
 llvm::Expected<Model> readModel(llvm::StringRef path, llvm::StringRef checkpoint = "");
 
+/// A reader gives a node that cannot be run this attribute. It says why, continuing a sentence
+/// about the node, and is an error only if the node is needed.
+constexpr const char *kDefectAttribute = "_defect";
+
+bool isVariable(const proto::NodeDef &node);
+
 /// Nothing for a type that is not a real number or a boolean. Reference types count as what they
 /// refer to, and quantised types as the integers that store them.
 std::optional<DType> toDType(proto::DataType type);
 proto::DataType toDataType(DType dtype);
+/// A type as messages show it, such as "float32" or "string".
+std::string describeType(proto::DataType type);
+
+/// Nothing if the rank is unknown. The sizes are not checked; an unknown one is -1.
+std::optional<Shape> toSizes(const proto::TensorShapeProto &shape);
+proto::TensorShapeProto toShapeProto(Ints sizes);
 
 /// Checks a tensor's type, shape and contents, and returns its elements. An error continues a
 /// sentence about the node. A complex tensor gets a last axis of two: real, then imaginary.

@@ -1,0 +1,196 @@
+// Which key of a checkpoint holds which variable. TensorFlow 1 mostly uses the node's name, and
+// TensorFlow 2 a path through Python objects. In both, the graph itself has the answer: its saver
+// assigns each output of a restoring op, which is given the keys, to a variable.
+
+#include "compiler/formats/Checkpoint.h"
+#include "compiler/formats/Elements.h"
+#include "compiler/formats/FileError.h"
+#include "compiler/formats/Readers.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ingot {
+namespace {
+
+using Nodes = google::protobuf::RepeatedPtrField<proto::NodeDef>;
+
+struct SavedAs {
+  std::string key;
+  /// For one part of a partitioned variable, text such as "10 4 0,5:-": the whole shape, then a
+  /// start and a length for each axis.
+  std::string slice;
+};
+
+struct Endpoint {
+  llvm::StringRef name;
+  /// Null for a function's argument.
+  const proto::NodeDef *node;
+  int port;
+};
+
+/// The graph, or the body of a function that it calls.
+class Scope {
+public:
+  explicit Scope(const Nodes &body, bool isFunction = false) : isFunction(isFunction) {
+    for (const proto::NodeDef &node : body)
+      nodes[node.name()] = &node;
+  }
+
+  Endpoint find(llvm::StringRef input) const {
+    input.consume_front("^");
+    int port = 0;
+    std::ignore = input.rsplit(':').second.getAsInteger(10, port);
+    llvm::StringRef name = input.split(':').first;
+    return {name, nodes.lookup(name), port};
+  }
+
+  /// Where an operand of `node` comes from, before any copies.
+  Endpoint trace(const proto::NodeDef &node, int operand) const {
+    // A saver puts one or two in a row; the bound is there for cycles.
+    constexpr int kMaxCopies = 8;
+    if (operand >= node.input_size())
+      return {};
+    Endpoint source = find(node.input(operand));
+    for (int copies = 0; copies < kMaxCopies && source.node && source.node->input_size() > 0 &&
+                         source.node->op() == "Identity";
+         ++copies)
+      source = find(source.node->input(0));
+    return source;
+  }
+
+  /// The node of the graph that a handle or a reference stands for.
+  llvm::StringRef variableAt(const proto::NodeDef &node, int operand) const {
+    llvm::StringRef name = trace(node, operand).name;
+    return isFunction ? arguments.lookup(name) : name;
+  }
+
+  llvm::StringMap<llvm::StringRef> arguments;
+
+private:
+  llvm::StringMap<const proto::NodeDef *> nodes;
+  bool isFunction;
+};
+
+/// Collects what the assignments in a graph restore, and those in the functions that it calls.
+class SaverWalk {
+public:
+  explicit SaverWalk(const proto::GraphDef &graph) {
+    for (const proto::FunctionDef &function : graph.library().function())
+      unvisited[function.signature().name()] = &function;
+  }
+
+  /// Visits the nodes that `root` depends on.
+  void visitFrom(const Scope &scope, llvm::StringRef root);
+  void visit(const Scope &scope, const proto::NodeDef &node, int depth = 0);
+
+  llvm::StringMap<SavedAs> found;
+
+private:
+  void visitCall(const Scope &scope, const proto::NodeDef &call, int depth);
+
+  llvm::StringMap<const proto::FunctionDef *> unvisited;
+};
+
+} // namespace
+
+static const proto::AttrValue &attribute(const proto::NodeDef &node, const std::string &name) {
+  auto found = node.attr().find(name);
+  return found == node.attr().end() ? proto::AttrValue::default_instance() : found->second;
+}
+
+/// An element of a constant list of strings, whose last one repeats.
+static std::string stringAt(const Endpoint &constant, int index) {
+  if (!constant.node || index < 0)
+    return "";
+  const auto &strings = attribute(*constant.node, "value").tensor().string_val();
+  return strings.empty() ? "" : strings[std::min(index, strings.size() - 1)];
+}
+
+void SaverWalk::visit(const Scope &scope, const proto::NodeDef &node, int depth) {
+  if (llvm::StringRef(node.op()).ends_with("PartitionedCall"))
+    return visitCall(scope, node, depth);
+  if (node.op() != "Assign" && node.op() != "AssignVariableOp")
+    return;
+  Endpoint value = scope.trace(node, 1);
+  if (value.node && llvm::StringRef(value.node->op()).starts_with("Restore"))
+    found.try_emplace(scope.variableAt(node, 0), stringAt(scope.trace(*value.node, 1), value.port),
+                      stringAt(scope.trace(*value.node, 2), value.port));
+}
+
+void SaverWalk::visitCall(const Scope &scope, const proto::NodeDef &call, int depth) {
+  constexpr int kMaxSaverDepth = 4;
+  auto callee = unvisited.find(attribute(call, "f").func().name());
+  if (callee == unvisited.end() || depth == kMaxSaverDepth)
+    return;
+  const proto::FunctionDef &function = *callee->second;
+  unvisited.erase(callee);
+  Scope body(function.node_def(), /*isFunction=*/true);
+  for (auto [index, argument] : llvm::enumerate(function.signature().input_arg()))
+    body.arguments[argument.name()] = scope.variableAt(call, static_cast<int>(index));
+  for (const proto::NodeDef &node : function.node_def())
+    visit(body, node, depth + 1);
+}
+
+void SaverWalk::visitFrom(const Scope &scope, llvm::StringRef root) {
+  llvm::DenseSet<const proto::NodeDef *> seen;
+  std::vector<llvm::StringRef> pending = {root};
+  while (!pending.empty()) {
+    const proto::NodeDef *node = scope.find(pending.back()).node;
+    pending.pop_back();
+    if (!node || !seen.insert(node).second)
+      continue;
+    visit(scope, *node);
+    llvm::append_range(pending, node->input());
+  }
+}
+
+static llvm::Expected<Array> readSaved(const Checkpoint &checkpoint, const SavedAs &saved) {
+  llvm::Expected<Array> whole = checkpoint.read(saved.key);
+  if (!whole || saved.slice.empty())
+    return whole;
+  Shape starts, sizes;
+  llvm::SmallVector<llvm::StringRef> extents;
+  llvm::StringRef(saved.slice).rsplit(' ').second.split(extents, ':');
+  for (auto [extent, limit] : llvm::zip(extents, whole->shape())) {
+    auto [start, size] = extent.split(',');
+    starts.push_back(0);
+    sizes.push_back(limit);
+    if (extent != "-" &&
+        (start.getAsInteger(10, starts.back()) || size.getAsInteger(10, sizes.back())))
+      sizes.back() = -1;
+  }
+  if (!fitsInside(whole->shape(), starts, sizes))
+    return fileError(checkpoint.prefix(), "'" + saved.key + "' has the shape " +
+                                              toString(whole->shape()) + ", which has no part '" +
+                                              saved.slice + "'");
+  return extractBox(*whole, starts, sizes);
+}
+
+void bindVariables(Model &model, const Checkpoint &checkpoint, llvm::StringRef restoreOp) {
+  model.checkpoint = checkpoint.prefix();
+  Scope scope(model.graph->node());
+  SaverWalk ownSaver(*model.graph), anySaver(*model.graph);
+  ownSaver.visitFrom(scope, restoreOp);
+  for (const proto::NodeDef &node : model.graph->node())
+    anySaver.visit(scope, node);
+
+  for (const proto::NodeDef &node : model.graph->node()) {
+    if (!isVariable(node))
+      continue;
+    for (const SavedAs &saved :
+         {ownSaver.found.lookup(node.name()), SavedAs{node.name()},
+          anySaver.found.lookup(node.name()), SavedAs{attribute(node, "shared_name").s()}}) {
+      if (checkpoint.contains(saved.key)) {
+        model.variables[node.name()] = [checkpoint, saved] { return readSaved(checkpoint, saved); };
+        break;
+      }
+    }
+  }
+}
+
+bool isVariable(const proto::NodeDef &node) {
+  return node.op() == "VariableV2" || node.op() == "Variable" || node.op() == "VarHandleOp";
+}
+
+} // namespace ingot
