@@ -1,0 +1,1 @@
+"""Times ingot beside other runtimes. Start it with bench/run."""

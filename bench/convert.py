@@ -1,0 +1,134 @@
+"""Converts a workload's pure graph into what each rival loads."""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+from bench.graphs import GraphDef, Tensor, call_pure, name_outputs, placeholders, read_graph, v1
+from bench.rivals import XLA_GRAPH
+from bench.worker import run_program
+from bench.workload import Workload, input_name, output_name
+
+ONNX_OPSET = 18
+
+IREE_FLAGS = (
+    "--iree-hal-target-device=local",
+    "--iree-hal-local-target-device-backends=llvm-cpu",
+    "--iree-llvmcpu-target-cpu=host",
+    "--iree-opt-level=O3",
+    "--iree-opt-data-tiling",
+    "--iree-input-demote-f64-to-f32=false",
+)
+
+
+def tensor_names(workload: Workload) -> tuple[list[str], list[str]]:
+    return (
+        [f"{input_name(index)}:0" for index in range(workload.input_count)],
+        [f"{output_name(index)}:0" for index in range(len(workload.results))],
+    )
+
+
+def expand_gradient_ops(graph: GraphDef) -> GraphDef:
+    """Writes out the gradient ops of dense networks, which ONNX lacks, in ops that it has."""
+
+    def add(node: Any, op: str, *inputs: str) -> str:
+        name = f"{node.name}/{op}"
+        graph.node.add(name=name, op=op, input=inputs).attr["T"].CopyFrom(node.attr["T"])
+        return name
+
+    def become(node: Any, op: str, *inputs: str) -> None:
+        node.op = op
+        node.input[:] = inputs
+
+    with tf.Graph().as_default() as imported:
+        tf.import_graph_def(graph, name="")
+    for node in list(graph.node):
+        if node.op == "TanhGrad":
+            y, seed = node.input[:2]
+            become(node, "Sub", seed, add(node, "Mul", seed, add(node, "Square", y)))
+        elif node.op == "ReluGrad":
+            seed, y = node.input[:2]
+            become(node, "Mul", seed, add(node, "Sign", y))
+        elif node.op == "BiasAddGrad":
+            rank = imported.get_operation_by_name(node.name).inputs[0].shape.rank
+            with tf.Graph().as_default():
+                axes = tf.constant(list(range(rank - 1)), name=f"{node.name}/axes")
+            graph.node.append(axes.op.node_def)
+            del node.attr["data_format"]
+            become(node, "Sum", node.input[0], axes.op.name)
+    return graph
+
+
+def to_onnx(workload: Workload) -> bytes:
+    import tf2onnx
+
+    inputs, outputs = tensor_names(workload)
+    graph = expand_gradient_ops(read_graph(workload.folder / "pure.pb"))
+    model, _ = tf2onnx.convert.from_graph_def(
+        graph, input_names=inputs, output_names=outputs, opset=ONNX_OPSET
+    )
+    return bytes(model.SerializeToString())
+
+
+def to_tflite(workload: Workload) -> bytes:
+    inputs, outputs = tensor_names(workload)
+    converter = v1.lite.TFLiteConverter.from_frozen_graph(
+        str(workload.folder / "pure.pb"),
+        [name.removesuffix(":0") for name in inputs],
+        [name.removesuffix(":0") for name in outputs],
+    )
+    return bytes(converter.convert())
+
+
+def to_xla(workload: Workload) -> bytes:
+    """A graph that is one XLA computation. A training step updates its variables in place."""
+    values = workload.inputs()
+    with tf.Graph().as_default() as graph:
+        feeds = placeholders(values[: len(workload.feeds)])
+        state = [tf.Variable(value) for value in values[len(feeds) :]]
+
+        def compute(*arguments: Tensor) -> list[Tensor]:
+            results = call_pure(workload, [*arguments, *map(tf.identity, state)])
+            if not workload.trains:
+                return results
+            for variable, value in zip(state, results, strict=True):
+                variable.assign(value)
+            return []
+
+        results = tf.function(compute, jit_compile=True, autograph=False)(*feeds)
+        if workload.trains:
+            calls = [op for op in graph.get_operations() if op.type == "StatefulPartitionedCall"]
+            tf.group(calls, name="step")
+            v1.global_variables_initializer()
+        name_outputs(state or results)
+    return bytes(graph.as_graph_def().SerializeToString())
+
+
+def to_iree(workload: Workload) -> bytes:
+    function = tf.function(lambda *xs: call_pure(workload, xs), jit_compile=True, autograph=False)
+    arguments = [tf.constant(value) for value in workload.inputs()]
+    source = function.experimental_get_compiler_ir(*arguments)(stage="stablehlo_serialized")
+    with tempfile.TemporaryDirectory() as scratch:
+        path, module = Path(scratch) / "model.mlirbc", Path(scratch) / "model.vmfb"
+        path.write_bytes(source)
+        compiler = Path(sys.executable).with_name("iree-compile")
+        run_program([str(compiler), *IREE_FLAGS, str(path), "-o", str(module)])
+        return module.read_bytes()
+
+
+CONVERTERS: dict[str, Callable[[Workload], bytes]] = {
+    "model.onnx": to_onnx,
+    "model.tflite": to_tflite,
+    "model.vmfb": to_iree,
+    XLA_GRAPH: to_xla,
+}
+
+
+def convert(path: Path) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(CONVERTERS[path.name](Workload.load(path.parent)))
+    partial.replace(path)

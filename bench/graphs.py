@@ -1,0 +1,80 @@
+"""Helpers for TensorFlow graphs that building and converting share."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import tensorflow as tf
+
+from bench.workload import Array, Workload, input_name, output_name
+
+Tensor = Any
+GraphDef = Any
+v1 = tf.compat.v1
+
+
+def read_graph(path: Path) -> GraphDef:
+    return v1.GraphDef.FromString(path.read_bytes())
+
+
+def write_graph(path: Path, graph: GraphDef) -> None:
+    path.write_bytes(graph.SerializeToString())
+
+
+def placeholders(values: Sequence[Array], first: int = 0) -> list[Tensor]:
+    return [
+        v1.placeholder(value.dtype, value.shape, input_name(index))
+        for index, value in enumerate(values, first)
+    ]
+
+
+def name_outputs(tensors: Sequence[Tensor]) -> list[Tensor]:
+    return [tf.identity(tensor, output_name(index)) for index, tensor in enumerate(tensors)]
+
+
+def pruned(roots: Sequence[Tensor]) -> GraphDef:
+    """The part of the graph that `roots`, which are tensors or operations, depend on."""
+    names = [root.name.partition(":")[0] for root in roots]
+    return v1.graph_util.extract_sub_graph(roots[0].graph.as_graph_def(), names)
+
+
+def call_pure(workload: Workload, arguments: Sequence[Tensor]) -> list[Tensor]:
+    """Adds the workload's pure graph to the current one."""
+    graph = read_graph(workload.folder / "pure.pb")
+    # XLA refuses a Placeholder, even one that nothing reads any more.
+    for node in graph.node:
+        if node.op == "Placeholder":
+            dtype = node.attr["dtype"].type
+            node.CopyFrom(v1.NodeDef(name=node.name, op="Identity", input=[f"fed_{node.name}"]))
+            node.attr["T"].type = dtype
+    feeds = {f"fed_{input_name(index)}:0": tensor for index, tensor in enumerate(arguments)}
+    fetches = [f"{output_name(index)}:0" for index in range(len(workload.results))]
+    return list(tf.import_graph_def(graph, feeds, fetches))
+
+
+def count_flops(graph: Any, kept: GraphDef) -> int:
+    """Twice the multiply-adds of the products and convolutions among the nodes of `kept`."""
+    operations = (graph.get_operation_by_name(node.name) for node in kept.node)
+    return 2 * sum(multiply_adds(operation) for operation in operations)
+
+
+def multiply_adds(op: Any) -> int:
+    def count(*sizes: int | None) -> int:
+        return math.prod(size or 0 for size in sizes)
+
+    if not all(tensor.shape.is_fully_defined() for tensor in [*op.inputs, *op.outputs]):
+        return 0
+    match op.type:
+        case "MatMul" | "BatchMatMulV2":
+            transposed = op.get_attr("transpose_a" if op.type == "MatMul" else "adj_x")
+            return count(*op.outputs[0].shape, op.inputs[0].shape[-2 if transposed else -1])
+        case "Conv2D":
+            return count(*op.outputs[0].shape, *op.inputs[1].shape[:3])
+        case "DepthwiseConv2dNative":
+            return count(*op.outputs[0].shape, *op.inputs[1].shape[:2])
+        case "Conv2DBackpropInput":
+            return count(*op.inputs[2].shape, *op.inputs[1].shape[:3])
+        case "Conv2DBackpropFilter":
+            return count(*op.inputs[2].shape, *op.outputs[0].shape[:3])
+    return 0
