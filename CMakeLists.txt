@@ -9,6 +9,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(dialect)
 add_subdirectory(passes)
+add_subdirectory(kernels)
 add_subdirectory(compiler/formats)
 add_subdirectory(codegen)
 add_subdirectory(compiler)

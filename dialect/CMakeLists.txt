@@ -1,4 +1,5 @@
 ingot_library(IngotDialect SOURCES
+  Access.cpp
   Array.cpp
   Builder.cpp
   ConstantFinder.cpp
@@ -10,6 +11,7 @@ ingot_library(IngotDialect SOURCES
   Shapes.cpp
   Strided.cpp
   Tensor.cpp
+  Tile.cpp
   Types.cpp
   Views.cpp
   Windows.cpp

@@ -440,7 +440,8 @@ LogicalResult GradientOp::verify() {
 }
 
 static LogicalResult verifyCondition(Operation *op, Value condition) {
-  if (dtypeOf(condition) != DType::Bool || sizeOf(condition) != 1)
+  DType boolean = isa<MemRefType>(condition.getType()) ? DType::I8 : DType::Bool;
+  if (dtypeOf(condition) != boolean || sizeOf(condition) != 1)
     return op->emitOpError("needs one boolean");
   return success();
 }

@@ -1,5 +1,15 @@
 ingot_library(IngotPasses USES IngotDialect SOURCES
+  Arena.cpp
   Decompose.cpp
+  Epilogue.cpp
+  Fuse.cpp
+  Grouping.cpp
+  LowerConvolutions.cpp
+  OutlineKernels.cpp
+  PackOperands.cpp
+  PlanMemory.cpp
+  Storage.cpp
+  WidenSums.cpp
 )
 
 ingot_tablegen(IngotPasses Passes.td Passes.h.inc -gen-pass-decls -name=Graph)

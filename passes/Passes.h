@@ -1,6 +1,7 @@
 #ifndef INGOT_PASSES_PASSES_H
 #define INGOT_PASSES_PASSES_H
 
+#include "dialect/Cpu.h"
 #include "dialect/Ops.h"
 
 #include "mlir/IR/BuiltinOps.h"

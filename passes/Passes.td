@@ -9,3 +9,5 @@ class GraphPass<string argument> : Pass<argument, "::mlir::ModuleOp"> {
 def Decompose : GraphPass<"decompose"> {
   let summary = "Replace composites by primitives";
 }
+
+include "passes/Lowering.td"

@@ -1,0 +1,75 @@
+// How ops reach the elements of their operands: what fusion and the schedules must agree on.
+
+#ifndef INGOT_DIALECT_ACCESS_H
+#define INGOT_DIALECT_ACCESS_H
+
+#include "dialect/Ops.h"
+
+#include "llvm/ADT/DenseMap.h"
+
+#include <set>
+
+namespace ingot {
+
+/// Whether each element of the result is at the same row-major position as those it comes from.
+inline bool keepsPositions(mlir::Operation *op) {
+  return isPointwise(op) || mlir::isa<ReshapeOp>(op);
+}
+
+/// Whether the op needs loops of its own, so that a kernel's schedule is built around it. Any other
+/// op can be computed an element at a time, wherever that element is wanted.
+bool isAnchor(mlir::Operation *op);
+inline bool isContraction(mlir::Operation *op) {
+  return mlir::isa<MatMulOp, PackedMatMulOp, ConvOp>(op);
+}
+/// Whether the op's kernel writes into the buffer of its first operand.
+inline bool updatesInPlace(mlir::Operation *op) { return mlir::isa<UpdateSliceOp, ScatterOp>(op); }
+
+/// The value that `value` is a reshape of, or itself.
+mlir::Value withoutReshapes(mlir::Value value);
+/// The value that `value` is a view of, or itself.
+mlir::Value withoutViews(mlir::Value value);
+
+/// The flat buffer that holds a tensor: its integers have no sign, and its booleans are bytes.
+mlir::MemRefType bufferType(mlir::Type tensor);
+
+/// A run of neighbouring axes that behave as one.
+struct Axis {
+  int64_t size;
+  /// In the operand.
+  int64_t stride;
+  /// Padding before, and the operand's elements after that, which are `step` apart in the result.
+  int64_t low = 0, extent = size, step = 1;
+};
+/// From the innermost outwards.
+using Axes = llvm::SmallVector<Axis, 4>;
+
+Axes mergeAxes(Ints shape, Ints strides);
+Axes axesOf(ViewOp view);
+Axes axesOf(PadOp pad);
+
+/// The number of elements that a reduction combines, if they are contiguous.
+std::optional<int64_t> rowLengthOf(ReduceOp reduce);
+/// The number of copies that a broadcast makes, if it puts those of an element side by side.
+std::optional<int64_t> rowLengthOf(BroadcastOp broadcast);
+
+/// Finds the loops in which a value's loads move at constant strides. It only guides schedules:
+/// any other loops are slower but give the same values.
+class StrideAnalysis {
+public:
+  /// Splits the row-major positions of `values` between the strides `inner` and `outer` into such
+  /// loops, and returns their sizes from the innermost outwards.
+  Shape loops(mlir::ValueRange values, int64_t inner, int64_t outer);
+
+private:
+  /// The row-major strides at which the pattern of loads starts anew.
+  using Breaks = std::set<int64_t>;
+  Breaks breaksOf(mlir::Value value);
+  Breaks breaksThrough(const Axes &axes, mlir::Value operand);
+
+  llvm::DenseMap<mlir::Value, Breaks> known;
+};
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,22 @@
+ingot_library(IngotKernels USES IngotDialect SOURCES
+  Code.cpp
+  CodeIndices.cpp
+  CodeMemory.cpp
+  Element.cpp
+  Emitter.cpp
+  Index.cpp
+  Math.cpp
+  Reduction.cpp
+  Signature.cpp
+  Taps.cpp
+  TopK.cpp
+  cpu/GenerateKernels.cpp
+  cpu/Kernel.cpp
+  cpu/Map.cpp
+  cpu/Product.cpp
+  cpu/Reduce.cpp
+  cpu/Sequential.cpp
+  cpu/Window.cpp
+)
+
+ingot_tablegen(IngotKernels Passes.td Passes.h.inc -gen-pass-decls -name=Kernel)

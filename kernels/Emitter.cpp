@@ -1,0 +1,179 @@
+#include "kernels/Emitter.h"
+
+#include "kernels/Math.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+Emitter::Emitter(Code &code, Block &graph, ValueRange buffers) : code(code), graph(graph) {
+  for (auto [argument, buffer] : llvm::zip(graph.getArguments(), buffers))
+    keepIn(argument, {buffer, dtypeOf(argument)}, 0);
+  for (auto [result, buffer] : llvm::zip(results(), buffers.drop_front(graph.getNumArguments())))
+    outputs.push_back({buffer, dtypeOf(result)});
+}
+
+SmallVector<Operation *> Emitter::anchors() const {
+  return llvm::filter_to_vector(llvm::make_pointer_range(graph), isAnchor);
+}
+
+std::optional<Memory> Emitter::memoryOf(Value value) const {
+  auto found = kept.find(withoutReshapes(value));
+  return found == kept.end() ? std::nullopt : std::optional(found->second.first);
+}
+
+Element Emitter::at(Value value, const Index &index, Element mask) {
+  value = withoutReshapes(value);
+  if (Element element = provided.lookup(value))
+    return element;
+  Index position = sizeOf(value) == 1 ? Index() : index;
+  Code::Key key = {Code::keyOf(value), Code::keyOf(mask.value())};
+  position.appendKey(key);
+  Value element = code.once(key, [&] {
+    if (auto found = kept.find(value); found != kept.end())
+      return code.load(found->second.first, position - found->second.second, mask).value();
+    return compute(value.getDefiningOp(), position, mask).value();
+  });
+  return {code, element, dtypeOf(value)};
+}
+
+Element Emitter::compute(Operation *op, const Index &index, Element mask) {
+  Ints shape = shapeOf(op->getResult(0));
+  return llvm::TypeSwitch<Operation *, Element>(op)
+      .Case([&](ConstantOp constant) { return code.constant(toArray(constant.getValue())); })
+      .Case([&](IotaOp iota) {
+        Shape strides(shape.size(), 0);
+        strides[iota.getAxis()] = 1;
+        Index along = code.offsetAlong(index, mergeAxes(shape, strides));
+        return convert(code.integers(along), dtypeOf(iota.getType()));
+      })
+      .Case([&](ViewOp view) {
+        Index source = code.offsetAlong(index, axesOf(view)) + view.getLayout().offset;
+        return at(view->getOperand(0), source, mask);
+      })
+      .Case([&](DynamicSliceOp slice) {
+        Value input = slice.getInput();
+        Index start = blockOffset(code, *this, input, shape, slice.getStarts());
+        Axes axes = mergeAxes(shape, rowMajorStrides(shapeOf(input)));
+        return at(input, start + code.offsetAlong(index, axes), mask);
+      })
+      .Case([&](PadOp padOp) { return pad(padOp, index, mask); })
+      .Case([&](GatherOp gatherOp) { return gather(gatherOp, index, mask); })
+      .Default([&](Operation *) { return pointwise(op, index, mask); });
+}
+
+Element Emitter::pointwise(Operation *op, const Index &index, Element mask) {
+  assert(isPointwise(op) && "the schedule did not provide an anchor's result");
+  Elements x;
+  for (Value operand : op->getOperands())
+    x.push_back(at(operand, index, mask));
+  DType dtype = dtypeOf(op->getResult(0));
+  return llvm::TypeSwitch<Operation *, Element>(op)
+      .Case([&](UnaryOp unary) { return apply(unary.getFunction(), x[0]); })
+      .Case([&](BinaryOp binary) { return apply(binary.getFunction(), x[0], x[1]); })
+      .Case([&](CompareOp comparison) { return compare(comparison.getRelation(), x[0], x[1]); })
+      .Case([&](SelectOp) { return select(x[0], x[1], x[2]); })
+      .Case([&](CastOp) { return convert(x[0], dtype); })
+      .Case([&](BitcastOp) { return reinterpret(x[0], dtype); })
+      .Case([&](PhiloxOp) { return philox(x[0], x[1], x[2], x[3]); })
+      .DefaultUnreachable("composites are decomposed before kernels are generated");
+}
+
+/// Either may be missing, for "always".
+static Element both(Element a, Element b) { return a && b ? a & b : a ? a : b; }
+
+Element Emitter::pad(PadOp op, const Index &index, Element mask) {
+  Axes axes = axesOf(op);
+  Index source;
+  Element inside;
+  for (auto [position, axis] : llvm::zip_equal(code.unflatten(index, axes), axes)) {
+    auto [along, between] = code.divideWithRest(position - axis.low, axis.step);
+    if (axis.size != axis.extent) {
+      inside = both(inside, code.isWithin(along, axis.extent));
+      inside = both(inside, code.isWithin(between, 1));
+    }
+    source = source + along * axis.stride;
+  }
+  Element element = at(op.getInput(), source, both(mask, inside));
+  return inside ? select(inside, element, at(op.getValue(), 0)) : element;
+}
+
+Element Emitter::gather(GatherOp op, const Index &index, Element mask) {
+  Ints input = shapeOf(op.getInput());
+  int64_t size = input[op.getAxis()], inner = product(input.drop_front(op.getAxis() + 1));
+  int64_t picks = sizeOf(op.getIndices()), outer = product(input.take_front(op.getAxis()));
+  auto [row, column] = code.divideWithRest(index, inner);
+  Index block = outer == 1 ? Index() : code.divide(row, picks);
+  Index picked =
+      code.clampedIndex(at(op.getIndices(), row - block * picks, mask), size, index.lanes());
+  return at(op.getInput(), (block * size + picked) * inner + column, mask);
+}
+
+void Emitter::storeResults(const Index &index, int64_t size) {
+  // Every load comes before the first store, so that an output may replace an input.
+  SmallVector<std::pair<Memory, Element>> stores;
+  for (auto [result, memory] : llvm::zip_equal(results(), outputs))
+    if (sizeOf(result) == size)
+      stores.emplace_back(memory, at(result, index));
+  for (auto [memory, element] : stores)
+    code.store(memory, index, element);
+}
+
+void Emitter::finish(Operation *anchor, const Index &index, Element element) {
+  provide(anchor, element);
+  storeResults(index, sizeOf(anchor->getResult(0)));
+}
+
+Index blockOffset(Code &code, Emitter &emitter, Value input, Ints shape, ValueRange starts) {
+  Index offset;
+  for (auto [start, size, block, stride] :
+       llvm::zip_equal(starts, shapeOf(input), shape, rowMajorStrides(shapeOf(input))))
+    if (block < size)
+      offset = offset + code.clampedIndex(emitter.at(start, 0), size - block + 1) * stride;
+  return offset;
+}
+
+static int64_t instructionsOf(Operation *op) {
+  constexpr int64_t kFunction = 16, kRandom = 150;
+  if (auto unary = dyn_cast<UnaryOp>(op))
+    return unary.getFunction() >= Unary::Sqrt ? kFunction : 1;
+  if (auto binary = dyn_cast<BinaryOp>(op))
+    return llvm::is_contained({Binary::Pow, Binary::Rem, Binary::Atan2}, binary.getFunction())
+               ? kFunction
+               : 1;
+  return isa<PhiloxOp>(op) ? kRandom : isPointwise(op) || isa<PadOp, GatherOp>(op);
+}
+
+int64_t instructionsFor(ValueRange values) {
+  llvm::SetVector<Value> seen(values.begin(), values.end());
+  int64_t total = 0;
+  for (size_t next = 0; next < seen.size(); ++next) {
+    Operation *op = seen[next].getDefiningOp();
+    if (op && !isAnchor(op)) {
+      total += instructionsOf(op);
+      seen.insert_range(op->getOperands());
+    }
+  }
+  return total;
+}
+
+int64_t countFlops(Block &graph) {
+  int64_t total = 0;
+  for (Operation &op : graph.without_terminator()) {
+    int64_t size = sizeOf(op.getResult(0));
+    total +=
+        llvm::TypeSwitch<Operation *, int64_t>(&op)
+            .Case<MatMulOp, PackedMatMulOp>(
+                [&](auto product) { return 2 * size * shapeOf(product.getLhs()).back(); })
+            .Case([&](ConvOp conv) { return 2 * size * product(conv.getWindow().sizes); })
+            .Case([&](PoolOp pool) { return size * product(pool.getSizes()); })
+            .Case<ReduceOp, ScanOp, OverlapAddOp>([](auto sum) { return sizeOf(sum.getInput()); })
+            .Default(isPointwise(&op) ? size : 0);
+  }
+  return total;
+}
+
+} // namespace ingot

@@ -1,0 +1,66 @@
+// Computes elements of the values in a fused kernel, wherever a schedule wants them.
+
+#ifndef INGOT_KERNELS_EMITTER_H
+#define INGOT_KERNELS_EMITTER_H
+
+#include "kernels/Code.h"
+
+namespace ingot {
+
+class Emitter {
+public:
+  /// `graph` is the kernel on tensors; `buffers` hold its arguments and then its results.
+  Emitter(Code &code, mlir::Block &graph, mlir::ValueRange buffers);
+
+  mlir::ValueRange results() const { return graph.getTerminator()->getOperands(); }
+  /// The ops that the schedule must compute itself, in order. Only reductions come several at once.
+  llvm::SmallVector<mlir::Operation *> anchors() const;
+  Memory output(size_t result) const { return outputs[result]; }
+  /// The memory of an argument, or of a reshape of one.
+  std::optional<Memory> memoryOf(mlir::Value value) const;
+
+  /// The elements of `value` at row-major positions. Where `mask` is given and false, the position
+  /// may be out of bounds and the element is unspecified.
+  Element at(mlir::Value value, const Index &index, Element mask = {});
+
+  /// Supplies an anchor's result, for whatever position is asked next. Fusion ensures that it is
+  /// only ever wanted where the schedule has just computed it.
+  void provide(mlir::Operation *anchor, Element element) {
+    provided[anchor->getResult(0)] = element;
+  }
+  /// Has `value` read from `memory`, which holds its elements from position `first` on.
+  void keepIn(mlir::Value value, Memory memory, const Index &first) {
+    kept[value] = {memory, first};
+  }
+
+  /// Computes and stores those results that have `size` elements.
+  void storeResults(const Index &index, int64_t size);
+  /// The same for a kernel whose results are all as large as its anchor's.
+  void finish(mlir::Operation *anchor, const Index &index, Element element);
+
+private:
+  Element compute(mlir::Operation *op, const Index &index, Element mask);
+  Element pointwise(mlir::Operation *op, const Index &index, Element mask);
+  Element pad(PadOp op, const Index &index, Element mask);
+  Element gather(GatherOp op, const Index &index, Element mask);
+
+  Code &code;
+  mlir::Block &graph;
+  llvm::SmallVector<Memory> outputs;
+  llvm::DenseMap<mlir::Value, std::pair<Memory, Index>> kept;
+  llvm::DenseMap<mlir::Value, Element> provided;
+};
+
+/// Where a block of `shape` at the run-time `starts`, clamped, begins in `input`.
+Index blockOffset(Code &code, Emitter &emitter, mlir::Value input, Ints shape,
+                  mlir::ValueRange starts);
+
+/// Roughly the instructions that the pointwise ops behind `values` take for one vector.
+int64_t instructionsFor(mlir::ValueRange values);
+
+/// The arithmetic operations in a kernel on tensors.
+int64_t countFlops(mlir::Block &graph);
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,13 @@
+include "passes/CpuOptions.td"
+
+def GenerateKernels : Pass<"generate-kernels", "::mlir::ModuleOp"> {
+  let summary = "Turn each kernel's ops into vector loops on buffers, for a CPU";
+  let description = [{
+    A kernel comes to take its inputs and outputs as flat buffers, and then a range of tasks. Its
+    anchor picks the schedule, and every other op is computed where an element of it is wanted.
+  }];
+  let options = cpuOptions;
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+                           "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+                           "::mlir::vector::VectorDialect"];
+}

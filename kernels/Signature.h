@@ -1,0 +1,21 @@
+#ifndef INGOT_KERNELS_SIGNATURE_H
+#define INGOT_KERNELS_SIGNATURE_H
+
+#include "dialect/Ops.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace ingot {
+
+/// Gives a kernel on tensors an empty body that takes a buffer for each input and each result, and
+/// then `extra`. The old body moves to `graph`. Buffers that no launch aliases are marked so.
+mlir::Block &takeBuffers(mlir::func::FuncOp kernel, llvm::ArrayRef<LaunchOp> launches,
+                         mlir::TypeRange extra, mlir::Region &graph);
+
+/// The kernels of a module, in order, with their launches.
+llvm::SmallVector<std::pair<mlir::func::FuncOp, llvm::SmallVector<LaunchOp>>>
+kernelsOf(mlir::ModuleOp module);
+
+} // namespace ingot
+
+#endif

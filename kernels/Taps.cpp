@@ -1,0 +1,102 @@
+#include "kernels/Taps.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+ChannelWindow::ChannelWindow(Operation *op)
+    : input(op->getOperand(0)), channels(shapeOf(input).back()) {
+  if (auto conv = dyn_cast<ConvOp>(op)) {
+    assert(conv.getGroups() == shapeOf(conv.getResult()).back() &&
+           "dense convolutions are products");
+    filter = conv.getFilter();
+    window = conv.getWindow();
+  } else {
+    combiner = cast<PoolOp>(op).getCombiner();
+    window = cast<PoolOp>(op).getWindow();
+  }
+}
+
+Elements ChannelWindow::forEachTap(Code &code, const Index &image, ArrayRef<Index> positions,
+                                   const Elements &initial, Tap body) const {
+  if (positions.empty())
+    return body(image, 0, initial);
+  size_t axis = positions.size() - 1;
+  int64_t size = shapeOf(input)[axis + 1], taps = window.sizes[axis], gap = window.dilations[axis];
+  Index origin = positions.back() * window.strides[axis] - window.low[axis];
+  Index begin = code.max(code.divide(Index(gap - 1) - origin, gap), 0);
+  Index end = code.min(code.divide(Index(size + gap - 1) - origin, gap), taps);
+  return forEachTap(code, image, positions.drop_back(), initial,
+                    [&](const Index &pixel, const Index &tap, const Elements &outer) {
+                      return code.loop(begin, end, outer, [&](const Index &step, Elements now) {
+                        Index along = code.assume(origin + step * gap, {0, size - 1});
+                        return body(pixel * size + along, tap * taps + step, std::move(now));
+                      });
+                    });
+}
+
+Element ChannelWindow::add(Emitter &emitter, Element total, const Index &element,
+                           const Index &weight) const {
+  Element x = emitter.at(input, element);
+  return filter ? multiplyAdd(x, emitter.at(filter, weight), total) : apply(combiner, total, x);
+}
+
+std::pair<Index, SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Ints space) {
+  SmallVector<Index, 4> positions(space.size());
+  for (auto [position, size] : llvm::zip(llvm::reverse(positions), llvm::reverse(space))) {
+    std::tie(pixel, position) = code.divideWithRest(pixel, size);
+    position = code.assume(position, {0, size - 1});
+  }
+  return {pixel, positions};
+}
+
+namespace {
+/// Finds the windows that cover a pixel, one spatial axis after another.
+struct Overlaps {
+  Elements sum(size_t axis, const Index &window, const Index &tap, Element mask, Elements sums) {
+    Ints shape = shapeOf(op.getInput());
+    size_t rank = positions.size();
+    if (axis == rank) {
+      Index first = (window * product(shape.slice(1 + rank, rank)) + tap) * shape.back();
+      for (auto [total, channel] : llvm::zip_equal(sums, channels)) {
+        Element more = total + emitter.at(op.getInput(), first + channel);
+        total = mask ? select(mask, more, total) : more;
+      }
+      return sums;
+    }
+    int64_t windows = shape[1 + axis], taps = shape[1 + rank + axis];
+    int64_t stride = op.getStrides()[axis], gap = op.getDilations()[axis];
+    const Index &position = positions[axis];
+    Index begin = code.max(code.divide(position - (taps - 1) * gap + (stride - 1), stride), 0);
+    Index end = code.min(code.divide(position, stride) + 1, windows);
+    return code.loop(begin, end, sums, [&](const Index &number, Elements now) {
+      Index distance = code.assume(position - number * stride, {0, (taps - 1) * gap});
+      auto [step, between] = code.divideWithRest(distance, gap);
+      Element hits = code.isWithin(between, 1);
+      return sum(axis + 1, window * windows + number, tap * taps + step,
+                 mask && hits ? mask & hits
+                 : mask       ? mask
+                              : hits,
+                 std::move(now));
+    });
+  }
+
+  Code &code;
+  Emitter &emitter;
+  OverlapAddOp op;
+  ArrayRef<Index> positions, channels;
+};
+} // namespace
+
+Elements sumOverlaps(Code &code, Emitter &emitter, OverlapAddOp op, const Index &pixel,
+                     ArrayRef<Index> channels) {
+  auto [image, positions] =
+      locatePixel(code, pixel, shapeOf(op.getResult()).drop_front().drop_back());
+  Element zero = code.constant(identityOf(Binary::Add, dtypeOf(op.getInput())));
+  Elements zeros;
+  for (const Index &channel : channels)
+    zeros.push_back(zero.spread(channel.width()));
+  return Overlaps{code, emitter, op, positions, channels}.sum(0, image, 0, {}, zeros);
+}
+
+} // namespace ingot

@@ -1,0 +1,39 @@
+// Loops over the taps of a sliding window that leave out those in the padding.
+
+#ifndef INGOT_KERNELS_TAPS_H
+#define INGOT_KERNELS_TAPS_H
+
+#include "kernels/Emitter.h"
+
+namespace ingot {
+
+/// A depthwise `conv` or a `pool`: each channel of a result combines that channel of a window.
+struct ChannelWindow {
+  explicit ChannelWindow(mlir::Operation *op);
+
+  /// Is given the input's pixel and the tap, both row-major over the axes visited so far.
+  using Tap = llvm::function_ref<Elements(const Index &pixel, const Index &tap, Elements)>;
+  /// Visits the taps along the first `positions.size()` spatial axes of one image.
+  Elements forEachTap(Code &code, const Index &image, llvm::ArrayRef<Index> positions,
+                      const Elements &initial, Tap body) const;
+  /// `total` with one more tap, both given as row-major positions of elements.
+  Element add(Emitter &emitter, Element total, const Index &element, const Index &weight) const;
+
+  mlir::Value input;
+  /// Null for a pool.
+  mlir::Value filter;
+  Window window;
+  Binary combiner = Binary::Add;
+  int64_t channels;
+};
+
+/// The image that a row-major position over `[batch, space...]` is in, and where in it.
+std::pair<Index, llvm::SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Ints space);
+
+/// The sums of an `overlap_add` at one pixel, for each of `channels`.
+Elements sumOverlaps(Code &code, Emitter &emitter, OverlapAddOp op, const Index &pixel,
+                     llvm::ArrayRef<Index> channels);
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,61 @@
+// What the CPU schedules share: vector lengths, tasks, and loops over runs of elements.
+
+#ifndef INGOT_KERNELS_CPU_KERNEL_H
+#define INGOT_KERNELS_CPU_KERNEL_H
+
+#include "dialect/Cpu.h"
+#include "kernels/Emitter.h"
+
+namespace ingot::cpu {
+
+class Kernel {
+public:
+  /// `body` takes the buffers of `graph`, and then the first task to run and the one after the
+  /// last.
+  Kernel(const Cpu &cpu, mlir::Block &graph, mlir::Block &body);
+
+  /// Says how long the kernel will take, and into how many pieces its parallel loops can be cut.
+  void expect(double cycles, int64_t pieces);
+  int64_t tasks() const { return taskCount; }
+  /// A loop of which each task runs its share.
+  void parallel(int64_t count, llvm::function_ref<void(const Index &)> body);
+
+  /// Visits the row-major positions of `size` elements of `values` a vector at a time, in parallel.
+  /// No vector crosses a multiple of `run`, which divides `size`.
+  void forEachVector(mlir::ValueRange values, int64_t size, int64_t run,
+                     llvm::function_ref<void(const Index &)> body);
+  /// The cycles that it takes to compute and store `size` elements of `values`.
+  double cyclesFor(mlir::ValueRange values, int64_t size) const;
+  /// The positions of `count` elements from `start`, as vectors.
+  llvm::SmallVector<Index> vectors(const Index &start, int64_t count) const;
+
+  const Cpu &cpu;
+  Code code;
+  Emitter emitter;
+  StrideAnalysis strides;
+  /// The elements in a vector.
+  const int64_t lanes;
+
+private:
+  mlir::Value firstTask, endTask;
+  int64_t taskCount = 1;
+};
+
+// The schedules, by the kernel's anchor.
+
+void emitMap(Kernel &kernel);
+void emitConcat(Kernel &kernel, ConcatOp op);
+void emitUpdateSlice(Kernel &kernel, UpdateSliceOp op);
+void emitScatter(Kernel &kernel, ScatterOp op);
+void emitScan(Kernel &kernel, ScanOp op);
+void emitTopK(Kernel &kernel, TopKOp op);
+void emitReductions(Kernel &kernel);
+/// A `matmul` or a `packed_matmul`.
+void emitProduct(Kernel &kernel, mlir::Operation *op);
+/// A depthwise `conv` or a `pool`.
+void emitWindow(Kernel &kernel, mlir::Operation *op);
+void emitOverlapAdd(Kernel &kernel, OverlapAddOp op);
+
+} // namespace ingot::cpu
+
+#endif

@@ -1,0 +1,284 @@
+// Matrix products, and through `windows` the dense convolutions.
+//
+// A tile of the result stays in registers while the depth is summed: each step loads a few vectors
+// of the right operand and broadcasts a few elements of the left. The left operand is read through
+// its views where it lies, so only the right one is ever packed. Around that, a panel of columns
+// stays in cache while a block of rows passes by it.
+
+#include "dialect/Tile.h"
+#include "kernels/cpu/Kernel.h"
+
+using namespace mlir;
+
+namespace ingot::cpu {
+
+/// An epilogue up to this long is repeated for each register of a tile. A longer one runs in a loop
+/// of its own, from memory.
+constexpr int64_t kMaxInlineEpilogue = 6;
+/// The stack memory for sums that wait for more terms or for their epilogue.
+constexpr int64_t kMaxStageBytes = 64 << 10;
+/// A running sum loses accuracy with its length, so a longer depth is summed in slices.
+constexpr int64_t kMaxSliceDepth = 4096;
+constexpr int64_t kCacheLine = 64;
+
+namespace {
+class Product {
+public:
+  Product(Kernel &kernel, Operation *op);
+  void emit();
+
+private:
+  /// A block of rows by a panel of columns.
+  struct Block {
+    Index batch, firstTile, endTile, firstColumn;
+    int64_t columns;
+    /// Whether the rows that are left over after the whole tiles belong to it.
+    Element isLast;
+  };
+  /// A range of the outermost loop along the depth.
+  struct Slice {
+    Index begin, end;
+  };
+  using TileBody = function_ref<void(const Index &number, int64_t height)>;
+
+  void chooseBlocking();
+  void emitBlock(const Block &block);
+  void emitStagedBlock(const Block &block);
+  void forEachTile(const Block &block, TileBody body);
+  Elements sumTile(const Block &block, const Index &number, int64_t height, const Slice &slice);
+  Elements sumDepth(size_t level, const Index &k, const Slice &slice, Elements sums, int64_t unroll,
+                    function_ref<void(const Index &, int64_t, Elements &)> step);
+  Index rightIndex(const Block &block, const Index &k, const Index &column) const;
+  void prefetchNext(const Block &block, const Index &number, const Index &k, const Slice &slice);
+  void finish(const Block &block, const Index &row, const Index &column, Element sum);
+
+  Kernel &kernel;
+  Code &code;
+  Operation *op;
+  Value lhs, rhs;
+  DType dtype;
+  bool packed;
+  int64_t batches, rows, depth, columns;
+  Tile tile;
+  /// The loops along the depth, from the innermost outwards.
+  Shape depthLoops;
+  int64_t panels = 1, tilesPerBlock = 1, rowBlocks = 1, slices = 1;
+  bool panelsOutside = false;
+  std::optional<Memory> stage;
+};
+} // namespace
+
+Product::Product(Kernel &kernel, Operation *op)
+    : kernel(kernel), code(kernel.code), op(op), lhs(op->getOperand(0)), rhs(op->getOperand(1)),
+      dtype(dtypeOf(lhs)), packed(isa<PackedMatMulOp>(op)),
+      batches(product(shapeOf(lhs).drop_back(2))), rows(shapeOf(lhs).end()[-2]),
+      depth(shapeOf(lhs).back()), columns(shapeOf(op->getResult(0)).back()),
+      depthLoops(kernel.strides.loops(lhs, 1, depth)) {
+  int64_t rowRun = kernel.strides.loops(lhs, depth, rows * depth).front();
+  tile = chooseTile(kernel.cpu, dtype, rows, rowRun, columns,
+                    packed ? std::optional(shapeOf(rhs).back()) : std::nullopt);
+  chooseBlocking();
+}
+
+void Product::chooseBlocking() {
+  const Cpu &cpu = kernel.cpu;
+  int64_t bytes = bytesOf(dtype), tiles = std::max<int64_t>(rows / tile.rows, 1);
+  int64_t panelBytes = depth * tile.columns * bytes;
+  panels = llvm::divideCeilSigned(columns, tile.columns);
+
+  // The second-level cache holds a slice of a panel, the next one on its way in, and the rows.
+  slices = llvm::divideCeilSigned(depth, kMaxSliceDepth);
+  if (tiles > 1 && panelBytes > cpu.level2Bytes / 3)
+    slices = std::max(slices, llvm::divideCeilSigned(panelBytes, cpu.level2Bytes / 4));
+  slices = std::min(slices, depthLoops.back());
+  bool staged = slices > 1 || instructionsFor(kernel.emitter.results()) > kMaxInlineEpilogue;
+
+  // Windows overlap, so a row may take much less memory than its depth.
+  int64_t rowBytes =
+      std::max<int64_t>(std::min(depth, sizeOf(withoutViews(lhs)) / rows), 1) * bytes;
+  int64_t blockRows = cpu.level2Bytes / 2 / (rowBytes + tile.columns * bytes);
+  if (panelBytes * panels <= cpu.level2Bytes / 2)
+    // All of the right operand stays near, so short blocks cost nothing, and write rows whole.
+    blockRows = panelBytes * panels <= cpu.level1Bytes * 2 / 3 ? tile.rows
+                                                               : std::min(blockRows, 8 * tile.rows);
+  if (staged)
+    blockRows = std::min(blockRows, kMaxStageBytes / (tile.columns * bytes) - tile.rows);
+  rowBlocks = llvm::divideCeilSigned(tiles, std::max<int64_t>(blockRows / tile.rows, 1));
+  tilesPerBlock = llvm::divideCeilSigned(tiles, rowBlocks);
+  rowBlocks = llvm::divideCeilSigned(tiles, tilesPerBlock);
+  // Rows that all fit in the cache can pass by again, which spares a second trip through the
+  // panels.
+  panelsOutside =
+      rows * rowBytes <= cpu.level2Bytes / 2 && panelBytes * panels > cpu.level2Bytes / 2;
+  if (staged)
+    stage = code.scratch(dtype, (tilesPerBlock + 1) * tile.rows * tile.columns);
+}
+
+void Product::emit() {
+  int64_t units = batches * rowBlocks * panels;
+  kernel.expect(tile.cycles * static_cast<double>(batches * depth) +
+                    kernel.cyclesFor(kernel.emitter.results(), batches * rows * columns),
+                units);
+  kernel.parallel(units, [&](const Index &unit) {
+    auto [batch, within] = code.divideWithRest(unit, rowBlocks * panels);
+    auto [outer, inner] = code.divideWithRest(within, panelsOutside ? rowBlocks : panels);
+    Index rowBlock = code.assume(panelsOutside ? inner : outer, {0, rowBlocks - 1});
+    Index firstTile = rowBlock * tilesPerBlock;
+    Index endTile = code.min(firstTile + tilesPerBlock, rows / tile.rows);
+    Element isLast = code.isWithin(Index(rowBlocks - 1) - rowBlock, 1);
+    code.withPiece(panelsOutside ? outer : inner, columns, tile.columns,
+                   [&](const Index &firstColumn, int64_t count) {
+                     Block block{batch, firstTile, endTile, firstColumn, count, isLast};
+                     stage ? emitStagedBlock(block) : emitBlock(block);
+                   });
+  });
+}
+
+void Product::forEachTile(const Block &block, TileBody body) {
+  code.loop(block.firstTile, block.endTile, [&](const Index &number) { body(number, tile.rows); });
+  if (rows % tile.rows != 0)
+    code.branch(block.isLast, [&] { body(rows / tile.rows, rows % tile.rows); });
+}
+
+void Product::finish(const Block &block, const Index &row, const Index &column, Element sum) {
+  kernel.emitter.finish(op, (block.batch * rows + row) * columns + block.firstColumn + column, sum);
+}
+
+void Product::emitBlock(const Block &block) {
+  forEachTile(block, [&](const Index &number, int64_t height) {
+    Elements sums = sumTile(block, number, height, {0, depthLoops.back()});
+    const Element *sum = sums.begin();
+    for (int64_t row : llvm::seq(height))
+      for (const Index &column : kernel.vectors(0, block.columns))
+        finish(block, number * tile.rows + row, column, *sum++);
+  });
+}
+
+void Product::emitStagedBlock(const Block &block) {
+  Index firstRow = block.firstTile * tile.rows;
+  auto place = [&](const Index &row) { return (row - firstRow) * tile.columns; };
+  // The stage has room for whole vectors, which spares masks.
+  auto whole = [](const Index &column) { return Index::lanes(column.width()) + column.constant(); };
+
+  code.loop(0, slices, [&](const Index &part) {
+    int64_t outermost = depthLoops.back();
+    Slice slice{code.divide(part * outermost, slices), code.divide((part + 1) * outermost, slices)};
+    Element isFirst = code.isWithin(part, 1);
+    forEachTile(block, [&](const Index &number, int64_t height) {
+      Elements sums = sumTile(block, number, height, slice);
+      const Element *sum = sums.begin();
+      for (int64_t row : llvm::seq(height)) {
+        for (const Index &column : kernel.vectors(0, block.columns)) {
+          Index index = place(number * tile.rows + row) + whole(column);
+          Element total = *sum++;
+          if (isFirst)
+            total = select(isFirst, total, total + code.load(*stage, index));
+          code.store(*stage, index, total);
+        }
+      }
+    });
+  });
+
+  auto finishRow = [&](const Index &row) {
+    code.forEachPiece(block.columns, kernel.lanes, [&](const Index &start, int64_t used) {
+      Index column = start + Index::lanes(used);
+      finish(block, row, column, code.load(*stage, place(row) + column));
+    });
+  };
+  // The last block ends with the last row, and any other with its last tile.
+  Index endRow = block.endTile * tile.rows;
+  if (rows % tile.rows != 0) {
+    Index passed = code.divide(block.endTile, rows / tile.rows);
+    endRow = endRow + passed * (rows % tile.rows);
+  }
+  code.loop(firstRow, endRow, finishRow);
+}
+
+Index Product::rightIndex(const Block &block, const Index &k, const Index &column) const {
+  if (!packed)
+    return (block.batch * depth + k) * columns + block.firstColumn + column;
+  return (block.batch * panels * tile.columns + block.firstColumn) * depth + k * tile.columns +
+         column;
+}
+
+/// Large weights come from main memory on every call. While the tiles of a block reuse one slice,
+/// each fetches its share of the slice that follows it.
+void Product::prefetchNext(const Block &block, const Index &number, const Index &k,
+                           const Slice &slice) {
+  std::optional<Memory> memory = kernel.emitter.memoryOf(rhs);
+  if (!packed || !memory || bytesOf(rhs) <= kernel.cpu.level1Bytes || rows < 2 * tile.rows)
+    return;
+  int64_t tiles = panelsOutside && slices == 1 ? rows / tile.rows : tilesPerBlock;
+  Index turn = tiles > tilesPerBlock ? number : number - block.firstTile;
+  int64_t share = llvm::divideCeilSigned(tile.columns, tiles), inner = depth / depthLoops.back();
+  Index step = turn * (depth / slices) + k - slice.begin * inner;
+  Index next = rightIndex(block, slice.end * inner, 0) + step * share;
+  for (int64_t offset = 0; offset < share; offset += kCacheLine / bytesOf(dtype))
+    code.prefetch(*memory, next + offset);
+}
+
+Elements Product::sumDepth(size_t level, const Index &k, const Slice &slice, Elements sums,
+                           int64_t unroll,
+                           function_ref<void(const Index &, int64_t, Elements &)> step) {
+  Slice range = level + 1 == depthLoops.size() ? slice : Slice{0, depthLoops[level]};
+  Index first = k * depthLoops[level];
+  if (level > 0)
+    return code.loop(range.begin, range.end, sums, [&](const Index &counter, Elements now) {
+      return sumDepth(level - 1, first + counter, slice, std::move(now), unroll, step);
+    });
+
+  Index rounds = code.divide(range.end - range.begin, unroll);
+  sums = code.loop(0, rounds, sums, [&](const Index &round, Elements now) {
+    for (int64_t copy : llvm::seq(unroll))
+      step(first + code.assume(range.begin + round * unroll + copy, {0, depthLoops[0] - 1}), copy,
+           now);
+    return now;
+  });
+  return code.loop(range.begin + rounds * unroll, range.end, sums,
+                   [&](const Index &counter, Elements now) {
+                     step(first + code.assume(counter, {0, depthLoops[0] - 1}), 0, now);
+                     return now;
+                   });
+}
+
+Elements Product::sumTile(const Block &block, const Index &number, int64_t height,
+                          const Slice &slice) {
+  SmallVector<Index> vectors = kernel.vectors(0, block.columns);
+  int64_t registers = height * std::ssize(vectors);
+  // A small tile sums alternate steps apart, or each multiply-add would wait for the last.
+  int64_t chains = std::min(llvm::divideCeilSigned(kBusyAccumulators, registers), depthLoops[0]);
+  constexpr int64_t kMaxUnrolled = 72;
+  bool isShort =
+      depthLoops[0] * registers <= kMaxUnrolled && (slices == 1 || depthLoops.size() > 1);
+
+  Element zero = code.constant(identityOf(Binary::Add, dtype));
+  Elements sums;
+  for (int64_t index : llvm::seq(chains * registers))
+    sums.push_back(zero.spread(vectors[index % vectors.size()].width()));
+
+  Index firstRow = block.batch * rows + number * tile.rows;
+  auto step = [&](const Index &k, int64_t copy, Elements &now) {
+    Elements right;
+    for (const Index &column : vectors)
+      right.push_back(kernel.emitter.at(rhs, rightIndex(block, k, column)));
+    prefetchNext(block, number, k, slice);
+    Element *sum = &now[copy % chains * registers];
+    for (int64_t row : llvm::seq(height)) {
+      Element left = kernel.emitter.at(lhs, (firstRow + row) * depth + k);
+      for (Element vector : right) {
+        *sum = multiplyAdd(left, vector, *sum);
+        ++sum;
+      }
+    }
+  };
+  sums = sumDepth(depthLoops.size() - 1, 0, slice, sums, isShort ? depthLoops[0] : chains, step);
+
+  for (int64_t index : llvm::reverse(llvm::seq(registers, chains * registers)))
+    sums[index - registers] = sums[index - registers] + sums[index];
+  sums.truncate(registers);
+  return sums;
+}
+
+void emitProduct(Kernel &kernel, Operation *op) { Product(kernel, op).emit(); }
+
+} // namespace ingot::cpu

@@ -1,0 +1,166 @@
+// Reductions. Where the innermost axis is combined, a vector runs along it and the kernel works a
+// row at a time, in as many passes as it has reductions: that is softmax and layer norm. Otherwise
+// the lanes hold neighbouring results.
+
+#include "kernels/Reduction.h"
+#include "kernels/cpu/Kernel.h"
+
+using namespace mlir;
+
+namespace ingot::cpu {
+
+/// Independent additions in flight; they take half as long as multiply-adds.
+constexpr int64_t kChains = 4;
+/// Producers this long keep the units busy by themselves, and copies of them would bloat the code.
+constexpr int64_t kBusyInstructions = 12;
+
+static int64_t chainsFor(ReduceOp op) {
+  return instructionsFor(op.getInput()) >= kBusyInstructions ? 1 : kChains;
+}
+
+/// The reduced axes, split further wherever the producers' loads need it.
+static Axes loopsOver(Kernel &kernel, ReduceOp op, const Axes &reduced) {
+  Axes loops;
+  for (const Axis &axis : reduced) {
+    int64_t stride = axis.stride;
+    for (int64_t size : kernel.strides.loops(op.getInput(), stride, stride * axis.size)) {
+      loops.push_back({size, stride});
+      stride *= size;
+    }
+  }
+  return loops;
+}
+
+static Element identityFor(Kernel &kernel, ReduceOp op) {
+  return kernel.code.constant(identityOf(op.getCombiner(), dtypeOf(op.getInput())));
+}
+
+/// A vector of `width` whose lanes past the first `used` hold `identity`.
+static Element padLanes(Element x, int64_t used, int64_t width, Element identity) {
+  if (used == width)
+    return x.spread(width);
+  Shape wider, chosen;
+  for (int64_t lane : llvm::seq(width)) {
+    wider.push_back(lane % x.width());
+    chosen.push_back(lane < used ? lane : width + lane);
+  }
+  return (x.width() == 1 ? x.spread(width) : x.shuffle(x, wider)).shuffle(identity, chosen);
+}
+
+/// Whether a later pass wants the reduction's input again, and is better off loading it.
+static bool isWorthKeeping(Kernel &kernel, ReduceOp op) {
+  Value input = withoutReshapes(op.getInput());
+  return rowLengthOf(op) && !(input.hasOneUse() && op.getInput().hasOneUse()) &&
+         instructionsFor(input) > 1 &&
+         *rowLengthOf(op) * bytesOf(dtypeOf(input)) <= kernel.cpu.level1Bytes / 2;
+}
+
+/// The one result at `row`. The input's elements go into `copy` on the way, if there is one.
+static Element reduceRuns(Kernel &kernel, ReduceOp op, const Index &row,
+                          std::optional<Memory> copy) {
+  ReductionAxes axes(op);
+  Axes loops = loopsOver(kernel, op, axes.reduced);
+  int64_t run = loops.front().size, used = std::min(run, kernel.lanes);
+  int64_t width = Index::lanes(used).width();
+  Index base = kernel.code.offsetAlong(row, axes.kept);
+  Element identity = identityFor(kernel, op);
+  Fold fold(kernel.code, op.getCombiner(), {identity.spread(width)});
+
+  auto term = [&](const Index &start, int64_t count) -> Elements {
+    Index offset = start + Index::lanes(count);
+    Element element = kernel.emitter.at(op.getInput(), base + offset);
+    if (copy)
+      kernel.code.store(*copy, offset, element);
+    return {padLanes(element, count, width, identity)};
+  };
+  Elements total = fold.along(ArrayRef(loops).drop_front(), 1, [&](const Index &start) {
+    Elements sum = fold.over(run / used, chainsFor(op),
+                             [&](const Index &step) { return term(start + step * used, used); });
+    return run % used == 0 ? sum : fold.combine(sum, term(start + (run - run % used), run % used));
+  });
+  if (copy)
+    kernel.emitter.keepIn(withoutReshapes(op.getInput()), *copy, base);
+  return combineLanes(op.getCombiner(), total[0]);
+}
+
+static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
+  ReduceOp first = reductions.front();
+  int64_t rows = sizeOf(first.getResult()), size = sizeOf(first.getInput()), length = size / rows;
+  SmallVector<Value> whole = llvm::filter_to_vector(
+      kernel.emitter.results(), [&](Value result) { return sizeOf(result) == size; });
+
+  // Combining the lanes at the end of a pass is a chain of shuffles.
+  constexpr double kPassCycles = 12;
+  double cycles = whole.empty() ? 0 : kernel.cyclesFor(whole, size);
+  for (ReduceOp op : reductions)
+    cycles += kernel.cyclesFor(op.getInput(), size) + kPassCycles * static_cast<double>(rows);
+  kernel.expect(cycles, rows);
+
+  kernel.parallel(rows, [&](const Index &row) {
+    int copies = 0;
+    for (ReduceOp op : reductions) {
+      constexpr int kMaxCopies = 4;
+      std::optional<Memory> copy;
+      if (isWorthKeeping(kernel, op) && !kernel.emitter.memoryOf(op.getInput()) &&
+          copies++ < kMaxCopies)
+        copy = kernel.code.scratch(dtypeOf(op.getInput()), length);
+      kernel.emitter.provide(op, reduceRuns(kernel, op, row, copy));
+    }
+    if (!whole.empty()) {
+      int64_t run = kernel.strides.loops(whole, 1, length).front();
+      kernel.code.loop(0, length / run, [&](const Index &number) {
+        kernel.code.forEachPiece(run, kernel.lanes, [&](const Index &start, int64_t used) {
+          kernel.emitter.storeResults(row * length + number * run + start + Index::lanes(used),
+                                      size);
+        });
+      });
+    }
+    kernel.emitter.storeResults(row, rows);
+  });
+}
+
+static void emitColumns(Kernel &kernel, ReduceOp op) {
+  Code &code = kernel.code;
+  ReductionAxes axes(op);
+  Axes loops = loopsOver(kernel, op, axes.reduced);
+  SmallVector<Value> values(kernel.emitter.results());
+  values.push_back(op.getInput());
+  int64_t size = sizeOf(op.getResult());
+  int64_t run =
+      axes.kept.empty() ? 1 : kernel.strides.loops(values, 1, axes.kept.front().size).front();
+  int64_t block = std::min(run, chainsFor(op) * kernel.lanes),
+          blocks = llvm::divideCeilSigned(run, block);
+
+  kernel.expect(kernel.cyclesFor(op.getInput(), sizeOf(op.getInput())), size / run * blocks);
+  kernel.parallel(size / run * blocks, [&](const Index &unit) {
+    auto [row, number] = code.divideWithRest(unit, blocks);
+    code.withPiece(number, run, block, [&](const Index &start, int64_t count) {
+      SmallVector<Index> places = kernel.vectors(row * run + start, count), sources;
+      Elements identities;
+      for (const Index &place : places) {
+        sources.push_back(code.offsetAlong(place, axes.kept));
+        identities.push_back(identityFor(kernel, op).spread(place.width()));
+      }
+      int64_t ways = std::max<int64_t>(chainsFor(op) / std::ssize(places), 1);
+      Fold fold(code, op.getCombiner(), identities);
+      Elements totals = fold.along(loops, ways, [&](const Index &offset) {
+        return llvm::map_to_vector<4>(sources, [&](const Index &source) {
+          return kernel.emitter.at(op.getInput(), source + offset);
+        });
+      });
+      for (auto [place, total] : llvm::zip_equal(places, totals))
+        kernel.emitter.finish(op, place, total);
+    });
+  });
+}
+
+void emitReductions(Kernel &kernel) {
+  auto reductions = llvm::map_to_vector(kernel.emitter.anchors(),
+                                        [](Operation *op) { return cast<ReduceOp>(op); });
+  if (ReductionAxes(reductions.front()).combinesRuns())
+    emitRows(kernel, reductions);
+  else
+    emitColumns(kernel, reductions.front());
+}
+
+} // namespace ingot::cpu

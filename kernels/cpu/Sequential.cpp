@@ -1,0 +1,73 @@
+// Schedules whose steps along one axis must happen in order.
+
+#include "kernels/TopK.h"
+#include "kernels/cpu/Kernel.h"
+
+using namespace mlir;
+
+namespace ingot::cpu {
+
+namespace {
+/// A tensor seen as `[outer, size, inner]` around one of its axes.
+struct AroundAxis {
+  int64_t outer, size, inner;
+
+  AroundAxis(Value value, int64_t axis)
+      : outer(product(shapeOf(value).take_front(axis))), size(shapeOf(value)[axis]),
+        inner(product(shapeOf(value).drop_front(axis + 1))) {}
+};
+} // namespace
+
+void emitScatter(Kernel &kernel, ScatterOp op) {
+  Code &code = kernel.code;
+  AroundAxis target(op.getInput(), static_cast<int64_t>(op.getAxis()));
+  int64_t picks = sizeOf(op.getIndices());
+  Memory output = kernel.emitter.output(0);
+
+  kernel.expect(kernel.cyclesFor(op.getUpdates(), sizeOf(op.getUpdates())), target.outer);
+  kernel.parallel(target.outer, [&](const Index &block) {
+    code.loop(0, picks, [&](const Index &pick) {
+      Element position = convert(kernel.emitter.at(op.getIndices(), pick), DType::I64);
+      code.branch((position > -1) & (position < static_cast<double>(target.size)), [&] {
+        Index row = block * target.size + code.clampedIndex(position, target.size);
+        code.forEachPiece(target.inner, kernel.lanes, [&](const Index &start, int64_t used) {
+          Index column = start + Index::lanes(used), place = row * target.inner + column;
+          Element update =
+              kernel.emitter.at(op.getUpdates(), (block * picks + pick) * target.inner + column);
+          if (op.getCombiner())
+            update = apply(*op.getCombiner(), code.load(output, place), update);
+          code.store(output, place, update);
+        });
+      });
+    });
+  });
+}
+
+void emitScan(Kernel &kernel, ScanOp op) {
+  Code &code = kernel.code;
+  AroundAxis input(op.getInput(), static_cast<int64_t>(op.getAxis()));
+  Element identity = code.constant(identityOf(op.getCombiner(), dtypeOf(op.getInput())));
+
+  kernel.expect(kernel.cyclesFor(op.getInput(), sizeOf(op.getInput())), input.outer);
+  kernel.parallel(input.outer, [&](const Index &block) {
+    code.forEachPiece(input.inner, kernel.lanes, [&](const Index &start, int64_t used) {
+      Index column = start + Index::lanes(used);
+      code.loop(0, input.size, {identity.spread(column.width())},
+                [&](const Index &step, Elements sum) {
+                  Index place = (block * input.size + step) * input.inner + column;
+                  sum[0] = apply(op.getCombiner(), sum[0], kernel.emitter.at(op.getInput(), place));
+                  code.store(kernel.emitter.output(0), place, sum[0]);
+                  return sum;
+                });
+    });
+  });
+}
+
+void emitTopK(Kernel &kernel, TopKOp op) {
+  int64_t size = shapeOf(op.getInput()).back(), rows = sizeOf(op.getInput()) / size;
+  kernel.expect(kernel.cyclesFor(op.getInput(), sizeOf(op.getInput()) * kernel.lanes), rows);
+  kernel.parallel(rows,
+                  [&](const Index &row) { selectLargest(kernel.code, kernel.emitter, op, row); });
+}
+
+} // namespace ingot::cpu

@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""Print the polynomial coefficients in Math.cpp, lowest power first, with their relative errors."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.float64]
+SAMPLES = 4000
+ROUNDS = 400
+
+
+def fit(
+    name: str,
+    function: Callable[[float], float],
+    interval: tuple[float, float],
+    degrees: tuple[int, int],
+) -> None:
+    """Approximate `function` by P / Q with Q(0) = 1, reweighting towards the largest errors."""
+    low, high = interval
+    x = low + (high - low) * (1 - np.cos(np.pi * (np.arange(SAMPLES) + 0.5) / SAMPLES)) / 2
+    y: Vector = np.array([function(value) for value in x])
+    above = x[:, None] ** np.arange(degrees[0] + 1)
+    below = x[:, None] ** np.arange(1, degrees[1] + 1)
+    system = np.hstack([above / y[:, None], -below])
+    scales = np.abs(system).max(axis=0)
+    weights, denominator = np.ones(SAMPLES), np.ones(SAMPLES)
+    for _ in range(ROUNDS):
+        rows = np.sqrt(weights) / denominator
+        solution = np.linalg.lstsq(system / scales * rows[:, None], rows, rcond=None)[0] / scales
+        p, q = np.split(solution, [degrees[0] + 1])
+        denominator = 1 + below @ q
+        error = np.abs(above @ p / denominator / y - 1)
+        weights = weights * (error + 1e-15)
+        weights /= weights.mean()
+    print(f"{name}: error {error.max():.1e}")
+    for coefficients in (p, [1, *q]) if len(q) else (p,):
+        print("  {" + ", ".join(f"{value:.9g}" for value in coefficients) + "}")
+
+
+def odd(function: Callable[[float], float]) -> Callable[[float], float]:
+    """f(x) / x, as a function of x squared."""
+    return lambda square: function(math.sqrt(square)) / math.sqrt(square)
+
+
+def scaled_erfc(t: float) -> float:
+    """erfc(x) exp(x^2) / t, as a function of t = 1 / (1 + x / 2)."""
+    x = 2 / t - 2
+    return math.erfc(x) * math.exp(x * x) / t
+
+
+def main() -> None:
+    half = math.log(2) / 2
+    fit("(exp(r) - 1 - r) / r^2", lambda r: (math.expm1(r) - r) / r**2, (-half, half), (4, 0))
+    fit("(log(1 + f) - f) / f^2", lambda f: (math.log1p(f) - f) / f**2, (-0.293, 0.415), (8, 0))
+    fit("tanh", odd(math.tanh), (0, 9.1**2), (4, 4))
+    fit("erf", odd(math.erf), (0, 3.95**2), (5, 5))
+    fit("erfc", scaled_erfc, (1 / 6.1, 1), (8, 0))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,294 @@
+// One sweep from the end of the block to its start. An op joins its users' kernel if they all want
+// its elements at the same positions, and otherwise starts a kernel of its own. So nothing is
+// computed twice, no kernel can depend on itself, and the time is linear in the graph.
+
+#include "passes/Grouping.h"
+
+#include "dialect/Access.h"
+
+#include "mlir/IR/Builders.h"
+#include "llvm/ADT/MapVector.h"
+
+#include <deque>
+
+using namespace mlir;
+
+namespace ingot {
+
+/// These bound the time that LLVM takes for one kernel, and the pointers that it must keep.
+constexpr size_t kMaxOps = 192, kMaxInputs = 24, kMaxResults = 6, kMaxReductions = 6;
+
+namespace {
+struct Kernel;
+
+/// How often a kernel wants each element of a value.
+enum class Demand : uint8_t {
+  /// At most once.
+  Once,
+  /// Many times, so it should only be moved, not computed.
+  Repeatedly,
+  /// In the inner loop of a product, so it must be a plain load.
+  AtStrides,
+  /// As memory.
+  Stored,
+};
+
+/// The positions at which a kernel wants a value. Equal accesses are the same object.
+struct Access {
+  Kernel *kernel;
+  Demand demand;
+  /// If it is once for each run of this many elements of the kernel's results.
+  int64_t rowLength = 0;
+};
+
+struct Kernel {
+  Group ops;
+  int64_t position;
+  /// Where the results are wanted.
+  Access *aligned = nullptr;
+  /// In a kernel of row reductions: at every element of the rows, and once a row.
+  Access *elements = nullptr, *rows = nullptr;
+  int64_t rowLength = 0;
+  llvm::SmallDenseMap<int64_t, Access *> byRowLength;
+  /// It may not have joined yet.
+  Operation *anchor = nullptr;
+  llvm::DenseSet<Value> inputs;
+  size_t results = 1, reductions = 0;
+};
+
+class Grouper {
+public:
+  Grouper(Block &block, ArrayRef<Epilogue> epilogues, bool fuse) : block(block), fuse(fuse) {
+    for (auto [index, op] : llvm::enumerate(block))
+      positions[&op] = static_cast<int64_t>(index);
+    for (const Epilogue &epilogue : epilogues)
+      endedBy[epilogue.last()] = &epilogue;
+  }
+
+  std::vector<Group> run();
+
+private:
+  using Uses = llvm::MapVector<Access *, SmallVector<OpOperand *>>;
+
+  Uses usesOf(Operation *op) const;
+  void placeCopies(Operation *op);
+  void place(Operation *op);
+  Access *hostAmong(Operation *op, const Uses &uses) const;
+  bool canJoin(Operation *op, Access *access) const;
+  bool canAnchor(Operation *op, Access *access) const;
+  void start(Operation *op);
+  void join(Operation *op, Access *access);
+  Access *operandAccess(OpOperand &operand, Access *access);
+  Access *broadcastAccess(BroadcastOp op, Access *access);
+  Access *reductionAccess(ReduceOp op, Access *access);
+  Access *fresh(Kernel *kernel, Demand demand, int64_t rowLength = 0) {
+    return &accesses.emplace_back(kernel, demand, rowLength);
+  }
+
+  Block &block;
+  bool fuse;
+  std::deque<Kernel> kernels;
+  std::deque<Access> accesses;
+  llvm::DenseMap<OpOperand *, Access *> wanted;
+  llvm::DenseMap<Operation *, int64_t> positions;
+  llvm::DenseMap<Operation *, const Epilogue *> endedBy;
+};
+} // namespace
+
+static bool isFree(Operation *op) { return isa<ViewOp, IotaOp>(op); }
+
+/// Uses outside any kernel come under null.
+Grouper::Uses Grouper::usesOf(Operation *op) const {
+  Uses uses;
+  for (OpOperand &use : op->getUses())
+    uses[wanted.lookup(&use)].push_back(&use);
+  return uses;
+}
+
+bool Grouper::canAnchor(Operation *op, Access *access) const {
+  Kernel &kernel = *access->kernel;
+  auto reduce = dyn_cast<ReduceOp>(op);
+  if (int64_t length = reduce ? rowLengthOf(reduce).value_or(0) : 0) {
+    if (kernel.rows)
+      return access == kernel.rows && length == kernel.rowLength &&
+             kernel.reductions < kMaxReductions;
+    if (access->rowLength == length)
+      return !kernel.anchor;
+  }
+  bool takesEpilogue = !updatesInPlace(op) && !isa<ConcatOp, ScanOp, TopKOp>(op);
+  return takesEpilogue && access == kernel.aligned && (!kernel.anchor || kernel.anchor == op);
+}
+
+bool Grouper::canJoin(Operation *op, Access *access) const {
+  if (!access || access->demand == Demand::Stored)
+    return false;
+  Kernel &kernel = *access->kernel;
+  // An update in place must not read what it overwrites.
+  if (kernel.anchor && updatesInPlace(kernel.anchor) && !isa<ReshapeOp>(op) &&
+      llvm::is_contained(llvm::map_range(op->getOperands(), withoutReshapes),
+                         withoutReshapes(kernel.anchor->getOperand(0))))
+    return false;
+  if (isFree(op))
+    return kernel.ops.size() < 2 * kMaxOps || isa<ConcatOp>(kernel.ops.front());
+  if (!fuse || kernel.ops.size() >= kMaxOps || kernel.inputs.size() >= kMaxInputs)
+    return false;
+  if (const Epilogue *epilogue = endedBy.lookup(op))
+    return canAnchor(epilogue->anchor, access);
+  if (isAnchor(op))
+    return canAnchor(op, access);
+  switch (access->demand) {
+  case Demand::Once:
+    return true;
+  case Demand::Repeatedly:
+    return !isPointwise(op) || sizeOf(op->getResult(0)) == 1;
+  default:
+    return isa<DynamicSliceOp>(op);
+  }
+}
+
+Access *Grouper::broadcastAccess(BroadcastOp op, Access *access) {
+  Kernel &kernel = *access->kernel;
+  std::optional<int64_t> length = rowLengthOf(op);
+  if (length && access == kernel.elements && *length == kernel.rowLength)
+    return kernel.rows;
+  if (!length || access != kernel.aligned || kernel.anchor)
+    return fresh(&kernel, Demand::Repeatedly);
+  Access *&rows = kernel.byRowLength[*length];
+  return rows = rows ? rows : fresh(&kernel, Demand::Once, *length);
+}
+
+Access *Grouper::reductionAccess(ReduceOp op, Access *access) {
+  Kernel &kernel = *access->kernel;
+  std::optional<int64_t> length = rowLengthOf(op);
+  if (!length)
+    return fresh(&kernel, Demand::Once);
+  if (!kernel.rows) {
+    kernel.rows = access;
+    kernel.rowLength = *length;
+    kernel.elements = access == kernel.aligned ? fresh(&kernel, Demand::Once) : kernel.aligned;
+  }
+  ++kernel.reductions;
+  return kernel.elements;
+}
+
+Access *Grouper::operandAccess(OpOperand &operand, Access *access) {
+  Operation *op = operand.getOwner();
+  unsigned number = operand.getOperandNumber();
+  if (keepsPositions(op))
+    return access;
+  if (auto reduce = dyn_cast<ReduceOp>(op))
+    return reductionAccess(reduce, access);
+  if (auto broadcast = dyn_cast<BroadcastOp>(op); broadcast && access->demand == Demand::Once)
+    return broadcastAccess(broadcast, access);
+
+  auto overlaps = [](const Window &window) {
+    return !llvm::equal(window.sizes, window.strides, std::less_equal<>());
+  };
+  Demand demand = Demand::Once;
+  if ((updatesInPlace(op) && number == 0) || (isa<PackedMatMulOp>(op) && number == 1))
+    demand = Demand::Stored;
+  else if (isContraction(op))
+    demand = Demand::AtStrides;
+  else if (auto pool = dyn_cast<PoolOp>(op))
+    demand = overlaps(pool.getWindow()) ? Demand::Repeatedly : Demand::Once;
+  else if (isa<TopKOp, WindowsOp>(op) ||
+           (isa<GatherOp>(op) && number == 0 && sizeOf(op->getResult(0)) > sizeOf(operand.get())))
+    demand = Demand::Repeatedly;
+  // A position is one number, which loops do not recompute.
+  bool isPosition = isa<DynamicSliceOp>(op) && number > 0;
+  return fresh(access->kernel,
+               isAnchor(op) || isPosition ? demand : std::max(demand, access->demand));
+}
+
+void Grouper::join(Operation *op, Access *access) {
+  Kernel &kernel = *access->kernel;
+  kernel.ops.push_back(op);
+  if (const Epilogue *epilogue = endedBy.lookup(op))
+    kernel.anchor = epilogue->anchor;
+  else if (isAnchor(op))
+    kernel.anchor = op;
+  kernel.inputs.erase(op->getResult(0));
+  for (OpOperand &operand : op->getOpOperands()) {
+    wanted[&operand] = operandAccess(operand, access);
+    if (!splatOf(operand.get()))
+      kernel.inputs.insert(operand.get());
+  }
+}
+
+void Grouper::start(Operation *op) {
+  Kernel &kernel = kernels.emplace_back();
+  kernel.position = positions[op];
+  kernel.aligned = fresh(&kernel, Demand::Once);
+  join(op, kernel.aligned);
+}
+
+/// A view costs nothing, so every access that can take it in gets a copy.
+void Grouper::placeCopies(Operation *op) {
+  OpBuilder builder(op);
+  for (auto &[access, uses] : usesOf(op)) {
+    if (!canJoin(op, access))
+      continue;
+    Operation *copy = builder.clone(*op);
+    for (OpOperand *use : uses)
+      use->set(copy->getResult(0));
+    access->kernel->inputs.erase(op->getResult(0));
+    join(copy, access);
+  }
+  if (op->use_empty())
+    op->erase();
+  else if (!isa<ReshapeOp>(op))
+    start(op);
+}
+
+/// The access through which the first kernel to want a value could compute it for the others too.
+Access *Grouper::hostAmong(Operation *op, const Uses &uses) const {
+  if (const Epilogue *epilogue = endedBy.lookup(op); epilogue && epilogue->unfusedActivation)
+    return nullptr;
+  Access *host = nullptr;
+  int64_t first = std::numeric_limits<int64_t>::max();
+  for (const auto &[access, operands] : uses) {
+    for (OpOperand *use : operands) {
+      int64_t position = access ? access->kernel->position
+                                : positions.lookup(block.findAncestorOpInBlock(*use->getOwner()));
+      if (position <= first)
+        host = position < first || host == access ? access : nullptr;
+      first = std::min(first, position);
+    }
+  }
+  if (!host || host->kernel->results >= kMaxResults)
+    return nullptr;
+  const Kernel &kernel = *host->kernel;
+  return llvm::is_contained({kernel.aligned, kernel.elements, kernel.rows}, host) ? host : nullptr;
+}
+
+void Grouper::place(Operation *op) {
+  Uses uses = usesOf(op);
+  Access *access = uses.size() == 1 ? uses.front().first : hostAmong(op, uses);
+  if (!canJoin(op, access))
+    return start(op);
+  access->kernel->results += uses.size() > 1 ? 1 : 0;
+  join(op, access);
+}
+
+std::vector<Group> Grouper::run() {
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(llvm::reverse(block)))) {
+    if (!isa<TensorOp>(op) || isa<ConstantOp>(op))
+      continue;
+    if (op->use_empty())
+      op->erase();
+    else if (isFree(op))
+      placeCopies(op);
+    else
+      place(op);
+  }
+  std::vector<Group> groups;
+  for (Kernel &kernel : llvm::reverse(kernels))
+    groups.emplace_back(kernel.ops.rbegin(), kernel.ops.rend());
+  return groups;
+}
+
+std::vector<Group> groupOps(Block &block, ArrayRef<Epilogue> epilogues, bool fuse) {
+  return Grouper(block, epilogues, fuse).run();
+}
+
+} // namespace ingot

@@ -1,0 +1,47 @@
+// The passes that decide how a graph of primitives runs, in the order of the pipeline.
+
+include "passes/CpuOptions.td"
+
+def WidenSums : GraphPass<"widen-sums"> {
+  let summary = "Accumulate float16 products, pools and reductions in float32";
+}
+
+def LowerConvolutions : GraphPass<"lower-convolutions"> {
+  let summary = "Turn convolutions into products of windows";
+  let description = [{
+    The windows are a view, which the product reads in place. Only depthwise convolutions remain,
+    each with one output for each input channel.
+  }];
+}
+
+def PackOperands : GraphPass<"pack-operands"> {
+  let summary = "Lay out the right operands of products as the CPU's tiles read them";
+  let description = [{
+    Packing is made of ordinary ops, so that of constants folds, and that of anything else becomes a
+    kernel, where it pays. A product too narrow for tiles becomes a reduction.
+  }];
+  let options = cpuOptions;
+}
+
+def Fuse : GraphPass<"fuse"> {
+  let summary = "Group ops into kernels";
+  let description = [{
+    A kernel has at most one anchor, or several reductions of the same rows, with the ops that feed
+    it and a pointwise epilogue. Afterwards only constants and reshapes compute outside a fusion.
+  }];
+  let options = [
+    Option<"enabled", "enabled", "bool", "true", "If false, a kernel is one op and its views">,
+    Option<"remarks", "remarks", "bool", "false", "Say what follows each product in its kernel">];
+}
+
+def OutlineKernels : GraphPass<"outline-kernels"> {
+  let summary = "Make a function of each distinct fusion";
+}
+
+def PlanMemory : GraphPass<"plan-memory"> {
+  let summary = "Give every tensor a buffer";
+  let description = [{
+    Results and variables become arguments, updates happen in place where nothing needs the old
+    value, and all else shares one arena.
+  }];
+}

@@ -1,0 +1,135 @@
+#include "dialect/Access.h"
+#include "dialect/Tensor.h"
+#include "dialect/Tile.h"
+#include "passes/Passes.h"
+
+using mlir::Operation;
+using mlir::Value;
+
+namespace ingot {
+
+#define GEN_PASS_DEF_PACKOPERANDS
+#include "passes/Passes.h.inc"
+
+/// With fewer columns than this, vectors do better along the depth, if it fills them.
+constexpr int64_t kMinColumns = 4;
+
+/// How far apart in memory the neighbours along an axis of `value` are.
+static int64_t strideAlong(Value value, int64_t axis) {
+  int64_t stride = rowMajorStrides(shapeOf(value))[axis];
+  while (auto view = value.getDefiningOp<ViewOp>()) {
+    int64_t position = stride, source = 0;
+    for (const Axis &step : axesOf(view)) {
+      source += position % step.size * step.stride;
+      position /= step.size;
+    }
+    stride = std::abs(source);
+    value = view->getOperand(0);
+  }
+  return stride;
+}
+
+static Shape withMatrix(Ints shape, Ints matrix) {
+  Shape result(shape.drop_back(2));
+  llvm::append_range(result, matrix);
+  return result;
+}
+
+namespace {
+struct PackOperands : impl::PackOperandsBase<PackOperands> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    cpu = {vectorBytes, vectorRegisters, level1Bytes, level2Bytes, hasFma};
+    packed.clear();
+    getOperation().walk([&](MatMulOp op) {
+      Builder builder(op);
+      if (Tensor result = rewrite(op, builder)) {
+        op.replaceAllUsesWith(result.value());
+        op.erase();
+      }
+      if (builder.failed())
+        signalPassFailure();
+    });
+  }
+
+  /// Null if the product reads its right operand where it lies.
+  Tensor rewrite(MatMulOp op, Builder &builder) {
+    Tensor lhs = builder.wrap(op.getLhs()), rhs = builder.wrap(op.getRhs());
+    int64_t rows = lhs.dim(-2), depth = lhs.dim(-1), columns = rhs.dim(-1);
+    int64_t lanes = lanesOf(cpu, lhs.dtype());
+    bool isConstant = withoutViews(op.getRhs()).getDefiningOp<ConstantOp>();
+    if (depth == 1)
+      return lhs * rhs;
+
+    StrideAnalysis strides;
+    bool runsAlongDepth = strides.loops(op.getLhs(), 1, depth).front() >= lanes &&
+                          strideAlong(op.getLhs(), lhs.rank() - 1) == 1;
+    bool rhsRunsAlongDepth = strideAlong(op.getRhs(), rhs.rank() - 2) == 1;
+    if (runsAlongDepth &&
+        (columns < kMinColumns || (rows == 1 && rhsRunsAlongDepth && !isConstant)))
+      return reshape(sum(expandDims(lhs, -2) * expandDims(transposed(rhs), -3), -1),
+                     shapeOf(op.getResult()));
+
+    Tile tile = chooseTile(cpu, lhs.dtype(), rows,
+                           strides.loops(op.getLhs(), depth, rows * depth).front(), columns);
+    if (!isConstant && readsWellInPlace(op, tile))
+      return {};
+    Tensor panels = builder.wrap(pack(op, tile.columns));
+    return builder.make<PackedMatMulOp>(lhs.dtype(), shapeOf(op.getResult()), lhs, panels);
+  }
+
+  /// A copy at run time must pay for itself: by making vectors contiguous, or by being used often
+  /// where rows far apart would crowd a few sets of the cache.
+  bool readsWellInPlace(MatMulOp op, Tile tile) const {
+    Value rhs = op.getRhs();
+    int64_t rank = rankOf(rhs), columns = shapeOf(rhs).back(), bytes = bytesOf(dtypeOf(rhs));
+    if (StrideAnalysis().loops(rhs, 1, columns).front() != columns ||
+        (columns > 1 && strideAlong(rhs, rank - 1) != 1))
+      return false;
+    constexpr int64_t kMinReuse = 24;
+    int64_t rowBytes = strideAlong(rhs, rank - 2) * bytes;
+    return shapeOf(op.getLhs()).end()[-2] < kMinReuse * tile.rows ||
+           rowBytes <= 2 * tile.columns * bytes ||
+           rowBytes * shapeOf(rhs).end()[-2] <= cpu.level1Bytes;
+  }
+
+  /// The right operand as `[batch..., panels, depth, width]`, made once for all the products that
+  /// share it, and outside any loop that it does not change in.
+  Value pack(MatMulOp op, int64_t width) {
+    Value source = withoutViews(op.getRhs());
+    Operation *before = op;
+    for (Operation *outer = op->getParentOp();
+         !outer->isAncestor(source.getParentRegion()->getParentOp()); outer = outer->getParentOp())
+      before = mlir::isa<mlir::scf::WhileOp>(outer) ? outer : before;
+    Value &known = packed[{op.getRhs(), before->getBlock(), width}];
+    if (known)
+      return known;
+
+    Builder builder(before);
+    builder.setLoc(op.getLoc());
+    Tensor rhs = builder.wrap(cloneViews(op.getRhs(), builder));
+    int64_t panels = llvm::divideCeilSigned(rhs.dim(-1), width);
+    rhs = padAxis(rhs, 0, -1, 0, panels * width - rhs.dim(-1));
+    rhs = moveAxis(reshape(rhs, withMatrix(rhs.shape(), {rhs.dim(-2), panels, width})), -2, -3);
+    return known = rhs.value();
+  }
+
+  static Value cloneViews(Value value, Builder &builder) {
+    llvm::SmallVector<Operation *> views;
+    for (; value.getDefiningOp<ViewOp>(); value = views.back()->getOperand(0))
+      views.push_back(value.getDefiningOp());
+    for (Operation *view : llvm::reverse(views)) {
+      Operation *copy = builder.clone(*view);
+      copy->setOperand(0, value);
+      value = copy->getResult(0);
+    }
+    return value;
+  }
+
+  Cpu cpu;
+  llvm::DenseMap<std::tuple<Value, mlir::Block *, int64_t>, Value> packed;
+};
+} // namespace
+
+} // namespace ingot
