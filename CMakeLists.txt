@@ -12,6 +12,7 @@ add_subdirectory(passes)
 add_subdirectory(kernels)
 add_subdirectory(compiler/formats)
 add_subdirectory(codegen)
+add_subdirectory(compiler/import)
 add_subdirectory(compiler)
 add_subdirectory(tools)
 

@@ -57,10 +57,13 @@ void print(Diagnostic &diagnostic, Location location) {
 
 DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, bool showRemarks)
     : handler(&context, [showRemarks](Diagnostic &diagnostic) {
-        if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && !showRemarks)
+        // A diagnostic with no text is only there to carry its notes.
+        bool hasText = !diagnostic.getArguments().empty();
+        if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && hasText && !showRemarks)
           return;
         Location location = diagnostic.getLocation();
-        print(diagnostic, location);
+        if (hasText)
+          print(diagnostic, location);
         // A note about the same node does not repeat its name.
         for (Diagnostic &note : diagnostic.getNotes())
           print(note, note.getLocation() == location ? UnknownLoc::get(location.getContext())

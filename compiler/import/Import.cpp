@@ -1,0 +1,84 @@
+#include "compiler/import/Import.h"
+
+#include "compiler/import/ModuleImporter.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+/// Imports `init` or `step`, which have effects but no results.
+static LogicalResult importEffects(ModuleImporter &module, StringRef name, const Program &program) {
+  Function function(*module.module, name, module.variables);
+  GraphImporter importer(module.source, module.cut.feeds, *program.graph, function);
+  return failure(failed(module.run(importer, program, function)) || failed(function.finish()));
+}
+
+/// Adds the derivatives of the tensors `of`, which are those that the cut has, in its order.
+static void addDerivatives(Function &function, const Cut &cut, ArrayRef<Tensor> of,
+                           ArrayRef<Tensor> wrt) {
+  auto addEach = [&](StringRef prefix, function_ref<Tensor(size_t)> derive) {
+    for (auto [index, tensor] : llvm::enumerate(cut.wrt))
+      function.addResult((prefix + tensor.name).str(), derive(index));
+  };
+  if (cut.gradientOf) {
+    Tensors gradients = gradient(of.consume_front(), wrt);
+    addEach("grad:", [&](size_t index) { return gradients[index]; });
+  }
+  if (cut.jacobianOf) {
+    Tensor y = of.consume_front();
+    addEach("jacobian:", [&](size_t index) { return jacobian(y, wrt[index]); });
+  }
+  if (cut.hessianOf) {
+    Tensor y = of.consume_front();
+    addEach("hessian:",
+            [&](size_t index) { return jacobian(gradient(y, wrt[index])[0], wrt[index]); });
+  }
+}
+
+static LogicalResult importRun(ModuleImporter &module, const Program &program) {
+  const Cut &cut = module.cut;
+  Function function(*module.module, "run", module.variables);
+  GraphImporter importer(module.source, cut.feeds, *program.graph, function);
+  ArrayRef<Edge> edges = program.graph->results;
+  ArrayRef<Edge> wrtEdges = edges.take_back(cut.wrt.size());
+  for (Edge edge : wrtEdges)
+    importer.pin(edge);
+  if (failed(module.run(importer, program, function)))
+    return failure();
+
+  for (const NamedPort &fetch : cut.fetches)
+    function.addResult(fetch.name, importer.result(edges.consume_front()));
+  Tensors wrt = llvm::map_to_vector<4>(wrtEdges, [&](Edge edge) { return importer.pinned(edge); });
+  Tensors of;
+  for (Edge edge : edges.drop_back(wrt.size())) {
+    of.push_back(importer.result(edge));
+    if (!isFloat(of.back().dtype()))
+      function.builder.fail("is " + nameOf(of.back().dtype()) +
+                            ", but only floats have derivatives");
+  }
+  if (!function.builder.failed() && !wrt.empty())
+    addDerivatives(function, cut, of, wrt);
+  return function.finish();
+}
+
+OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Model &model,
+                                  const Selection &selection, OutputTypes *types) {
+  context.loadDialect<IngotDialect>();
+  Source source(context, model);
+  FailureOr<Cut> cut = findCut(source, selection);
+  if (failed(cut))
+    return nullptr;
+
+  ModuleImporter module(source, *cut, types);
+  const Program *init = module.plan({}, cut->init);
+  const Program *step = init ? module.plan({}, cut->step) : nullptr;
+  const Program *run = step ? module.plan(cut->runTensors(), {}) : nullptr;
+  if (!run || failed(module.checkOps()) ||
+      (!cut->init.empty() && failed(importEffects(module, "init", *init))) ||
+      (!cut->step.empty() && failed(importEffects(module, "step", *step))) ||
+      failed(importRun(module, *run)))
+    return nullptr;
+  return module.finish();
+}
+
+} // namespace ingot

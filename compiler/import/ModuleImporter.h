@@ -1,0 +1,43 @@
+// What the functions of one module share while they are imported.
+
+#ifndef INGOT_COMPILER_IMPORT_MODULEIMPORTER_H
+#define INGOT_COMPILER_IMPORT_MODULEIMPORTER_H
+
+#include "compiler/import/GraphImporter.h"
+
+namespace ingot {
+
+/// The nodes that one function runs.
+struct Program {
+  std::unique_ptr<FlatGraph> graph;
+  Steps steps;
+};
+
+/// Used in two phases: first `plan` each function, so that it is known which variables are ever
+/// written, and then `run` each.
+class ModuleImporter {
+public:
+  ModuleImporter(const Source &source, const Cut &cut, OutputTypes *types);
+
+  /// Null after an error.
+  const Program *plan(llvm::ArrayRef<NamedPort> results, llvm::ArrayRef<NamedPort> targets);
+  /// Reports every op in the planned functions that is not supported, if any would surely run.
+  llvm::LogicalResult checkOps() const;
+  llvm::LogicalResult run(GraphImporter &importer, const Program &program, Function &function);
+  mlir::OwningOpRef<mlir::ModuleOp> finish();
+
+  const Source &source;
+  const Cut &cut;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  Variables variables;
+
+private:
+  void reportUnsupportedOps() const;
+
+  OutputTypes *types;
+  std::deque<Program> programs;
+};
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,54 @@
+#include "compiler/import/Output.h"
+
+#include "compiler/import/Variables.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+std::string describe(const Output &output) {
+  if (const auto *tensor = std::get_if<Tensor>(&output))
+    return typeName(tensor->dtype(), tensor->shape());
+  if (const auto *complex = std::get_if<Complex>(&output))
+    return "a complex tensor of the shape " + toString(complex->real.shape());
+  if (const auto *reference = std::get_if<Reference>(&output))
+    return "the variable '" + reference->variable->name + "'";
+  if (const auto *list = std::get_if<List>(&output))
+    return list->elements ? "a list of " + describe(list->elements) : "a list";
+  return std::holds_alternative<Strings>(output) ? "a tensor of strings" : "no value";
+}
+
+SmallVector<Tensor *, 2> partsOf(Output &output) {
+  if (auto *tensor = std::get_if<Tensor>(&output))
+    return {tensor};
+  if (auto *complex = std::get_if<Complex>(&output))
+    return {&complex->real, &complex->imaginary};
+  SmallVector<Tensor *, 2> parts;
+  if (auto *list = std::get_if<List>(&output))
+    for (Tensor *part : {&list->length, &list->elements})
+      if (*part)
+        parts.push_back(part);
+  return parts;
+}
+
+bool haveSameType(Output &one, Output &other) {
+  if (one.index() != other.index())
+    return false;
+  if (const auto *reference = std::get_if<Reference>(&one))
+    return reference->variable == std::get<Reference>(other).variable;
+  return llvm::equal(partsOf(one), partsOf(other), [](Tensor *left, Tensor *right) {
+    return left->dtype() == right->dtype() && left->shape() == right->shape();
+  });
+}
+
+Tensor elementsOf(Builder &builder, const List &list, Ints elementShape) {
+  if (list.elements)
+    return list.elements;
+  if (list.carryElements)
+    return list.carryElements(elementShape);
+  Shape shape = {list.capacity};
+  llvm::append_range(shape, elementShape);
+  return builder.full(list.dtype, shape, 0);
+}
+
+} // namespace ingot

@@ -1,0 +1,67 @@
+// What can flow along an edge of a graph. Only tensors are left by the time the import is done.
+
+#ifndef INGOT_COMPILER_IMPORT_OUTPUT_H
+#define INGOT_COMPILER_IMPORT_OUTPUT_H
+
+#include "compiler/import/NodeContext.h"
+
+#include <functional>
+#include <variant>
+
+namespace ingot {
+
+namespace proto {
+class TensorProto;
+} // namespace proto
+
+struct Variable;
+
+/// The output of a node that is only there for its effects.
+struct Nothing {};
+
+struct Strings {
+  const proto::TensorProto *constant;
+};
+
+/// Stands for a variable. A reference, unlike a resource handle, is read by any op that needs a
+/// tensor.
+struct Reference {
+  Variable *variable;
+  bool isHandle;
+};
+
+/// A TensorList, or the flow of a TensorArray: a tensor with one more axis than its elements.
+struct List {
+  DType dtype;
+  /// How many elements there is room for.
+  int64_t capacity = 0;
+  /// What the graph declares, with negative sizes where it does not know.
+  std::optional<Shape> elementShape;
+  /// Whether a write past the end makes the list longer.
+  bool grows = false;
+  /// Null until the shape of the elements is known, which may be at the first write.
+  Tensor elements;
+  /// Gives `elements`, for elements of a shape, in a loop that started without them.
+  std::function<Tensor(Ints)> carryElements;
+  /// An int32 scalar, for a list that is pushed to and popped from. Any other list is always full.
+  Tensor length;
+};
+
+using Output = std::variant<Nothing, Tensor, Complex, Strings, Reference, List>;
+using Outputs = llvm::SmallVector<Output, 1>;
+
+/// "float32[2,3]", "a list" and so on.
+std::string describe(const Output &output);
+
+/// The tensors that an output is made of.
+llvm::SmallVector<Tensor *, 2> partsOf(Output &output);
+
+/// Whether two outputs differ in no more than the elements of their parts.
+bool haveSameType(Output &one, Output &other);
+
+/// The list's elements, which are zeros of `elementShape` if it has none yet.
+Tensor elementsOf(Builder &builder, const List &list, Ints elementShape);
+
+} // namespace ingot
+
+#endif
