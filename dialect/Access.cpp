@@ -6,7 +6,7 @@ namespace ingot {
 
 bool isAnchor(Operation *op) {
   return isContraction(op) || updatesInPlace(op) ||
-         isa<PoolOp, OverlapAddOp, ReduceOp, ScanOp, TopKOp, ConcatOp>(op);
+         isa<PoolOp, OverlapAddOp, ReduceOp, ScanOp, TopKOp, ConcatOp, WinogradInputOp>(op);
 }
 
 Value withoutReshapes(Value value) {

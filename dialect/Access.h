@@ -20,7 +20,7 @@ inline bool keepsPositions(mlir::Operation *op) {
 /// op can be computed an element at a time, wherever that element is wanted.
 bool isAnchor(mlir::Operation *op);
 inline bool isContraction(mlir::Operation *op) {
-  return mlir::isa<MatMulOp, PackedMatMulOp, ConvOp>(op);
+  return mlir::isa<MatMulOp, PackedMatMulOp, ConvOp, WinogradOutputOp>(op);
 }
 /// Whether the op's kernel writes into the buffer of its first operand.
 inline bool updatesInPlace(mlir::Operation *op) { return mlir::isa<UpdateSliceOp, ScatterOp>(op); }

@@ -15,6 +15,7 @@ ingot_library(IngotDialect SOURCES
   Types.cpp
   Views.cpp
   Windows.cpp
+  Winograd.cpp
 )
 
 ingot_tablegen(IngotDialect Base.td Dialect.h.inc -gen-dialect-decls -dialect=ingot)

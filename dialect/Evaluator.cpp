@@ -432,7 +432,9 @@ static Array compute(ConvOp op, ArrayRef<Array> operands) {
   return narrowed(op, totals);
 }
 
-bool canEvaluate(Operation *op) { return llvm::isa<TensorOp>(op) && !llvm::isa<JacobianOp>(op); }
+bool canEvaluate(Operation *op) {
+  return llvm::isa<TensorOp>(op) && !llvm::isa<JacobianOp, WinogradInputOp, WinogradOutputOp>(op);
+}
 
 Array evaluate(Operation *op, ArrayRef<Array> operands) {
   assert(canEvaluate(op));

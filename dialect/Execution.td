@@ -9,6 +9,17 @@ def PackedMatMulOp : Primitive<"packed_matmul"> {
   let arguments = (ins Tensor:$lhs, Tensor:$rhs);
 }
 
+def WinogradInputOp : Primitive<"winograd_input"> {
+  let summary = "Transforms tiles `[tiles, span, span, in]` to `[span * span, tiles, in]`";
+  let arguments = (ins Tensor:$tiles);
+}
+
+def WinogradOutputOp : Primitive<"winograd_output"> {
+  let summary = "Transforms `[span * span, tiles, out]` back, to squares of `[batch, y, x, out]`";
+  let description = "A square's side is `tile`, and those at the far edges are cut to the result.";
+  let arguments = (ins Tensor:$products, I64Attr:$tile);
+}
+
 def FusionOp : IngotOp<"fusion", [Pure, IsolatedFromAbove, SingleBlock]> {
   let summary = "Ops that run as one kernel";
   let description = "Only the inputs and the results are ever in memory.";

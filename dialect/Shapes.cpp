@@ -2,6 +2,7 @@
 // these rules, so their messages speak to the author of a model.
 
 #include "dialect/Ops.h"
+#include "dialect/Winograd.h"
 
 using namespace mlir;
 
@@ -385,6 +386,27 @@ RankedTensorType ConvOp::inferType() {
     return nullptr;
   shape->push_back(filter.back());
   return shaped(*this, getInput(), *shape);
+}
+
+RankedTensorType WinogradInputOp::inferType() {
+  Ints tiles = shapeOf(getTiles());
+  if (tiles.size() != 4 || tiles[1] != tiles[2] ||
+      !Winograd::hasTile(tiles[1] - Winograd::kTaps + 1))
+    return reject(*this, "cannot transform tiles of shape ", toString(tiles));
+  return shaped(*this, getTiles(), {tiles[1] * tiles[2], tiles[0], tiles[3]});
+}
+
+RankedTensorType WinogradOutputOp::inferType() {
+  Ints result = shapeOf(getResult());
+  auto tile = static_cast<int64_t>(getTile());
+  if (result.size() == 4 && Winograd::hasTile(tile)) {
+    int64_t span = Winograd::spanOf(tile);
+    int64_t tiles =
+        llvm::divideCeilSigned(result[1], tile) * llvm::divideCeilSigned(result[2], tile);
+    if (shapeOf(getProducts()) == Ints{span * span, result[0] * tiles, result[3]})
+      return shaped(*this, getProducts(), result);
+  }
+  return reject(*this, "cannot transform ", shapeText(getProducts()), " to ", toString(result));
 }
 
 RankedTensorType PoolOp::inferType() {

@@ -17,6 +17,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/Reduce.cpp
   cpu/Sequential.cpp
   cpu/Window.cpp
+  cpu/Winograd.cpp
 )
 
 ingot_tablegen(IngotKernels Passes.td Passes.h.inc -gen-pass-decls -name=Kernel)

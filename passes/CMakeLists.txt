@@ -9,6 +9,7 @@ ingot_library(IngotPasses USES IngotDialect SOURCES
   PackOperands.cpp
   PlanMemory.cpp
   Storage.cpp
+  UseWinograd.cpp
   WidenSums.cpp
 )
 

@@ -6,6 +6,14 @@ def WidenSums : GraphPass<"widen-sums"> {
   let summary = "Accumulate float16 products, pools and reductions in float32";
 }
 
+def UseWinograd : GraphPass<"use-winograd"> {
+  let summary = "Compute 3x3 convolutions with constant filters by Winograd's method, where it pays";
+  let description = [{
+    The transformed filters are up to four times as large, so the time to read them counts.
+  }];
+  let options = cpuOptions;
+}
+
 def LowerConvolutions : GraphPass<"lower-convolutions"> {
   let summary = "Turn convolutions into products of windows";
   let description = [{

@@ -22,6 +22,8 @@ static void schedule(cpu::Kernel &kernel) {
       .Case<MatMulOp, PackedMatMulOp>([&](Operation *op) { cpu::emitProduct(kernel, op); })
       .Case<ConvOp, PoolOp>([&](Operation *op) { cpu::emitWindow(kernel, op); })
       .Case([&](OverlapAddOp op) { cpu::emitOverlapAdd(kernel, op); })
+      .Case([&](WinogradInputOp op) { cpu::emitWinogradInput(kernel, op); })
+      .Case([&](WinogradOutputOp op) { cpu::emitWinogradOutput(kernel, op); })
       .Case([&](ReduceOp) { cpu::emitReductions(kernel); })
       .Case([&](ConcatOp op) { cpu::emitConcat(kernel, op); })
       .Case([&](UpdateSliceOp op) { cpu::emitUpdateSlice(kernel, op); })

@@ -55,6 +55,8 @@ void emitProduct(Kernel &kernel, mlir::Operation *op);
 /// A depthwise `conv` or a `pool`.
 void emitWindow(Kernel &kernel, mlir::Operation *op);
 void emitOverlapAdd(Kernel &kernel, OverlapAddOp op);
+void emitWinogradInput(Kernel &kernel, WinogradInputOp op);
+void emitWinogradOutput(Kernel &kernel, WinogradOutputOp op);
 
 } // namespace ingot::cpu
 

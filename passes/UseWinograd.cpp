@@ -1,0 +1,105 @@
+#include "dialect/Tensor.h"
+#include "dialect/Tile.h"
+#include "dialect/Winograd.h"
+#include "passes/Passes.h"
+
+namespace ingot {
+
+#define GEN_PASS_DEF_USEWINOGRAD
+#include "passes/Passes.h.inc"
+
+/// What one core reads from beyond its own caches, where a large model's weights are.
+constexpr double kWeightBytesPerCycle = 10;
+/// Rounding errors grow, so a near tie goes to the direct form.
+constexpr double kMinGain = 1.25;
+
+static bool isEligible(ConvOp op) {
+  Window window = op.getWindow();
+  return dtypeOf(op.getInput()) == DType::F32 && op.getGroups() == 1 &&
+         op.getFilter().getDefiningOp<ConstantOp>() && window.sizes == Shape(2, Winograd::kTaps) &&
+         product(window.strides) == 1 && product(window.dilations) == 1;
+}
+
+static int64_t countTiles(Ints result, int64_t tile) {
+  return result[0] * llvm::divideCeilSigned(result[1], tile) *
+         llvm::divideCeilSigned(result[2], tile);
+}
+
+/// A tile of one is the direct convolution.
+static double cyclesWith(const Cpu &cpu, ConvOp op, int64_t tile) {
+  Ints result = shapeOf(op.getResult());
+  int64_t in = shapeOf(op.getInput()).back(), out = result.back(), lanes = lanesOf(cpu, DType::F32);
+  int64_t tiles = countTiles(result, tile), span = Winograd::spanOf(tile), depth = span * span * in;
+  double sums = chooseTile(cpu, DType::F32, tiles, tiles, out).cycles * static_cast<double>(depth);
+  double weights = static_cast<double>(depth * out * bytesOf(DType::F32)) / kWeightBytesPerCycle;
+  // Each transformed vector is computed, stored, and loaded again from the outer caches.
+  constexpr int64_t kTransformCycles = 7;
+  int64_t vectors = llvm::divideCeilSigned(in, lanes) + llvm::divideCeilSigned(out, lanes);
+  int64_t transforms = tile == 1 ? 0 : tiles * span * span * vectors * kTransformCycles;
+  return std::max(sums, weights) + static_cast<double>(transforms);
+}
+
+/// `[span * span, in, out]`, rounded once.
+static Array transformFilter(const Array &filter, int64_t tile) {
+  constexpr int64_t kTaps = Winograd::kTaps;
+  Winograd::Matrix matrix = Winograd(tile).filter;
+  int64_t span = Winograd::spanOf(tile), plane = filter.size() / (kTaps * kTaps);
+  Array result(DType::F32, {span * span, filter.shape()[2], filter.shape()[3]});
+  const float *source = filter.elements<float>().data();
+  for (int64_t point : llvm::seq(span * span)) {
+    std::array<double, kTaps * kTaps> weights{};
+    for (auto [tap, weight] : llvm::enumerate(weights))
+      weight = matrix[point / span][tap / kTaps] * matrix[point % span][tap % kTaps];
+    float *target = result.elements<float>().data() + point * plane;
+    for (int64_t index = 0; index < plane; ++index) {
+      double sum = 0;
+#pragma unroll
+      for (int64_t tap = 0; tap < kTaps * kTaps; ++tap)
+        sum += weights[tap] * source[tap * plane + index];
+      target[index] = static_cast<float>(sum);
+    }
+  }
+  return result;
+}
+
+static Tensor rewrite(ConvOp op, int64_t tile, Builder &builder) {
+  Ints shape = shapeOf(op.getResult());
+  int64_t span = Winograd::spanOf(tile);
+  Window window = op.getWindow();
+  window.sizes = {span, span};
+  window.strides = {tile, tile};
+  for (int64_t axis : {0, 1})
+    window.high[axis] += llvm::divideCeilSigned(shape[axis + 1], tile) * tile - shape[axis + 1];
+
+  Tensor x = builder.wrap(op.getInput());
+  Tensor tiles = reshape(windows(x, window), {countTiles(shape, tile), span, span, x.dim(-1)});
+  Array filter = toArray(op.getFilter().getDefiningOp<ConstantOp>().getValue());
+  Tensor transformed = builder.make<WinogradInputOp>(DType::F32, {}, tiles);
+  Tensor products = matmul(transformed, builder.constant(transformFilter(filter, tile)));
+  return builder.make<WinogradOutputOp>(DType::F32, shape, products, tile);
+}
+
+namespace {
+struct UseWinograd : impl::UseWinogradBase<UseWinograd> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Cpu cpu{vectorBytes, vectorRegisters, level1Bytes, level2Bytes, hasFma};
+    getOperation().walk([&](ConvOp op) {
+      if (!isEligible(op))
+        return;
+      int64_t tile = cyclesWith(cpu, op, 2) <= cyclesWith(cpu, op, 4) ? 2 : 4;
+      if (cyclesWith(cpu, op, tile) * kMinGain > cyclesWith(cpu, op, 1))
+        return;
+      Builder builder(op);
+      Tensor result = rewrite(op, tile, builder);
+      if (!result)
+        return signalPassFailure();
+      op.replaceAllUsesWith(result.value());
+      op.erase();
+    });
+  }
+};
+} // namespace
+
+} // namespace ingot
