@@ -28,9 +28,9 @@ static Elements multiply(const Winograd::Matrix &matrix, const Elements &vector)
 }
 
 /// `M X M'`, handed over a row at a time so that few values are live.
-static void transform(const Winograd::Matrix &matrix,
-                      llvm::function_ref<Element(int64_t, int64_t)> x,
-                      llvm::function_ref<void(int64_t, const Elements &)> takeRow) {
+static void transformTile(const Winograd::Matrix &matrix,
+                          llvm::function_ref<Element(int64_t, int64_t)> x,
+                          llvm::function_ref<void(int64_t, const Elements &)> takeRow) {
   int64_t span = std::ssize(matrix.front());
   llvm::SmallVector<Elements> rows(matrix.size());
   for (int64_t column : llvm::seq(span)) {
@@ -65,7 +65,7 @@ void emitWinogradInput(Kernel &kernel, WinogradInputOp op) {
       return kernel.emitter.at(op.getTiles(),
                                ((tile * span + row) * span + column) * channels + channel);
     };
-    transform(winograd.input, load, [&](int64_t row, const Elements &values) {
+    transformTile(winograd.input, load, [&](int64_t row, const Elements &values) {
       for (int64_t column : llvm::seq(span))
         kernel.emitter.finish(op, (tile + (row * span + column) * tiles) * channels + channel,
                               values[column]);
@@ -88,7 +88,7 @@ void emitWinogradOutput(Kernel &kernel, WinogradOutputOp op) {
                                (tile + (row * span + column) * tiles) * channels + channel);
     };
     // Tiles at the far edges reach past the result.
-    transform(winograd.output, load, [&](int64_t row, const Elements &values) {
+    transformTile(winograd.output, load, [&](int64_t row, const Elements &values) {
       Index y = place[0] * side + row;
       code.branch(code.isWithin(y, height), [&] {
         for (int64_t column : llvm::seq(side)) {
