@@ -3,15 +3,26 @@
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import tensorflow as tf
 
-from bench.graphs import GraphDef, Tensor, call_pure, name_outputs, placeholders, read_graph, v1
+from bench.graphs import (
+    GraphDef,
+    Tensor,
+    add_node,
+    call_pure,
+    name_outputs,
+    placeholders,
+    read_graph,
+    replace_node,
+    v1,
+    write_graph,
+)
 from bench.rivals import XLA_GRAPH
 from bench.worker import run_program
-from bench.workload import Workload, input_name, output_name
+from bench.workload import BenchError, Workload, input_name, output_name
 
 ONNX_OPSET = 18
 
@@ -20,7 +31,6 @@ IREE_FLAGS = (
     "--iree-hal-local-target-device-backends=llvm-cpu",
     "--iree-llvmcpu-target-cpu=host",
     "--iree-opt-level=O3",
-    "--iree-opt-data-tiling",
     "--iree-input-demote-f64-to-f32=false",
 )
 
@@ -32,34 +42,25 @@ def tensor_names(workload: Workload) -> tuple[list[str], list[str]]:
     )
 
 
-def expand_gradient_ops(graph: GraphDef) -> GraphDef:
-    """Writes out the gradient ops of dense networks, which ONNX lacks, in ops that it has."""
-
-    def add(node: Any, op: str, *inputs: str) -> str:
-        name = f"{node.name}/{op}"
-        graph.node.add(name=name, op=op, input=inputs).attr["T"].CopyFrom(node.attr["T"])
-        return name
-
-    def become(node: Any, op: str, *inputs: str) -> None:
-        node.op = op
-        node.input[:] = inputs
-
+def portable_graph(workload: Workload) -> GraphDef:
+    """The pure graph, with the gradient ops of dense networks in ops that ONNX and LiteRT have."""
+    graph = read_graph(workload.folder / "pure.pb")
     with tf.Graph().as_default() as imported:
         tf.import_graph_def(graph, name="")
     for node in list(graph.node):
+        add = partial(add_node, graph, node)
         if node.op == "TanhGrad":
             y, seed = node.input[:2]
-            become(node, "Sub", seed, add(node, "Mul", seed, add(node, "Square", y)))
+            replace_node(node, add("Sub", seed, add("Mul", seed, add("Square", y))))
         elif node.op == "ReluGrad":
             seed, y = node.input[:2]
-            become(node, "Mul", seed, add(node, "Sign", y))
+            replace_node(node, add("Mul", seed, add("Sign", y)))
         elif node.op == "BiasAddGrad":
             rank = imported.get_operation_by_name(node.name).inputs[0].shape.rank
             with tf.Graph().as_default():
-                axes = tf.constant(list(range(rank - 1)), name=f"{node.name}/axes")
-            graph.node.append(axes.op.node_def)
-            del node.attr["data_format"]
-            become(node, "Sum", node.input[0], axes.op.name)
+                axes = tf.constant(list(range(rank - 1)), name=f"{node.name}/axes").op
+            graph.node.append(axes.node_def)
+            replace_node(node, add("Sum", node.input[0], axes.name))
     return graph
 
 
@@ -67,20 +68,21 @@ def to_onnx(workload: Workload) -> bytes:
     import tf2onnx
 
     inputs, outputs = tensor_names(workload)
-    graph = expand_gradient_ops(read_graph(workload.folder / "pure.pb"))
     model, _ = tf2onnx.convert.from_graph_def(
-        graph, input_names=inputs, output_names=outputs, opset=ONNX_OPSET
+        portable_graph(workload), input_names=inputs, output_names=outputs, opset=ONNX_OPSET
     )
     return bytes(model.SerializeToString())
 
 
 def to_tflite(workload: Workload) -> bytes:
     inputs, outputs = tensor_names(workload)
-    converter = v1.lite.TFLiteConverter.from_frozen_graph(
-        str(workload.folder / "pure.pb"),
-        [name.removesuffix(":0") for name in inputs],
-        [name.removesuffix(":0") for name in outputs],
-    )
+    with tempfile.NamedTemporaryFile() as file:
+        write_graph(Path(file.name), portable_graph(workload))
+        converter = v1.lite.TFLiteConverter.from_frozen_graph(
+            file.name,
+            [name.removesuffix(":0") for name in inputs],
+            [name.removesuffix(":0") for name in outputs],
+        )
     return bytes(converter.convert())
 
 
@@ -116,7 +118,11 @@ def to_iree(workload: Workload) -> bytes:
         path, module = Path(scratch) / "model.mlirbc", Path(scratch) / "model.vmfb"
         path.write_bytes(source)
         compiler = Path(sys.executable).with_name("iree-compile")
-        run_program([str(compiler), *IREE_FLAGS, str(path), "-o", str(module)])
+        command = [str(compiler), *IREE_FLAGS, str(path), "-o", str(module)]
+        try:
+            run_program([*command, "--iree-opt-data-tiling"])
+        except BenchError:  # It cannot tile some backward passes.
+            run_program([*command, "--iree-opt-data-tiling=false"])
         return module.read_bytes()
 
 
@@ -129,6 +135,6 @@ CONVERTERS: dict[str, Callable[[Workload], bytes]] = {
 
 
 def convert(path: Path) -> None:
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(CONVERTERS[path.name](Workload.load(path.parent)))
-    partial.replace(path)
+    unfinished = path.with_suffix(".partial")
+    unfinished.write_bytes(CONVERTERS[path.name](Workload.load(path.parent)))
+    unfinished.replace(path)

@@ -39,15 +39,27 @@ def pruned(roots: Sequence[Tensor]) -> GraphDef:
     return v1.graph_util.extract_sub_graph(roots[0].graph.as_graph_def(), names)
 
 
+def add_node(graph: GraphDef, owner: Any, op: str, *inputs: str) -> str:
+    """Adds a step of what `owner` computes, of the same type, and returns its name."""
+    name = f"{owner.name}/{op}_{len(graph.node)}"
+    graph.node.add(name=name, op=op, input=inputs).attr["T"].CopyFrom(owner.attr["T"])
+    return name
+
+
+def replace_node(node: Any, source: str, type_attribute: str = "T") -> None:
+    """Makes `node` an Identity of `source`."""
+    dtype = node.attr[type_attribute].type
+    node.CopyFrom(v1.NodeDef(name=node.name, op="Identity", input=[source]))
+    node.attr["T"].type = dtype
+
+
 def call_pure(workload: Workload, arguments: Sequence[Tensor]) -> list[Tensor]:
     """Adds the workload's pure graph to the current one."""
     graph = read_graph(workload.folder / "pure.pb")
     # XLA refuses a Placeholder, even one that nothing reads any more.
     for node in graph.node:
         if node.op == "Placeholder":
-            dtype = node.attr["dtype"].type
-            node.CopyFrom(v1.NodeDef(name=node.name, op="Identity", input=[f"fed_{node.name}"]))
-            node.attr["T"].type = dtype
+            replace_node(node, f"fed_{node.name}", "dtype")
     feeds = {f"fed_{input_name(index)}:0": tensor for index, tensor in enumerate(arguments)}
     fetches = [f"{output_name(index)}:0" for index in range(len(workload.results))]
     return list(tf.import_graph_def(graph, feeds, fetches))

@@ -3,12 +3,15 @@
 import json
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import tensorflow as tf
 from google.protobuf import message, text_format
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
+from tensorflow.python.trackable.autotrackable import AutoTrackable
 
+from bench import tfjs
 from bench.graphs import (
     GraphDef,
     count_flops,
@@ -19,13 +22,20 @@ from bench.graphs import (
     v1,
     write_graph,
 )
-from bench.workload import Array, BenchError, Workload
+from bench.workload import Array, Workload
+
+
+def add_slot(_: object, var: Any, slot_name: str) -> Any:
+    return tf.Variable(tf.zeros(var.shape, var.dtype), name=slot_name)
 
 
 def freeze_saved_model(path: Path) -> tuple[GraphDef, dict[str, str]]:
     """The first signature as a frozen graph, and the tensor for each of its keys."""
-    model = tf.saved_model.load(str(path))
-    function = model.signatures.get("serving_default") or next(iter(model.signatures.values()))
+    # Loading a Keras 2 model calls a method that its optimiser's stand-in no longer has.
+    with mock.patch.object(AutoTrackable, "add_slot", add_slot, create=True):
+        model = tf.saved_model.load(str(path))
+    signatures = model.signatures
+    function = signatures.get("serving_default") or next(iter(signatures.values()))
     frozen = convert_variables_to_constants_v2(
         function, lower_control_flow=False, aggressive_inlining=True
     )
@@ -38,7 +48,7 @@ def read_model(path: Path) -> tuple[GraphDef, dict[str, str]]:
     if path.is_dir():
         return freeze_saved_model(path)
     if path.suffix == ".json":
-        raise BenchError("no rival reads TensorFlow.js models")
+        return tfjs.read(path), {}
     try:
         return read_graph(path), {}
     except message.DecodeError:
