@@ -13,7 +13,7 @@ from pathlib import Path
 
 from bench.prepare import prepare, public_cases, refusal
 from bench.report import INGOT, Report, Row, duration, ratio
-from bench.rivals import RIVALS, Rival
+from bench.rivals import DEFAULT_RIVALS, RIVALS, Rival
 from bench.worker import Worker
 from bench.workload import STANDARD, BenchError, Workload
 
@@ -38,7 +38,12 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     add = parser.add_argument
     add("workloads", nargs="*", help=f"standard, public, or names: {' '.join(STANDARD)} (all)")
-    add("--rivals", type=words, default=list(RIVALS), help=f"some of {','.join(RIVALS)}, or ''")
+    add(
+        "--rivals",
+        type=words,
+        default=DEFAULT_RIVALS,
+        help=f"of {','.join(RIVALS)} (all but eigen)",
+    )
     add("--threads", type=numbers, default=[1, 2], help="1,2; public models run at the first only")
     add("--seconds", type=float, default=0.25, help="how long to time each rival (0.25)")
     add("--ingot", type=absolute, default=ROOT / "build/bin/ingot", help="the program to time")

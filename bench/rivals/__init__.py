@@ -43,6 +43,9 @@ RIVALS = {
     "iree": Rival("IREE", "iree", "iree-base-runtime", "model.vmfb"),
 }
 
+# Without oneDNN, TensorFlow takes longer to load the large models than any other rival.
+DEFAULT_RIVALS = [name for name in RIVALS if name != "eigen"]
+
 
 def installed_file(package: str, pattern: str) -> Path:
     """A file of a Python package, found without importing the package."""
