@@ -1,0 +1,227 @@
+// Ops that read or write elements by index.
+
+#include "compiler/import/ops/Formulas.h"
+#include "compiler/import/ops/Table.h"
+
+#include <cfloat>
+
+using llvm::Twine;
+
+namespace ingot {
+
+/// The first `batchRank` axes of `x` and `indices` go together.
+static Tensor gatherBatched(Node &node, Tensor x, int64_t axis) {
+  Tensor indices = checkedIndices(node.input(1), x.dim(axis));
+  int64_t batchRank = node.intAttr("batch_dims", 0);
+  batchRank += batchRank < 0 ? indices.rank() : 0;
+  axis = x.axis(axis);
+  if (batchRank == 0)
+    return gather(x, indices, axis);
+  if (!node.require(batchRank > 0 && batchRank <= std::min(axis, indices.rank()) &&
+                        x.shape().take_front(batchRank) == indices.shape().take_front(batchRank),
+                    "cannot pair the first " + Twine(batchRank) + " axes of " +
+                        toString(x.shape()) + " and " + toString(indices.shape())))
+    return x;
+  Ints before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
+  Ints picks = indices.shape().drop_front(batchRank);
+  int64_t batch = product(before.take_front(batchRank)),
+          outer = product(before.drop_front(batchRank));
+  Tensor row = reshape(node.builder.iota(DType::I64, batch * outer, 0), {batch, outer, 1});
+  Tensor sources =
+      row * static_cast<double>(x.dim(axis)) + reshape(indices, {batch, 1, product(picks)});
+  Tensor rows = reshape(x, {batch * outer * x.dim(axis), product(after)});
+  return reshape(gather(rows, sources, 0), joined({before, picks, after}));
+}
+
+/// `x` with the axes that the rows of `indices` refer to as one, and the indices into that axis.
+static std::pair<Tensor, Tensor> linearize(Tensor x, Tensor indices) {
+  Builder &builder = x.builder();
+  indices = toIndices(indices);
+  int64_t depth = indices.dim(-1);
+  if (depth > x.rank())
+    builder.fail("cannot index " + toString(x.shape()) + " by rows of " + Twine(depth) +
+                 " indices");
+  if (builder.failed())
+    return {x, indices};
+  Ints indexed = x.shape().take_front(depth);
+  builder.check((indices >= 0) & (indices < builder.integers(DType::I64, indexed)),
+                "has an index outside " + toString(indexed));
+  Tensor strides = builder.integers(DType::I64, rowMajorStrides(indexed));
+  return {reshape(x, joined({product(indexed), x.shape().drop_front(depth)})),
+          reduceAway(Binary::Add, indices * strides, -1)};
+}
+
+Tensor scatterNd(Tensor x, Tensor indices, Tensor updates, std::optional<Binary> combiner) {
+  // A vector of indices is a column, as far as the updates have a row for each.
+  if (indices.rank() == 1 && updates.rank() == x.rank() && updates.rank() > 0)
+    indices = expandDims(indices, 1);
+  auto [rows, targets] = linearize(x, indices);
+  if (combiner == Binary::Add && x.dtype() == DType::Bool)
+    combiner = Binary::Or;
+  return reshape(scatter(rows, targets, updates, 0, combiner), x.shape());
+}
+
+template <Binary Combiner>
+static Tensor scatterInto(Node &node) {
+  return scatterNd(node.input(0), node.input(1), node.input(2), Combiner);
+}
+
+static Tensor dynamicStitch(Node &node) {
+  int64_t count = node.numInputs() / 2;
+  Tensors parts;
+  Shape sources;
+  int64_t rows = 0;
+  node.require(count > 0 && node.numInputs() % 2 == 0, "needs as many data inputs as indices");
+  for (int64_t index = 0; index < count && !node.failed(); ++index) {
+    Tensor data = node.input(count + index);
+    Ints leading = node.input(index).shape();
+    if (!node.require(data.shape().take_front(leading.size()) == leading,
+                      "cannot place " + toString(data.shape()) + " by indices of shape " +
+                          toString(leading)))
+      break;
+    parts.push_back(
+        reshape(data, joined({product(leading), data.shape().drop_front(leading.size())})));
+    for (int64_t target : node.integers(index, "indices")) {
+      if (!node.require(target >= 0 && target < kMaxTableSize,
+                        "cannot place a row at " + Twine(target)))
+        break;
+      sources.resize(std::max<size_t>(sources.size(), target + 1), -1);
+      sources[target] = rows++;
+    }
+  }
+  if (node.failed())
+    return node.invalid();
+  // A place that no index names gets a row of zeros.
+  Tensor all = padAxis(concat(parts, 0), 0, 0, 0, llvm::is_contained(sources, -1));
+  llvm::replace(sources, int64_t{-1}, rows);
+  return take(all, sources, 0);
+}
+
+static Tensor sparseToDense(Node &node) {
+  Tensor indices = node.input(0), values = node.input(2);
+  if (indices.rank() < 2)
+    indices = reshape(indices, {indices.size(), 1});
+  return scatterNd(ingot::fill(node.scalar(3, "default value"), node.shape(1)), indices,
+                   broadcast(values, indices.dim(0)), std::nullopt);
+}
+
+//===------------------------------------------------------------------------------------------===//
+// Segments
+//===------------------------------------------------------------------------------------------===//
+
+/// What an unsorted segment with no members holds: for floats not an infinity, but the last number.
+static Tensor emptySegment(Builder &builder, Binary combiner, DType dtype) {
+  if (!isFloat(dtype) || combiner == Binary::Add || combiner == Binary::Mul)
+    return builder.constant(identityOf(combiner, dtype));
+  constexpr double kLargestHalf = 65504;
+  double largest = dtype == DType::F16 ? kLargestHalf : dtype == DType::F32 ? FLT_MAX : DBL_MAX;
+  return builder.scalar(dtype, combiner == Binary::Max ? -largest : largest);
+}
+
+/// Combines the rows of `data` that have the same id. Those with a negative one are dropped.
+static Tensor combineSegments(Binary combiner, Tensor data, Tensor ids, int64_t count) {
+  Builder &builder = data.builder();
+  ids = toIndices(ids);
+  builder.check(ids < static_cast<double>(count),
+                "has a segment id outside [0, " + Twine(count) + ")");
+  Shape shape = joined({count, data.shape().drop_front(std::min(ids.rank(), data.rank()))});
+  return scatter(broadcast(emptySegment(builder, combiner, data.dtype()), shape), ids, data, 0,
+                 combiner);
+}
+
+template <Binary Combiner>
+static Tensor unsortedSegments(Node &node) {
+  return combineSegments(Combiner, node.input(0), node.input(1), node.integer(2, "segment count"));
+}
+
+/// Ids that ascend. Without an input for it, the count of segments follows from the last id.
+static Tensor sortedSegments(Node &node, Binary combiner, Tensor data, int64_t idsIndex,
+                             int64_t countIndex) {
+  Tensor ids = node.input(idsIndex, 1, "segment ids");
+  int64_t count = 0;
+  if (countIndex < node.numInputs())
+    count = node.integer(countIndex, "segment count");
+  else if (Shape known = node.integers(idsIndex, "segment ids"); !known.empty())
+    count = std::min(known.back(), kMaxElements) + 1;
+  Tensor result = combineSegments(combiner, data, ids, count);
+  Tensor members =
+      combineSegments(Binary::Add, node.builder.full(DType::I64, ids.shape(), 1), ids, count);
+  members = alongAxis(members, result, 0);
+  if (node.op().contains("Mean"))
+    return result / cast(maximum(members, 1), data.dtype());
+  if (node.op().contains("SqrtN"))
+    return result * rsqrt(cast(maximum(members, 1), data.dtype()));
+  bool emptyIsZero =
+      (combiner == Binary::Max || combiner == Binary::Min) && !node.op().ends_with("V2");
+  return emptyIsZero ? select(members > 0, result, 0) : result;
+}
+
+template <Binary Combiner>
+static Tensor denseSegments(Node &node) {
+  return sortedSegments(node, Combiner, node.input(0), 1, 2);
+}
+
+static void addSegments(Table &table) {
+  table.add("UnsortedSegmentSum", unsortedSegments<Binary::Add>);
+  table.add("UnsortedSegmentProd", unsortedSegments<Binary::Mul>);
+  table.add("UnsortedSegmentMax", unsortedSegments<Binary::Max>);
+  table.add("UnsortedSegmentMin", unsortedSegments<Binary::Min>);
+  table.add("SegmentSum SegmentSumV2 SegmentMean", denseSegments<Binary::Add>);
+  table.add("SegmentProd SegmentProdV2", denseSegments<Binary::Mul>);
+  table.add("SegmentMax SegmentMaxV2", denseSegments<Binary::Max>);
+  table.add("SegmentMin SegmentMinV2", denseSegments<Binary::Min>);
+  table.add("SparseSegmentSum SparseSegmentMean SparseSegmentSqrtN SparseSegmentSumWithNumSegments "
+            "SparseSegmentMeanWithNumSegments SparseSegmentSqrtNWithNumSegments",
+            [](Node &node) {
+              Tensor x = node.input(0), rows = checkedIndices(node.input(1), x.dim(0));
+              return sortedSegments(node, Binary::Add, gather(x, rows, 0), 2, 3);
+            });
+  table.add("Bincount", [](Node &node) {
+    Tensor values = flattened(toIndices(node.input(0))), weights = flattened(node.input(2));
+    node.builder.check(values >= 0, "cannot count negative values");
+    Tensor zeros = node.builder.full(weights.dtype(), node.integer(1, "size"), 0);
+    if (weights.size() == 0)
+      weights = broadcast(weights.scalar(1), values.shape());
+    return scatter(zeros, values, weights, 0, Binary::Add);
+  });
+}
+
+void addIndexing(Table &table) {
+  table.add("Gather", [](Node &node) { return gatherBatched(node, node.input(0), 0); });
+  table.add("GatherV2",
+            [](Node &node) { return gatherBatched(node, node.input(0), node.integer(2, "axis")); });
+  table.add("ResourceGather", [](Node &node) {
+    int64_t axis = node.intAttr("batch_dims", 0);
+    return gatherBatched(node, node.variable(0), axis < 0 ? axis + node.input(1).rank() : axis);
+  });
+  table.add("GatherNd ResourceGatherNd", [](Node &node) {
+    Tensor x = node.op() == "GatherNd" ? node.input(0) : node.variable(0);
+    auto [rows, sources] = linearize(x, node.input(1));
+    return gather(rows, sources, 0);
+  });
+
+  table.add("ScatterNd", [](Node &node) {
+    Tensor updates = node.input(1), zeros = ingot::fill(updates.scalar(0), node.shape(2));
+    return scatterNd(zeros, node.input(0), updates, Binary::Add);
+  });
+  table.add("TensorScatterUpdate", [](Node &node) {
+    return scatterNd(node.input(0), node.input(1), node.input(2), std::nullopt);
+  });
+  table.add("TensorScatterAdd ScatterNdNonAliasingAdd", scatterInto<Binary::Add>);
+  table.add("TensorScatterMax", scatterInto<Binary::Max>);
+  table.add("TensorScatterMin", scatterInto<Binary::Min>);
+  table.add("TensorScatterSub", [](Node &node) {
+    return scatterNd(node.input(0), node.input(1), -node.input(2), Binary::Add);
+  });
+  table.add("DynamicStitch ParallelDynamicStitch", dynamicStitch);
+  table.add("SparseToDense", sparseToDense);
+  table.add("InvertPermutation", [](Node &node) {
+    Tensor x = node.input(0, 1, "permutation"), order = node.builder.iota(x.dtype(), x.size(), 0);
+    Tensor inverse = scatter(x.filled(-1), toIndices(x), order, 0, std::nullopt);
+    node.builder.check(inverse >= 0, "needs a permutation");
+    return inverse;
+  });
+  addSegments(table);
+}
+
+} // namespace ingot
