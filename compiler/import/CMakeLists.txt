@@ -8,6 +8,7 @@ ingot_library(IngotImport SOURCES
   Import.cpp
   Lists.cpp
   Loops.cpp
+  Losses.cpp
   ModuleImporter.cpp
   Names.cpp
   Output.cpp
@@ -15,6 +16,8 @@ ingot_library(IngotImport SOURCES
   Regions.cpp
   Schedule.cpp
   Scopes.cpp
+  Training.cpp
   Variables.cpp
+  Weights.cpp
   USES IngotFormats $<TARGET_NAME_IF_EXISTS:IngotOpTable>
 )

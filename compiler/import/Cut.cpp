@@ -48,6 +48,7 @@ private:
   void reportUnknown(StringRef name, StringRef role);
   void findFeeds();
   void findDefaultFetches();
+  void findLoss(const Training &training);
   std::vector<NamedPort> findSinks() const;
 
   const Source &source;
@@ -115,15 +116,21 @@ std::vector<NamedPort> CutFinder::lookUpAll(ArrayRef<std::string> names, StringR
 
 void CutFinder::findFeeds() {
   std::set<Port> fed;
+  const std::optional<Training> &training = selection.training;
   for (const Feed &feed : selection.feeds) {
+    if (training && training->loss != Loss::Given && feed.name == training->labels) {
+      cut.labels = feed;
+      continue;
+    }
     NamedPort tensor = lookUp(feed.name, "feed", signature.inputs);
     if (tensor.port.node && !fed.insert(tensor.port).second) {
       hasFailed = true;
       emitError(source.locate(*tensor.port.node)) << "is fed twice";
     }
-    cut.feeds.push_back({tensor, feed.shape, feed.dtype});
+    // A model that was exported for one example at a time is still trained on batches.
+    cut.feeds.push_back({tensor, feed.shape, feed.dtype, training.has_value()});
   }
-  cut.feedsAreOpen = selection.feeds.empty();
+  cut.feedsAreOpen = cut.feeds.empty();
   if (!cut.feedsAreOpen)
     return;
   for (const auto &[key, name] : signature.inputs)
@@ -164,6 +171,19 @@ void CutFinder::findDefaultFetches() {
                   "; choose others with --fetch");
 }
 
+void CutFinder::findLoss(const Training &training) {
+  if (!training.tensor.empty()) {
+    cut.loss = lookUp(training.tensor, "train on", signature.outputs);
+    if (cut.fetches.empty())
+      cut.fetches = {*cut.loss};
+    return;
+  }
+  if (!hasFailed && cut.fetches.empty())
+    findDefaultFetches();
+  if (!hasFailed)
+    cut.loss = cut.fetches.front();
+}
+
 FailureOr<Cut> CutFinder::find() {
   chooseSignature();
   if (hasFailed)
@@ -180,7 +200,9 @@ FailureOr<Cut> CutFinder::find() {
   cut.gradientOf = lookUpOf(selection.gradientOf);
   cut.jacobianOf = lookUpOf(selection.jacobianOf);
   cut.hessianOf = lookUpOf(selection.hessianOf);
-  if (!hasFailed && cut.runTensors().empty() && cut.init.empty() && cut.step.empty())
+  if (selection.training)
+    findLoss(*selection.training);
+  else if (!hasFailed && cut.runTensors().empty() && cut.init.empty() && cut.step.empty())
     findDefaultFetches();
   return hasFailed ? FailureOr<Cut>() : std::move(cut);
 }
@@ -260,7 +282,10 @@ FailureOr<RankedTensorType> findFeedType(const Source &source, const FedPort &fe
                    << "=FILE.npy";
 
   std::optional<Shape> declared = declaredShape(source.model, feed.port);
-  if (isBinding && feed.shape && !matches(declaredShape(source.model, node), *feed.shape))
+  std::optional<Shape> required = isBinding ? declaredShape(source.model, node) : std::nullopt;
+  if (feed.mayResizeBatch && required && !required->empty())
+    required->front() = -1;
+  if (feed.shape && !matches(required, *feed.shape))
     return error() << "takes the shape " << toString(*declared) << ", but is fed "
                    << toString(*feed.shape);
   if (!feed.shape && !isFullyKnown(declared))

@@ -18,6 +18,8 @@ struct FedPort : NamedPort {
   /// As far as the user gave them.
   std::optional<Shape> shape;
   std::optional<DType> dtype;
+  /// Whether the first size may differ from the one that a placeholder declares.
+  bool mayResizeBatch = false;
 };
 
 struct Cut {
@@ -26,9 +28,15 @@ struct Cut {
   bool feedsAreOpen = false;
   std::vector<NamedPort> fetches, init, step, wrt;
   std::optional<NamedPort> gradientOf, jacobianOf, hessianOf;
+  /// For training: the loss or what it compares with the labels, and what is known of those.
+  std::optional<NamedPort> loss;
+  Feed labels;
 
   /// The fetches, and the tensors that derivatives are taken of and by.
   std::vector<NamedPort> runTensors() const;
+  llvm::ArrayRef<NamedPort> stepTensors() const {
+    return loss ? *loss : llvm::ArrayRef<NamedPort>();
+  }
 };
 
 llvm::FailureOr<Cut> findCut(const Source &source, const Selection &selection);

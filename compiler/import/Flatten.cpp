@@ -201,6 +201,9 @@ Site &Flattener::siteOf(Instance &instance, const proto::NodeDef &original) {
   if (const proto::NodeDef *twin = instance.body.nodes.findTwin(original))
     fail({instance, *twin, name, source.locate(*twin, name), 0}, "has the name of an earlier node");
 
+  if (const std::string &defect = attributeOf(*def, kDefectAttribute).s(); !defect.empty())
+    fail(site, defect);
+
   NodeKind kind = kindOf(def->op());
   const proto::NameAttrList &callee = attributeOf(*def, "f").func();
   if (source.findFunction(def->op()))

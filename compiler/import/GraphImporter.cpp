@@ -160,7 +160,7 @@ void GraphImporter::explainShapes(Diagnostic &error) {
 }
 
 Outputs GraphImporter::importFormula(const FlatNode &node) {
-  if (Variable *variable = thawed.lookup(&node))
+  if (Variable *variable = function.variables.findThawed(node))
     return {function.read(*variable)};
   const proto::TensorProto &constant = attributeOf(*node.def, "value").tensor();
   if (constant.dtype() == proto::DT_STRING)

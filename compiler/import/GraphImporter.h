@@ -23,8 +23,6 @@ public:
   /// Makes a tensor, or the value that a variable has at the start, one that derivatives can be
   /// taken by. Must come before `run`.
   void pin(Edge edge);
-  /// Has a constant node read a variable instead.
-  void thaw(const FlatNode &node, Variable &variable) { thawed[&node] = &variable; }
   void run(const Steps &steps);
 
   /// The value of one of the graph's results. A variable is read.
@@ -92,7 +90,6 @@ private:
   std::vector<Outputs> outputs;
   std::set<Edge> pinnedEdges;
   llvm::DenseMap<const Variable *, Tensor> pinnedVariables;
-  llvm::DenseMap<const FlatNode *, Variable *> thawed;
   const FlatNode *current = nullptr;
   /// Outputs that the op table gave through the context.
   Outputs added;

@@ -1,6 +1,6 @@
 #include "compiler/import/Import.h"
 
-#include "compiler/import/ModuleImporter.h"
+#include "compiler/import/Training.h"
 
 using namespace mlir;
 
@@ -71,14 +71,22 @@ OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Model &model,
 
   ModuleImporter module(source, *cut, types);
   const Program *init = module.plan({}, cut->init);
-  const Program *step = init ? module.plan({}, cut->step) : nullptr;
+  const Program *step = init ? module.plan(cut->stepTensors(), cut->step) : nullptr;
   const Program *run = step ? module.plan(cut->runTensors(), {}) : nullptr;
-  if (!run || failed(module.checkOps()) ||
-      (!cut->init.empty() && failed(importEffects(module, "init", *init))) ||
-      (!cut->step.empty() && failed(importEffects(module, "step", *step))) ||
-      failed(importRun(module, *run)))
+  if (!run || failed(module.checkOps()))
     return nullptr;
-  return module.finish();
+  std::optional<TrainingImporter> training;
+  if (selection.training &&
+      failed(training.emplace(module, *selection.training, *step).chooseWeights()))
+    return nullptr;
+
+  // In the order in which they are called, since an assignment may be what tells a shape.
+  if (!cut->init.empty() && failed(importEffects(module, "init", *init)))
+    return nullptr;
+  if (training ? failed(training->importFunctions())
+               : !cut->step.empty() && failed(importEffects(module, "step", *step)))
+    return nullptr;
+  return succeeded(importRun(module, *run)) ? module.finish() : nullptr;
 }
 
 } // namespace ingot

@@ -34,6 +34,7 @@ FailureOr<PrunedModel> pruneModel(MLIRContext &context, const Model &model,
     return failure();
   std::vector<NamedPort> targets = cut->init;
   llvm::append_range(targets, cut->step);
+  llvm::append_range(targets, cut->stepTensors());
   std::unique_ptr<FlatGraph> graph = flatten(source, cut->feeds, cut->runTensors(), targets);
   if (!graph)
     return failure();

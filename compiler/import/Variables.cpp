@@ -36,6 +36,15 @@ Variable &Variables::define(StringRef name, Location location, const Array &valu
   return *variable;
 }
 
+Variable *Variables::thaw(const FlatNode &node) {
+  llvm::Expected<Array> value = toArray(attributeOf(*node.def, "value").tensor());
+  if (!value) {
+    emitError(node.location, llvm::toString(value.takeError()));
+    return nullptr;
+  }
+  return thawed[node.def] = &define(node.name, node.location, *value);
+}
+
 Variable &Variables::hidden(StringRef name, Location location) {
   Variable &variable = define(name, location, Array(DType::U64, {}));
   variable.isHidden = true;

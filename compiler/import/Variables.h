@@ -3,12 +3,10 @@
 #ifndef INGOT_COMPILER_IMPORT_VARIABLES_H
 #define INGOT_COMPILER_IMPORT_VARIABLES_H
 
+#include "codegen/Interface.h"
 #include "compiler/import/FlatGraph.h"
 
 namespace ingot {
-
-/// The symbol of the variable that holds the seed from an instance's options.
-constexpr llvm::StringLiteral kSeedVariable = "ingot.seed";
 
 struct Variable {
   std::string name;
@@ -40,6 +38,9 @@ public:
   Variable &of(const FlatNode &node);
   /// Makes a variable with a first value, unless there is one of that name already.
   Variable &define(llvm::StringRef name, mlir::Location location, const Array &value);
+  /// Turns a Const node into a variable wherever it is used. Null after an error.
+  Variable *thaw(const FlatNode &node);
+  Variable *findThawed(const FlatNode &node) const { return thawed.lookup(node.def); }
   /// A counter that users do not see.
   Variable &hidden(llvm::StringRef name, mlir::Location location);
 
@@ -60,6 +61,7 @@ private:
   const Source &source;
   std::deque<Variable> all;
   llvm::StringMap<Variable *> byName;
+  llvm::DenseMap<const proto::NodeDef *, Variable *> thawed;
   llvm::DenseMap<const FlatNode *, llvm::SmallVector<Variable *, 1>> writes;
 };
 

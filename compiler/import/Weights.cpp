@@ -1,0 +1,118 @@
+#include "compiler/import/Weights.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/GlobPattern.h"
+
+using namespace mlir;
+
+namespace ingot {
+namespace {
+
+using Nodes = std::vector<const FlatNode *>;
+
+struct Candidates {
+  explicit Candidates(const FlatGraph &graph);
+
+  /// Every float variable and constant.
+  Nodes all;
+  /// Those that look like weights, rather than statistics or numbers in a formula.
+  Nodes likely;
+};
+
+/// The variable or the constant whose value an edge has, or whatever else it comes from.
+const FlatNode *originOf(Edge edge) {
+  while (true) {
+    edge = skipIdentities(edge);
+    if (edge.node->kind != NodeKind::ReadVariable && edge.node->kind != NodeKind::Switch)
+      return edge.node;
+    edge = edge.node->inputs[0];
+  }
+}
+
+Candidates::Candidates(const FlatGraph &graph) {
+  constexpr size_t kFirstStatistic = 3; // After x, scale and offset.
+  DenseSet<const FlatNode *> statistics, wereVariables;
+  for (const FlatNode *node : graph.nodes) {
+    if (StringRef(node->def->op()).starts_with("FusedBatchNorm"))
+      for (size_t index = kFirstStatistic; index < node->inputs.size(); ++index)
+        statistics.insert(originOf(node->inputs[index]));
+    if (node->name.ends_with("/read") && !node->inputs.empty())
+      wereVariables.insert(node->inputs[0].node);
+  }
+  DenseSet<const proto::NodeDef *> seen;
+  for (const FlatNode *node : graph.nodes) {
+    bool isConstant = node->kind == NodeKind::Formula && node->def->op() == "Const";
+    const proto::TensorProto &value = attributeOf(*node->def, "value").tensor();
+    std::optional<DType> dtype =
+        toDType(isConstant ? value.dtype() : attributeOf(*node->def, "dtype").type());
+    if ((!isConstant && node->kind != NodeKind::Variable) || !dtype || !isFloat(*dtype) ||
+        !seen.insert(node->def).second)
+      continue;
+    all.push_back(node);
+    bool isNumber =
+        isConstant && value.tensor_shape().dim().empty() && !wereVariables.contains(node);
+    if (!isNumber && !statistics.contains(node) && !node->name.contains("moving_"))
+      likely.push_back(node);
+  }
+}
+
+FailureOr<Nodes> findMatches(const Source &source, const Candidates &candidates,
+                             StringRef pattern) {
+  for (const FlatNode *node : candidates.all)
+    if (node->name == pattern)
+      return Nodes{node};
+  llvm::Expected<llvm::GlobPattern> glob = llvm::GlobPattern::create(pattern);
+  if (!glob)
+    return source.emitError() << "--weights '" << pattern
+                              << "' is not a pattern: " << llvm::toString(glob.takeError());
+  Nodes matched;
+  llvm::copy_if(candidates.likely, std::back_inserter(matched),
+                [&](const FlatNode *node) { return glob->match(node->name); });
+  if (!matched.empty())
+    return matched;
+  return source.emitError() << "--weights '" << pattern << "' matches none of the loss's weights, "
+                            << "which are "
+                            << quoteAll(llvm::map_to_vector(
+                                   candidates.likely, [](auto *node) { return node->name.str(); }));
+}
+
+} // namespace
+
+FailureOr<Nodes> findWeights(const Source &source, const FlatGraph &graph,
+                             ArrayRef<std::string> patterns) {
+  Candidates candidates(graph);
+  Nodes weights = patterns.empty() ? candidates.likely : Nodes();
+  auto isConstant = [](const FlatNode *node) { return node->kind != NodeKind::Variable; };
+  if (!llvm::all_of(weights, isConstant))
+    llvm::erase_if(weights, isConstant);
+  for (StringRef pattern : patterns) {
+    FailureOr<Nodes> matched = findMatches(source, candidates, pattern);
+    if (failed(matched))
+      return failure();
+    llvm::append_range(weights, *matched);
+  }
+  if (weights.empty())
+    return source.emitError() << "the loss depends on no weights; name a constant with --weights";
+  return weights;
+}
+
+LogicalResult storeTrainedConstants(MLIRContext &context, Model &model, const Selection &selection,
+                                    const llvm::StringMap<Array> &trained) {
+  Source source(context, model);
+  FailureOr<Cut> cut = findCut(source, selection);
+  std::unique_ptr<FlatGraph> graph =
+      failed(cut) ? nullptr : flatten(source, cut->feeds, cut->stepTensors(), cut->step);
+  if (!graph)
+    return failure();
+  for (const FlatNode *node : Candidates(*graph).all) {
+    auto found = trained.find(node->name);
+    if (node->kind == NodeKind::Variable || found == trained.end())
+      continue;
+    // The node is a part of `model`, which is ours to change.
+    auto &attributes = *const_cast<proto::NodeDef *>(node->def)->mutable_attr();
+    *attributes["value"].mutable_tensor() = toTensorProto(found->second);
+  }
+  return success();
+}
+
+} // namespace ingot
