@@ -12,10 +12,13 @@ add_subdirectory(passes)
 add_subdirectory(kernels)
 add_subdirectory(compiler/formats)
 add_subdirectory(compiler/import/ops)
+add_subdirectory(runtime)
 add_subdirectory(codegen)
 add_subdirectory(compiler/import)
 add_subdirectory(compiler)
 add_subdirectory(tools)
+
+include(cmake/Install.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

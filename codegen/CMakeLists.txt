@@ -1,3 +1,24 @@
+find_package(LLD REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/lld)
+
 ingot_library(IngotCodegen USES IngotDialect SOURCES
+  Data.cpp
+  Entry.cpp
+  Header.cpp
+  Host.cpp
+  Identifiers.cpp
   Interface.cpp
+  Kernels.cpp
+  Link.cpp
+  LowerKernels.cpp
+  Machine.cpp
+  Optimize.cpp
+  Profile.cpp
+  Program.cpp
+  Runtime.cpp
+  Tables.cpp
+  TfcompileClass.cpp
 )
+target_link_libraries(IngotCodegen PRIVATE lldELF)
+add_dependencies(IngotCodegen IngotRuntime)
+
+ingot_tablegen(IngotCodegen Passes.td Passes.h.inc -gen-pass-decls -name=Codegen)

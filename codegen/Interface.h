@@ -54,6 +54,10 @@ struct Interface {
   std::vector<TensorInfo> variables;
 };
 
+struct ProgramSizes {
+  int64_t kernels = 0, arenaBytes = 0, variableBytes = 0, weightBytes = 0;
+};
+
 } // namespace ingot
 
 #endif

@@ -1,8 +1,13 @@
 ingot_library(IngotCompiler SOURCES
   Diagnostics.cpp
+  NumericChecks.cpp
+  Phases.cpp
   Pipeline.cpp
   Progress.cpp
   Reference.cpp
+  Rows.cpp
+  Runner.cpp
   Stages.cpp
-  USES IngotCodegen IngotFormats $<TARGET_NAME_IF_EXISTS:IngotImport> IngotPasses
+  TfcompileConfig.cpp
+  USES IngotCodegen IngotFormats IngotImport IngotKernels IngotPasses
 )

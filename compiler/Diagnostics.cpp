@@ -15,7 +15,7 @@ struct DiagnosedError : llvm::ErrorInfo<DiagnosedError> {
   void log(raw_ostream &os) const override { os << "compilation failed"; }
   std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
 
-  static inline char ID; // NOLINT(readability-identifier-naming): LLVM looks for this name.
+  static inline char ID;
 };
 
 std::string position(StringRef file, unsigned line, unsigned column) {
@@ -55,11 +55,13 @@ void print(Diagnostic &diagnostic, Location location) {
 
 } // namespace
 
-DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, bool showRemarks)
-    : handler(&context, [showRemarks](Diagnostic &diagnostic) {
+DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, Shown shown)
+    : handler(&context, [shown](Diagnostic &diagnostic) {
         // A diagnostic with no text is only there to carry its notes.
         bool hasText = !diagnostic.getArguments().empty();
-        if (diagnostic.getSeverity() == DiagnosticSeverity::Remark && hasText && !showRemarks)
+        bool isRemark = hasText && diagnostic.getSeverity() == DiagnosticSeverity::Remark;
+        if (diagnostic.getSeverity() != DiagnosticSeverity::Error &&
+            !(isRemark ? shown.remarks : shown.notes))
           return;
         Location location = diagnostic.getLocation();
         if (hasText)

@@ -12,7 +12,14 @@ namespace ingot {
 /// `file:line:column: error: 'node' (Op) message`.
 class DiagnosticPrinter {
 public:
-  DiagnosticPrinter(mlir::MLIRContext &context, bool showRemarks);
+  /// Errors always are.
+  struct Shown {
+    /// Warnings, and notes that stand alone.
+    bool notes = false;
+    bool remarks = false;
+  };
+
+  DiagnosticPrinter(mlir::MLIRContext &context, Shown shown);
 
 private:
   mlir::ScopedDiagnosticHandler handler;

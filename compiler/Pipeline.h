@@ -4,13 +4,18 @@
 #define INGOT_COMPILER_PIPELINE_H
 
 #include "compiler/Instance.h"
+#include "compiler/Library.h"
 #include "compiler/Options.h"
 #include "compiler/import/Import.h"
 
 namespace ingot {
 
-/// Compiles for `options.target`, and loads the result. The model is freed as soon as it is
-/// imported, so that its weights are not in memory twice.
+/// A feed whose first size is -1 has a batch size that is given at run time. The model is freed as
+/// soon as it is imported, so that its weights are not in memory twice.
+llvm::Expected<Library> compile(Model model, const Selection &selection,
+                                const CompileOptions &options);
+
+/// Compiles for `options.target`, and loads the result.
 llvm::Expected<std::unique_ptr<Instance>> instantiate(Model model, const Selection &selection,
                                                       const CompileOptions &options,
                                                       const RunOptions &runOptions);

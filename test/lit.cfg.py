@@ -2,6 +2,8 @@
 # ruff: noqa: F821 (lit defines `config`)
 
 import os
+import platform
+import shutil
 
 import lit.formats
 
@@ -18,3 +20,10 @@ config.environment["PATH"] = os.pathsep.join(
 config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "support")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [("%python", config.python), ("%root", config.ingot_source)]
+config.substitutions += [("%cmake", config.cmake), ("%build", config.ingot_build)]
+
+config.available_features.add(platform.machine())
+if shutil.which("qemu-x86_64"):
+    config.available_features.add("qemu")
+if os.path.exists(os.path.join(config.test_exec_root, "aarch64-runner")):
+    config.available_features.add("aarch64-runner")

@@ -1,12 +1,16 @@
 find_package(CLI11 REQUIRED CONFIG)
 
 ingot_program(ingot USES IngotCompiler CLI11::CLI11 SOURCES
+  Bench.cpp
   CommandLine.cpp
+  Compile.cpp
   Flags.cpp
   Main.cpp
   PrintArray.cpp
   Run.cpp
+  Timings.cpp
 )
+add_dependencies(ingot ingot-runner)
 # Parsing a command line takes no time, but optimising CLI11 does.
 set_source_files_properties(CommandLine.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS INGOT_VERSION="${PROJECT_VERSION}")

@@ -19,7 +19,7 @@ constexpr size_t kHelpColumn = 32;
 struct UsageError : llvm::ErrorInfo<UsageError, llvm::StringError> {
   using ErrorInfo::ErrorInfo;
 
-  static inline char ID; // NOLINT(readability-identifier-naming): LLVM looks for this name.
+  static inline char ID;
 };
 
 int reportWrongUsage(const CLI::App &program, const std::string &message) {

@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-namespace CLI { // NOLINT(readability-identifier-naming): CLI11's own name.
+namespace CLI {
 class App;
 class Option;
 } // namespace CLI

@@ -7,7 +7,9 @@
 
 namespace ingot {
 
+void addCompileCommand(Command program);
 void addRunCommand(Command program);
+void addBenchCommand(Command program);
 
 } // namespace ingot
 

@@ -1,6 +1,8 @@
 #include "tools/ingot/Flags.h"
 
 #include "compiler/Diagnostics.h"
+#include "compiler/TfcompileConfig.h"
+#include "compiler/formats/FileError.h"
 #include "compiler/formats/Model.h"
 #include "compiler/formats/Npy.h"
 
@@ -54,6 +56,7 @@ ModelFlags::ModelFlags(Command command) : command(command) {
   group.option("--step", "NODE", selection.step, "A node that updates state");
   group.option("--checkpoint", "PREFIX", checkpoint, "The variables' values");
   group.option("--signature", "KEY", selection.signature, "A SavedModel's signature");
+  group.option("--config", "FILE", config, "Feeds, fetches and variables from tfcompile's file");
 }
 
 Feed &ModelFlags::feedNamed(StringRef name) {
@@ -83,7 +86,9 @@ Error ModelFlags::addInput(StringRef text) {
     return usageError("--input " + text + ": write NAME=FILE.npy");
   llvm::Expected<Array> value = readNpy(file);
   if (!value)
-    return value.takeError();
+    return llvm::handleErrors(value.takeError(), [name](const FileError &error) {
+      return fileError(error.path, "cannot feed '" + name + "': " + error.description);
+    });
   if (!inputs.try_emplace(name, *value).second)
     return usageError("--input gives '" + name + "' twice");
   feedNamed(name).dtype = value->dtype();
@@ -94,6 +99,9 @@ Error ModelFlags::resolve() {
   if (!selection.wrt.empty() && selection.gradientOf.empty() && selection.jacobianOf.empty() &&
       selection.hessianOf.empty())
     return usageError("--wrt requires --grad, --jacobian or --hessian");
+  if (!config.empty())
+    if (Error error = readTfcompileConfig(config, selection, tfcompile))
+      return error;
 
   // The arguments come in command-line order, across both flags.
   llvm::ArrayRef<std::string> feeds = feedFlags, files = inputFlags;
@@ -133,6 +141,7 @@ void addCompileFlags(Command command, CompileOptions &options) {
       .within(1, INT32_MAX);
   group.flag("--no-fusion", options.noFusion, "One kernel for each op");
   group.flag("--remarks", options.remarks, "Say what was fused, and what was not and why");
+  group.flag("--check-numerics", options.checkNumerics, "Fail at the first NaN or infinity");
   group.option("--dump-ir", "DIR", options.dumpDirectory, "Write a numbered file for each stage");
 }
 
@@ -140,6 +149,7 @@ void addRunFlags(Command command, RunOptions &options) {
   command.option("--threads", "N", options.threads, "Threads to run on (default 1)")
       .within(1, kMaxThreads);
   command.option("--seed", "N", options.seed, "Seed for random ops that have none (default 0)");
+  command.option("--runner", "PROGRAM", options.runner, "Start this in place of ingot-runner");
 }
 
 } // namespace ingot

@@ -3,6 +3,7 @@
 #ifndef INGOT_TOOLS_INGOT_FLAGS_H
 #define INGOT_TOOLS_INGOT_FLAGS_H
 
+#include "codegen/Header.h"
 #include "compiler/Instance.h"
 #include "compiler/Options.h"
 #include "compiler/import/Import.h"
@@ -25,6 +26,8 @@ public:
   Selection selection;
   /// The values from `--input`, by feed.
   llvm::StringMap<Array> inputs;
+  /// The names that `--config` gives.
+  TfcompileClass tfcompile;
 
 private:
   llvm::Error addFeed(llvm::StringRef text);
@@ -32,6 +35,7 @@ private:
   Feed &feedNamed(llvm::StringRef name);
 
   Command command;
+  std::string config;
   std::vector<std::string> feedFlags, inputFlags;
 };
 

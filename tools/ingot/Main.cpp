@@ -7,6 +7,9 @@ int main(int argc, char **argv) {
   llvm::setBugReportMsg("This is a fault in ingot. Please report it, with the model.\n");
   llvm::sys::PrintStackTraceOnErrorSignal(argv[0]);
   llvm::EnablePrettyStackTrace();
-  return ingot::runProgram(argc, argv,
-                           [](ingot::Command program) { ingot::addRunCommand(program); });
+  return ingot::runProgram(argc, argv, [](ingot::Command program) {
+    ingot::addCompileCommand(program);
+    ingot::addRunCommand(program);
+    ingot::addBenchCommand(program);
+  });
 }

@@ -1,0 +1,29 @@
+# `cmake --install`, and `cpack` for a Debian package.
+
+include(CMakePackageConfigHelpers)
+
+# The program finds the runner by this layout, and LLVM's libraries where the build found them.
+set_target_properties(ingot ingot-opt PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS ingot EXPORT IngotTargets DESTINATION bin)
+install(TARGETS ingot-opt DESTINATION bin)
+install(TARGETS ingot-runner DESTINATION libexec/ingot)
+install(FILES README.md DESTINATION share/doc/ingot)
+install(DIRECTORY docs examples DESTINATION share/doc/ingot)
+
+# The package only names a program, so a project that cross-compiles can use it too.
+write_basic_package_version_file(IngotConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+install(EXPORT IngotTargets NAMESPACE Ingot:: DESTINATION share/cmake/Ingot)
+install(FILES cmake/IngotConfig.cmake ${PROJECT_BINARY_DIR}/IngotConfigVersion.cmake
+        DESTINATION share/cmake/Ingot)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME ingot)
+set(CPACK_PACKAGE_CONTACT "The ingot authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "ingot turns a TensorFlow model into one C header and one library.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

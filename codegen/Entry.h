@@ -1,0 +1,38 @@
+// Emits what a library exports: a C function for each of the model's, and the tables behind the
+// runtime's own functions.
+
+#ifndef INGOT_CODEGEN_ENTRY_H
+#define INGOT_CODEGEN_ENTRY_H
+
+#include "codegen/Data.h"
+#include "codegen/Interface.h"
+#include "codegen/Machine.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace ingot {
+
+/// One compiled form of a function.
+struct Body {
+  llvm::Function *function;
+  /// An index into the machine's processors.
+  size_t processor;
+  /// How many rows of the batch one call takes.
+  int64_t rows;
+};
+
+/// Gives `prefix`_FUNCTION. It checks its arguments, picks the bodies for the instance's processor,
+/// and splits a batch among them. Each processor's bodies come largest first, down to one row.
+llvm::Function *emitEntry(llvm::Module &module, Constants &constants, llvm::StringRef prefix,
+                          const FunctionInfo &info, llvm::ArrayRef<Body> bodies);
+
+/// Defines the runtime's `program`. There is an entry for each function of the interface.
+void emitTables(llvm::Module &module, Constants &constants, const Interface &interface,
+                llvm::ArrayRef<llvm::Function *> entries, const Storage &storage,
+                const Machine &machine, bool isParallel);
+
+} // namespace ingot
+
+#endif

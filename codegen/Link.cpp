@@ -1,0 +1,108 @@
+#include "codegen/Link.h"
+
+#include "lld/Common/Driver.h"
+#include "llvm/InterfaceStub/ELFObjHandler.h"
+#include "llvm/InterfaceStub/IFSStub.h"
+#include "llvm/Object/ArchiveWriter.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
+
+LLD_HAS_DRIVER(elf)
+
+using namespace llvm;
+
+namespace ingot {
+namespace {
+
+/// lld works on files. These go away with this object, or on a fatal signal.
+class ScratchFiles {
+public:
+  ScratchFiles() = default;
+  ScratchFiles(const ScratchFiles &) = delete;
+  ScratchFiles &operator=(const ScratchFiles &) = delete;
+  ~ScratchFiles() {
+    for (const std::string &path : paths) {
+      [[maybe_unused]] std::error_code ignored = sys::fs::remove(path);
+      sys::DontRemoveFileOnSignal(path);
+    }
+  }
+
+  /// Adds a file to `paths`.
+  Error add(StringRef contents) {
+    int descriptor = -1;
+    SmallString<128> path;
+    std::error_code problem = sys::fs::createTemporaryFile("ingot", "", descriptor, path);
+    if (!problem) {
+      sys::RemoveFileOnSignal(paths.emplace_back(path));
+      raw_fd_ostream file(descriptor, /*shouldClose=*/true);
+      file << contents;
+      file.close();
+      problem = file.error();
+      file.clear_error();
+    }
+    if (!problem)
+      return Error::success();
+    return createStringError("cannot write a temporary file in " + sys::path::parent_path(path) +
+                             ": " + problem.message() + "; set TMPDIR to another folder");
+  }
+
+  std::vector<std::string> paths;
+};
+
+/// A stand-in for the C library, with the symbols that the object takes from it. Those of a C
+/// compiler's own library are left out, so that needing one fails here and not at the user's.
+ifs::IFSStub stubFor(StringRef object) {
+  auto file = cantFail(object::ELF64LEObjectFile::create({object, ""}));
+  ifs::IFSStub stub;
+  stub.Target.Arch = file.getELFFile().getHeader().e_machine;
+  stub.Target.Endianness = ifs::IFSEndiannessType::Little;
+  stub.Target.BitWidth = ifs::IFSBitWidthType::IFS64;
+  for (object::SymbolRef symbol : file.symbols()) {
+    StringRef name = cantFail(symbol.getName());
+    if ((cantFail(symbol.getFlags()) & object::SymbolRef::SF_Undefined) && !name.starts_with("_"))
+      stub.Symbols.emplace_back(name.str());
+  }
+  return stub;
+}
+
+} // namespace
+
+void writeStaticLibrary(raw_ostream &os, StringRef name, StringRef object) {
+  std::string memberName = name.str() + ".o";
+  NewArchiveMember member(MemoryBufferRef(object, memberName));
+  cantFail(writeArchiveToStream(os, member, SymtabWritingMode::NormalSymtab, object::Archive::K_GNU,
+                                /*Deterministic=*/true, /*Thin=*/false));
+}
+
+Error linkSharedLibrary(StringRef name, StringRef object, function_ref<Error(StringRef)> use) {
+  ScratchFiles files;
+  if (Error error = files.add(""))
+    return error;
+  if (Error error = files.add(object))
+    return error;
+  // The loader looks for a symbol in every library that is needed, so any stub may have it.
+  ifs::IFSStub stub = stubFor(object);
+  for (const char *library : {"libm.so.6", "libpthread.so.0", "libc.so.6"}) {
+    stub.SoName = library;
+    if (Error error = files.add(""))
+      return error;
+    if (Error error = ifs::writeBinaryStub(files.paths.back(), stub))
+      return error;
+  }
+
+  std::string soname = "--soname=lib" + name.str() + ".so";
+  std::vector<const char *> arguments = {
+      "ld.lld",         "--shared", soname.c_str(), "--no-undefined",        "--Bsymbolic",
+      "--eh-frame-hdr", "-znow",    "--threads=1",  "--no-mmap-output-file", "-o"};
+  for (const std::string &path : files.paths)
+    arguments.push_back(path.c_str());
+  std::string messages;
+  raw_string_ostream log(messages);
+  if (lld::lldMain(arguments, log, log, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
+    return createStringError("cannot link the library: " + StringRef(messages).trim());
+  return use(files.paths.front());
+}
+
+} // namespace ingot

@@ -1,0 +1,130 @@
+#include "codegen/Program.h"
+
+#include "codegen/Host.h"
+#include "codegen/Optimize.h"
+#include "codegen/Runtime.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace ingot {
+namespace {
+
+/// Code reaches its data with 32-bit offsets, and the application needs some of that range too.
+constexpr int64_t kMaxWeightBytes = int64_t{1920} << 20;
+
+/// The functions of runtime/half.c, which calls appear for only as instructions are selected.
+bool isHalfConversion(const Function &function) {
+  return !function.isDeclaration() && function.getName().starts_with("__");
+}
+
+bool usesHalf(const Function &function) {
+  auto isHalf = [](const Value *value) { return value->getType()->getScalarType()->isHalfTy(); };
+  return any_of(instructions(function), [&](const Instruction &instruction) {
+    return isHalf(&instruction) || any_of(instruction.operand_values(), isHalf);
+  });
+}
+
+void settleHalfConversions(Module &module) {
+  bool areNeeded = any_of(module, [](const Function &function) {
+    return !isHalfConversion(function) && usesHalf(function);
+  });
+  // A conversion calls only those before it.
+  for (Function &function : make_early_inc_range(reverse(module))) {
+    if (!isHalfConversion(function))
+      continue;
+    if (areNeeded || !function.use_empty())
+      function.setLinkage(GlobalValue::InternalLinkage);
+    else
+      function.eraseFromParent();
+  }
+}
+
+} // namespace
+
+Program::Program(const Machine &machine, StringRef name, std::unique_ptr<LLVMContext> context,
+                 std::unique_ptr<Module> runtime)
+    : machine(machine), name(name), targetMachine(machine.createTargetMachine()),
+      context(std::move(context)), module(std::move(runtime)), constants(*module) {}
+
+Program::~Program() = default;
+
+Expected<std::unique_ptr<Program>> Program::create(const Machine &machine, StringRef name) {
+  auto context = std::make_unique<LLVMContext>();
+  Expected<std::unique_ptr<Module>> runtime = loadRuntime(*context, machine.triple, name);
+  if (!runtime)
+    return runtime.takeError();
+  return std::unique_ptr<Program>(
+      new Program(machine, name, std::move(context), std::move(*runtime)));
+}
+
+Error Program::add(mlir::ModuleOp source, size_t processor, int64_t rows) {
+  const Processor &target = machine.processors[processor];
+  std::string suffix = "." + target.name + (rows > 1 ? "." + std::to_string(rows) : "");
+  Expected<StringMap<Kernel>> kernels = addKernels(*module, source, target, suffix);
+  if (!kernels)
+    return kernels.takeError();
+  kernelCount += kernels->size();
+  isParallel |= any_of(*kernels, [](const auto &kernel) { return kernel.second.tasks > 1; });
+
+  for (auto variable : source.getOps<VariableOp>())
+    storage.add(variable, constants);
+  storage.arenaBytes =
+      std::max(storage.arenaBytes, source->getAttrOfType<mlir::IntegerAttr>(kArenaAttr).getInt());
+
+  HostContext host{*module, constants, storage, target, *kernels};
+  for (auto function : source.getOps<mlir::func::FuncOp>())
+    bodies[function.getName()].push_back(
+        {emitHostFunction(host, function, function.getName() + suffix), processor, rows});
+  constants.forgetAttributes();
+  if (constants.weightBytes() > kMaxWeightBytes)
+    return createStringError("the weights take more than " + Twine(kMaxWeightBytes >> 20) +
+                             " MiB, which is all that a library can hold; compile the model in "
+                             "parts, with --feed and --fetch");
+  return Error::success();
+}
+
+Error Program::finish(const Interface &interface) {
+  SmallVector<Function *> entries;
+  for (const FunctionInfo &function : interface.functions)
+    entries.push_back(emitEntry(*module, constants, name, function, bodies[function.name]));
+  emitTables(*module, constants, interface, entries, storage, machine, isParallel);
+
+  // Of the runtime's own functions, only those for users have an underscore after a letter, and
+  // everything that was generated for the inside has a dot.
+  for (Function &function : *module) {
+    StringRef symbol = function.getName();
+    bool hasPrefix = symbol.starts_with(name + "_") && !symbol.contains('.');
+    if (hasPrefix && function.isDeclaration())
+      return createStringError("'" + name + "' cannot be the name, as the C library has " + symbol);
+    if (!hasPrefix && !function.isDeclaration() && !isHalfConversion(function))
+      function.setLinkage(GlobalValue::InternalLinkage);
+  }
+  return Error::success();
+}
+
+ProgramSizes Program::sizes() const {
+  return {kernelCount, storage.arenaBytes, storage.variableBytes, constants.weightBytes()};
+}
+
+void Program::optimize() {
+  ingot::optimize(*module, *targetMachine);
+  settleHalfConversions(*module);
+}
+
+void Program::printIr(raw_ostream &os) const { module->print(os, nullptr); }
+
+void Program::printAssembly(raw_ostream &os) const {
+  os << emitMachineCode(*CloneModule(*module), *targetMachine, CodeGenFileType::AssemblyFile);
+}
+
+SmallVector<char, 0> Program::emitObject() {
+  constants.defineWeights();
+  return emitMachineCode(*module, *targetMachine, CodeGenFileType::ObjectFile);
+}
+
+} // namespace ingot

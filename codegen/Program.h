@@ -1,0 +1,57 @@
+// Gathers planned modules and the runtime into one LLVM module, and turns that into an object file.
+
+#ifndef INGOT_CODEGEN_PROGRAM_H
+#define INGOT_CODEGEN_PROGRAM_H
+
+#include "codegen/Entry.h"
+
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
+namespace ingot {
+
+/// Its methods are called in the order that they have here.
+class Program {
+public:
+  /// `name` is the prefix of the exported symbols.
+  static llvm::Expected<std::unique_ptr<Program>> create(const Machine &machine,
+                                                         llvm::StringRef name);
+  ~Program();
+
+  /// Adds a module that has been through `lower-kernels`, as the code for one of the machine's
+  /// processors and, in functions with a batch size, for that many `rows`. Modules come by
+  /// processor, and then from the most rows down to one. They share equal weights, and variables of
+  /// the same name.
+  llvm::Error add(mlir::ModuleOp source, size_t processor, int64_t rows);
+  /// Adds what is exported.
+  llvm::Error finish(const Interface &interface);
+  ProgramSizes sizes() const;
+  void optimize();
+
+  /// These leave out the weights.
+  void printIr(llvm::raw_ostream &os) const;
+  void printAssembly(llvm::raw_ostream &os) const;
+
+  llvm::SmallVector<char, 0> emitObject();
+
+private:
+  Program(const Machine &machine, llvm::StringRef name, std::unique_ptr<llvm::LLVMContext> context,
+          std::unique_ptr<llvm::Module> runtime);
+
+  Machine machine;
+  std::string name;
+  std::unique_ptr<llvm::TargetMachine> targetMachine;
+  std::unique_ptr<llvm::LLVMContext> context;
+  std::unique_ptr<llvm::Module> module;
+  Constants constants;
+  Storage storage;
+  /// By the name of their function.
+  llvm::StringMap<std::vector<Body>> bodies;
+  int64_t kernelCount = 0;
+  bool isParallel = false;
+};
+
+} // namespace ingot
+
+#endif

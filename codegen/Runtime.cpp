@@ -1,0 +1,108 @@
+#include "codegen/Runtime.h"
+
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace ingot {
+namespace {
+
+constexpr char kTypes[] =
+#include "runtime/ingot.h.inc"
+    ;
+// These are empty if the compiler was built without that architecture's C headers.
+constexpr char kX86Bitcode[] =
+#include "runtime/x86_64.bc.inc"
+    ;
+constexpr char kAArch64Bitcode[] =
+#include "runtime/aarch64.bc.inc"
+    ;
+
+} // namespace
+
+StringRef runtimeTypes() { return kTypes; }
+
+Expected<std::unique_ptr<Module>> loadRuntime(LLVMContext &context, const Triple &triple,
+                                              StringRef prefix) {
+  StringRef bitcode = triple.isX86() ? StringRef(kX86Bitcode, sizeof kX86Bitcode - 1)
+                                     : StringRef(kAArch64Bitcode, sizeof kAArch64Bitcode - 1);
+  if (bitcode.empty())
+    return createStringError("this ingot was built without support for " + triple.getArchName() +
+                             "; install that architecture's C library headers and build it again");
+  Expected<std::unique_ptr<Module>> module = parseBitcodeFile({bitcode, prefix}, context);
+  if (!module)
+    return module;
+  (*module)->setSourceFileName(prefix);
+  (*module)->setTargetTriple(triple);
+  for (Function &function : **module) {
+    // With these, the runtime would limit the vectors of code that it is inlined into.
+    for (StringRef name : {"min-legal-vector-width", "target-cpu", "target-features", "tune-cpu"})
+      function.removeFnAttr(name);
+    if (StringRef name = function.getName(); name.consume_front("api_"))
+      function.setName(prefix + "_" + name.str());
+  }
+  return module;
+}
+
+ingot_type toRuntimeType(DType dtype) {
+  static_assert(static_cast<int>(DType::U8) == INGOT_UINT8 &&
+                static_cast<int>(DType::F64) == INGOT_FLOAT64);
+  return static_cast<ingot_type>(dtype);
+}
+
+StatusBuilder::StatusBuilder(Function *function, Constants &constants)
+    : IRBuilder(function->getContext()), function(function), constants(constants) {
+  SetInsertPoint(addBlock("entry"));
+}
+
+Function *StatusBuilder::declare(Module &module, const Twine &name, ArrayRef<Type *> arguments) {
+  auto *type = FunctionType::get(Type::getInt32Ty(module.getContext()), arguments, false);
+  Function *function = Function::Create(type, GlobalValue::InternalLinkage, name, module);
+  function->setDoesNotThrow();
+  function->setUWTableKind(UWTableKind::Default);
+  function->getArg(0)->setName("model");
+  return function;
+}
+
+BasicBlock *StatusBuilder::addBlock(const Twine &name) {
+  return BasicBlock::Create(getContext(), name, function);
+}
+
+Value *StatusBuilder::callRuntime(StringRef name, ArrayRef<Value *> arguments) {
+  return CreateCall(function->getParent()->getFunction(name), arguments);
+}
+
+void StatusBuilder::returnIf(Value *condition, function_ref<Value *()> status) {
+  BasicBlock *failed = addBlock("failed"), *fine = addBlock("fine");
+  CreateCondBr(condition, failed, fine, MDBuilder(getContext()).createUnlikelyBranchWeights());
+  SetInsertPoint(failed);
+  CreateRet(status());
+  SetInsertPoint(fine);
+}
+
+void StatusBuilder::failIf(Value *condition, ingot_status status, StringRef message) {
+  returnIf(condition, [&] {
+    return callRuntime("modelFail", {model(), getInt32(status), constants.string(message)});
+  });
+}
+
+void StatusBuilder::callOrFail(Function *callee, ArrayRef<Value *> arguments) {
+  Value *status = CreateCall(callee, arguments, "status");
+  returnIf(CreateIsNotNull(status), [&] { return status; });
+}
+
+void StatusBuilder::emitWhile(function_ref<Value *()> condition, function_ref<void()> body) {
+  BasicBlock *test = addBlock("while"), *repeat = addBlock("do"), *done = addBlock("done");
+  CreateBr(test);
+  SetInsertPoint(test);
+  Value *goesOn = condition();
+  CreateCondBr(goesOn, repeat, done);
+  SetInsertPoint(repeat);
+  body();
+  CreateBr(test);
+  SetInsertPoint(done);
+}
+
+} // namespace ingot

@@ -1,0 +1,54 @@
+// The runtime, as the compiler carries it, and how generated code calls it.
+
+#ifndef INGOT_CODEGEN_RUNTIME_H
+#define INGOT_CODEGEN_RUNTIME_H
+
+#include "codegen/Data.h"
+#include "runtime/ingot.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace ingot {
+
+/// The text of runtime/ingot.h, for generated headers.
+llvm::StringRef runtimeTypes();
+
+/// The module that generated code is added to. Its public functions are named `prefix`_X.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+loadRuntime(llvm::LLVMContext &context, const llvm::Triple &triple, llvm::StringRef prefix);
+
+ingot_type toRuntimeType(DType dtype);
+
+/// Builds the body of a function that takes a model first and returns a status.
+class StatusBuilder : public llvm::IRBuilder<> {
+public:
+  StatusBuilder(llvm::Function *function, Constants &constants);
+
+  /// A function with no body yet, which is internal until it is exported.
+  static llvm::Function *declare(llvm::Module &module, const llvm::Twine &name,
+                                 llvm::ArrayRef<llvm::Type *> arguments);
+
+  llvm::Value *model() const { return function->getArg(0); }
+  llvm::BasicBlock *addBlock(const llvm::Twine &name);
+  /// Calls a function of runtime/program.h.
+  llvm::Value *callRuntime(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments);
+
+  /// Returns `status`, with `message` as the model's last error, if `condition` holds.
+  void failIf(llvm::Value *condition, ingot_status status, llvm::StringRef message);
+  /// Calls another such function, and returns its status if that is an error.
+  void callOrFail(llvm::Function *callee, llvm::ArrayRef<llvm::Value *> arguments);
+  void succeed() { CreateRet(getInt32(INGOT_OK)); }
+
+  void emitWhile(llvm::function_ref<llvm::Value *()> condition, llvm::function_ref<void()> body);
+
+  llvm::Function *const function;
+
+private:
+  void returnIf(llvm::Value *condition, llvm::function_ref<llvm::Value *()> status);
+
+  Constants &constants;
+};
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,50 @@
+#include "compiler/NumericChecks.h"
+
+#include "dialect/Tensor.h"
+
+using namespace mlir;
+
+namespace ingot {
+namespace {
+
+/// Inside a node an infinity may be meant, as the padding of a maximum is.
+bool leavesItsNode(Value value) {
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    return user->getLoc() != value.getLoc() || user->hasTrait<OpTrait::IsTerminator>();
+  });
+}
+
+void addCheck(Value value) {
+  if (!isa<RankedTensorType>(value.getType()) || !isFloat(dtypeOf(value)))
+    return;
+  Builder builder(value.getLoc(), value.getContext());
+  builder.setInsertionPointAfterValue(value);
+  builder.check(abs(builder.wrap(value)) < std::numeric_limits<double>::infinity(),
+                "gives a NaN or an infinity");
+}
+
+struct CheckNumerics : PassWrapper<CheckNumerics, OperationPass<ModuleOp>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CheckNumerics)
+
+  StringRef getArgument() const override { return "check-numerics"; }
+
+  void runOnOperation() override {
+    SmallVector<Value> values;
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      for (BlockArgument argument : llvm::reverse(function.getArguments()))
+        if (function.getArgAttr(argument.getArgNumber(), kNameAttr))
+          values.push_back(argument);
+    // Constants and views make no numbers of their own.
+    getOperation().walk([&](TensorOp op) {
+      if (!isa<ConstantOp, ViewOp, FillOp>(*op) && leavesItsNode(op->getResult(0)))
+        values.push_back(op->getResult(0));
+    });
+    llvm::for_each(values, addCheck);
+  }
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createCheckNumerics() { return std::make_unique<CheckNumerics>(); }
+
+} // namespace ingot

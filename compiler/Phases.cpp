@@ -1,0 +1,44 @@
+#include "compiler/Phases.h"
+
+#include "compiler/NumericChecks.h"
+#include "kernels/Passes.h"
+#include "passes/Passes.h"
+
+using namespace mlir;
+
+namespace ingot {
+namespace {
+
+template <typename Options>
+Options tunedFor(const Cpu &cpu) {
+  return {cpu.vectorBytes, cpu.vectorRegisters, cpu.level1Bytes, cpu.level2Bytes, cpu.hasFma};
+}
+
+} // namespace
+
+LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &options, const Cpu &cpu,
+                        Stages &stages) {
+  auto fails = [&](auto... passes) { return failed(stages.run(module, std::move(passes)...)); };
+
+  // Derivatives come before anything is folded or merged, so that none is lost.
+  if (options.checkNumerics && fails(createCheckNumerics()))
+    return failure();
+  if (fails(createDecompose()))
+    return failure();
+  if (last == Phase::Primitives)
+    return success();
+
+  if (last == Phase::Optimized)
+    return success();
+
+  // Products take the form that the processor's tiles read. Folding then packs the weights.
+  if (fails(createWidenSums(), createUseWinograd(tunedFor<UseWinogradOptions>(cpu)),
+            createLowerConvolutions(), createPackOperands(tunedFor<PackOperandsOptions>(cpu))))
+    return failure();
+
+  return stages.run(module, createFuse({!options.noFusion, options.remarks}),
+                    createOutlineKernels(), createPlanMemory(),
+                    createGenerateKernels(tunedFor<GenerateKernelsOptions>(cpu)));
+}
+
+} // namespace ingot

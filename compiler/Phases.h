@@ -1,0 +1,27 @@
+// Takes one form of a model, with fixed shapes and for one processor, through the passes.
+
+#ifndef INGOT_COMPILER_PHASES_H
+#define INGOT_COMPILER_PHASES_H
+
+#include "compiler/Options.h"
+#include "compiler/Stages.h"
+#include "dialect/Cpu.h"
+
+namespace ingot {
+
+enum class Phase : uint8_t {
+  /// Derivatives are generated, and only primitives remain.
+  Primitives,
+  /// The graph is as simple as it gets on any target.
+  Optimized,
+  /// Functions launch kernels on buffers, and the kernels are loops.
+  Kernels,
+};
+
+/// Runs the passes from an imported module up to the end of `last`.
+mlir::LogicalResult runPhases(mlir::ModuleOp module, Phase last, const CompileOptions &options,
+                              const Cpu &cpu, Stages &stages);
+
+} // namespace ingot
+
+#endif

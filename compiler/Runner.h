@@ -1,0 +1,46 @@
+// An instance of a compiled library, which lives in a child process.
+
+#ifndef INGOT_COMPILER_RUNNER_H
+#define INGOT_COMPILER_RUNNER_H
+
+#include "compiler/Instance.h"
+#include "compiler/Library.h"
+#include "compiler/RunnerProtocol.h"
+
+namespace ingot {
+
+class Runner : public Instance {
+public:
+  /// Links the library, and has a child load it and create an instance.
+  static llvm::Expected<std::unique_ptr<Runner>> start(const Library &library,
+                                                       const RunOptions &options);
+  ~Runner() override;
+
+  llvm::Expected<Arrays> call(const FunctionInfo &function, llvm::ArrayRef<Array> inputs,
+                              int64_t times = 1) override;
+  llvm::Expected<Array> read(const TensorInfo &variable) override;
+  llvm::Error write(const TensorInfo &variable, const Array &value) override;
+
+  /// Calls a function again and again, and gives samples of the seconds that a warm call takes.
+  llvm::Expected<std::vector<double>> time(const FunctionInfo &function,
+                                           llvm::ArrayRef<Array> inputs, int64_t milliseconds);
+
+private:
+  explicit Runner(const Library &library) : Instance(library.interface), checks(library.checks) {}
+
+  llvm::Error spawn(const std::vector<std::string> &command);
+  /// Gives the size of what follows the reply.
+  llvm::Expected<size_t> request(runner::Request request, llvm::ArrayRef<Array> payload);
+  llvm::Expected<size_t> awaitReply();
+  llvm::Error receive(void *data, size_t bytes);
+  /// Waits for a child that has closed its socket, and says how it ended.
+  llvm::Error explainEnd();
+
+  llvm::StringMap<Position> checks;
+  int socket = -1;
+  pid_t child = 0;
+};
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,191 @@
+// An instance of a model. The compiler exports each function here that is named `api_X` as NAME_X.
+
+#include "runtime/cpu.h"
+#include "runtime/pool.h"
+#include "runtime/program.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define INLINE __attribute__((always_inline))
+
+enum {
+  /// A cache line, and the widest vector.
+  kAlignment = 64,
+  /// More than any machine has cores, and small enough that no size overflows.
+  kMaxThreads = 4096,
+};
+
+struct Model {
+  const char *error;
+  /// Null for one thread.
+  struct Pool *pool;
+  /// Null if the memory is the caller's.
+  void *allocation;
+  size_t processor;
+  alignas(kAlignment) char storage[];
+};
+
+/// The last error that had no instance to keep it.
+static const char *_Atomic orphanError = "";
+
+INLINE char *modelStorage(struct Model *model) { return model->storage; }
+
+INLINE char *modelArena(struct Model *model) { return model->storage + program.arenaOffset; }
+
+INLINE size_t modelProcessor(const struct Model *model) { return model->processor; }
+
+__attribute__((cold, noinline)) ingot_status modelFail(struct Model *model, ingot_status status,
+                                                       const char *message) {
+  if (model)
+    model->error = message;
+  else
+    orphanError = message;
+  return status;
+}
+
+void modelLaunch(struct Model *model, Kernel *kernel, void *const *buffers, size_t tasks) {
+  if (model->pool && tasks <= UINT32_MAX)
+    poolRun(model->pool, kernel, buffers, (uint32_t)tasks);
+  else
+    kernel(buffers, 0, tasks);
+}
+
+/// Takes the fields that the caller's version of the struct has.
+static const char *readOptions(const ingot_options *given, ingot_options *options) {
+  if (!given)
+    return NULL;
+  if (given->size < sizeof given->size)
+    return "options.size is not set; start from INGOT_OPTIONS_INIT";
+  memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
+  if (options->threads > kMaxThreads)
+    return "options.threads is more than 4096";
+  if (options->parallel_for && options->threads == 0)
+    return "options.parallel_for needs options.threads, the number of threads in its pool";
+  return NULL;
+}
+
+/// Past the last if none can run here.
+static size_t chooseProcessor(void) {
+  uint64_t features = cpuFeatures();
+  size_t index = 0;
+  while (index < program.processorCount && (program.features[index] & ~features) != 0)
+    ++index;
+  return index;
+}
+
+static void setVariable(struct Model *model, const struct Slot *slot, const void *value) {
+  if (slot->bytes != 0)
+    memcpy(model->storage + slot->offset, value, slot->bytes);
+  model->storage[slot->flag] = true;
+}
+
+static void initializeVariables(struct Model *model, uint64_t seed) {
+  for (size_t i = 0; i < program.slotCount; ++i) {
+    const struct Slot *slot = &program.slots[i];
+    const void *value = i == program.seedSlot ? &seed : slot->initial;
+    model->storage[slot->flag] = false;
+    if (value)
+      setVariable(model, slot, value);
+  }
+}
+
+/// Returns null after recording an error.
+static const struct Slot *findVariable(struct Model *model, const char *name, const void *data,
+                                       size_t bytes) {
+  const char *problem = "the model has no variable of that name";
+  if (!model || !name || (!data && bytes != 0)) {
+    problem = "an argument is null";
+  } else {
+    for (size_t i = 0; i < program.interface.variable_count; ++i) {
+      if (strcmp(program.interface.variables[i].name, name) != 0)
+        continue;
+      if (program.slots[i].bytes == bytes)
+        return &program.slots[i];
+      problem = "the variable does not have that size in bytes";
+    }
+  }
+  modelFail(model, INGOT_INVALID_ARGUMENT, problem);
+  return NULL;
+}
+
+size_t api_memory_size(void) {
+  return kAlignment - 1 + sizeof(struct Model) + program.storageBytes;
+}
+
+ingot_status api_create(const ingot_options *given, struct Model **result) {
+  if (!result)
+    return modelFail(NULL, INGOT_INVALID_ARGUMENT, "an argument is null");
+  *result = NULL;
+  ingot_options options = INGOT_OPTIONS_INIT;
+  const char *problem = readOptions(given, &options);
+  if (!problem && options.memory && options.memory_size < api_memory_size())
+    problem = "options.memory_size is less than the model needs";
+  if (problem)
+    return modelFail(NULL, INGOT_INVALID_ARGUMENT, problem);
+
+  size_t processor = chooseProcessor();
+  if (processor == program.processorCount)
+    return modelFail(NULL, INGOT_UNSUPPORTED_CPU, program.unsupportedMessage);
+
+  void *allocation = options.memory ? NULL : malloc(api_memory_size());
+  char *memory = options.memory ? options.memory : allocation;
+  if (!memory)
+    return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "there is not enough memory for the model");
+  struct Model *model = (struct Model *)(memory + -(uintptr_t)memory % kAlignment);
+  *model = (struct Model){.error = "", .allocation = allocation, .processor = processor};
+
+  if (program.isParallel && options.threads > 1) {
+    model->pool = poolCreate(options.threads, options.parallel_for, options.pool);
+    if (!model->pool) {
+      free(allocation);
+      return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "the model's threads cannot be started");
+    }
+  }
+  initializeVariables(model, options.seed);
+  *result = model;
+  return INGOT_OK;
+}
+
+void api_destroy(struct Model *model) {
+  if (!model)
+    return;
+  if (program.isParallel && model->pool)
+    poolDestroy(model->pool);
+  free(model->allocation);
+}
+
+const char *api_last_error(const struct Model *model) { return model ? model->error : orphanError; }
+
+const ingot_interface *api_interface(void) { return &program.interface; }
+
+ingot_status api_call(struct Model *model, size_t function, int64_t batch, void *const *arguments) {
+  if (function >= program.interface.function_count)
+    return modelFail(model, INGOT_INVALID_ARGUMENT, "the model has no function of that index");
+  const ingot_function *info = &program.interface.functions[function];
+  if (!arguments && info->input_count + info->output_count != 0)
+    return modelFail(model, INGOT_INVALID_ARGUMENT, "an argument is null");
+  return program.callers[function](model, batch, arguments);
+}
+
+ingot_status api_read_variable(struct Model *model, const char *name, void *data, size_t bytes) {
+  const struct Slot *slot = findVariable(model, name, data, bytes);
+  if (!slot)
+    return INGOT_INVALID_ARGUMENT;
+  if (!model->storage[slot->flag])
+    return modelFail(model, INGOT_UNSET_VARIABLE, slot->unsetMessage);
+  if (bytes != 0)
+    memcpy(data, model->storage + slot->offset, bytes);
+  return INGOT_OK;
+}
+
+ingot_status api_write_variable(struct Model *model, const char *name, const void *data,
+                                size_t bytes) {
+  const struct Slot *slot = findVariable(model, name, data, bytes);
+  if (!slot)
+    return INGOT_INVALID_ARGUMENT;
+  setVariable(model, slot, data);
+  return INGOT_OK;
+}
