@@ -1,5 +1,7 @@
 #include "dialect/Access.h"
 
+#include "llvm/ADT/SetVector.h"
+
 using namespace mlir;
 
 namespace ingot {
@@ -63,6 +65,15 @@ Axes axesOf(PadOp pad) {
   return axes;
 }
 
+int64_t distanceAlong(const Axes &axes, int64_t position) {
+  int64_t distance = 0;
+  for (const Axis &axis : axes) {
+    distance += position % axis.size * axis.stride;
+    position /= axis.size;
+  }
+  return std::abs(distance);
+}
+
 std::optional<int64_t> rowLengthOf(ReduceOp reduce) {
   if (reduce.getAxes().empty())
     return std::nullopt;
@@ -123,6 +134,29 @@ StrideAnalysis::Breaks StrideAnalysis::breaksOf(Value value) {
               product(shape.drop_front(iota.getAxis() + 1))};
   }
   return known[value] = breaks;
+}
+
+bool StrideAnalysis::loadsWholeVectors(ValueRange values, int64_t stride) {
+  llvm::SetVector<std::pair<Value, int64_t>> wanted;
+  for (Value value : values)
+    wanted.insert({value, stride});
+  for (size_t next = 0; next < wanted.size(); ++next) {
+    auto [value, step] = wanted[next];
+    Operation *op = value.getDefiningOp();
+    if (step == 0 || llvm::isa_and_present<IotaOp, ConstantOp>(op))
+      continue;
+    if (op && keepsPositions(op)) {
+      for (Value operand : op->getOperands())
+        wanted.insert({operand, step});
+    } else if (auto view = dyn_cast_if_present<ViewOp>(op)) {
+      wanted.insert({op->getOperand(0), distanceAlong(axesOf(view), step)});
+    } else if (auto pad = dyn_cast_if_present<PadOp>(op)) {
+      wanted.insert({pad.getInput(), distanceAlong(axesOf(pad), step)});
+    } else if (step != 1) {
+      return false;
+    }
+  }
+  return true;
 }
 
 Shape StrideAnalysis::loops(ValueRange values, int64_t inner, int64_t outer) {

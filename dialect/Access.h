@@ -47,6 +47,8 @@ using Axes = llvm::SmallVector<Axis, 4>;
 Axes mergeAxes(Ints shape, Ints strides);
 Axes axesOf(ViewOp view);
 Axes axesOf(PadOp pad);
+/// How far apart in the operand the result's first element and that at `position` are.
+int64_t distanceAlong(const Axes &axes, int64_t position);
 
 /// The number of elements that a reduction combines, if they are contiguous.
 std::optional<int64_t> rowLengthOf(ReduceOp reduce);
@@ -60,6 +62,10 @@ public:
   /// Splits the row-major positions of `values` between the strides `inner` and `outer` into such
   /// loops, and returns their sizes from the innermost outwards.
   Shape loops(mlir::ValueRange values, int64_t inner, int64_t outer);
+
+  /// Whether the loads behind `values` are all contiguous or uniform, for a vector whose lanes are
+  /// `stride` positions apart.
+  static bool loadsWholeVectors(mlir::ValueRange values, int64_t stride);
 
 private:
   /// The row-major strides at which the pattern of loads starts anew.

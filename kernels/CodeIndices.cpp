@@ -63,8 +63,11 @@ Index Code::divide(const Index &index, int64_t divisor) {
     return whole + *fixed;
 
   // (16 i + lane) / 64 is i / 4: small terms that cannot carry drop out, the lanes among them.
-  for (Index::Term term : rest.terms()) {
-    int64_t factor = std::gcd(term.scale, divisor);
+  auto scales = llvm::map_to_vector(rest.terms(), [](Index::Term term) { return term.scale; });
+  if (rest.laneStride() != 0)
+    scales.push_back(rest.laneStride());
+  for (int64_t scale : scales) {
+    int64_t factor = std::gcd(scale, divisor);
     if (factor == 1)
       continue;
     auto [high, low] = rest.split(factor);

@@ -72,8 +72,7 @@ void Code::store(Memory memory, const Index &index, Element value) {
     int64_t half = index.width() / 2;
     Index start = index - Index::lanes(index.lanes()) + Index::lanes(half);
     for (int64_t skip : {int64_t{0}, index.lanes() - half})
-      store({memory.memref, value.dtype()}, start + skip,
-            value.shuffle(value, llvm::to_vector(llvm::seq(skip, skip + half))));
+      store({memory.memref, value.dtype()}, start + skip, lanesFrom(value, skip).firstLanes(half));
   }
 }
 

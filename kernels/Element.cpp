@@ -38,6 +38,14 @@ Element Element::shuffle(Element other, Ints lanes) const {
           type};
 }
 
+Element Element::firstLanes(int64_t count) const {
+  if (count == width())
+    return *this;
+  if (count == 1)
+    return {*owner, vector::ExtractOp::create(*owner, ssa, 0), type};
+  return shuffle(*this, llvm::to_vector(llvm::seq(count)));
+}
+
 /// An op whose operands and result all have one type.
 template <typename Op, typename... Rest>
 static Element make(Element first, Rest... rest) {
@@ -303,19 +311,27 @@ Element multiplyAdd(Element a, Element b, Element c) {
   return isFloat(a.dtype()) && a.code().target().hasFma ? make<math::FmaOp>(a, b, c) : a * b + c;
 }
 
-Element combineLanes(Binary combiner, Element x) {
-  while (x.width() > 2) {
-    int64_t half = x.width() / 2;
-    Element low = x.shuffle(x, llvm::to_vector(llvm::seq(half)));
-    x = apply(combiner, low, x.shuffle(x, llvm::to_vector(llvm::seq(half, 2 * half))));
+Element lanesFrom(Element x, int64_t first) {
+  return x.shuffle(x, llvm::to_vector(llvm::seq(first, first + x.width())));
+}
+
+Element padLanes(Element x, int64_t used, int64_t width, Element padding) {
+  if (used == width)
+    return x.spread(width);
+  Shape wider, chosen;
+  for (int64_t lane : llvm::seq(width)) {
+    wider.push_back(lane % x.width());
+    chosen.push_back(lane < used ? lane : width + lane);
   }
-  if (x.width() == 1)
-    return x;
-  auto lane = [&](int64_t index) -> Element {
-    return {x.code(), vector::ExtractOp::create(x.code(), x.value(), index), x.dtype()};
-  };
-  Element first = lane(0);
-  return apply(combiner, first, lane(1));
+  return (x.width() == 1 ? x.spread(width) : x.shuffle(x, wider)).shuffle(padding, chosen);
+}
+
+Element combineLanes(Binary combiner, Element x) {
+  for (int64_t half = x.width() / 2; half > 0; half /= 2) {
+    Element front = x.firstLanes(half), back = lanesFrom(x, half);
+    x = apply(combiner, front, back.firstLanes(half));
+  }
+  return x;
 }
 
 } // namespace ingot

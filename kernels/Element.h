@@ -28,6 +28,8 @@ public:
   Element spread(int64_t width) const;
   /// Lane `i` of the result is lane `lanes[i]` of this vector followed by `other`.
   Element shuffle(Element other, Ints lanes) const;
+  /// A shorter vector, or a scalar.
+  Element firstLanes(int64_t count) const;
 
 private:
   Code *owner = nullptr;
@@ -50,6 +52,10 @@ Element reinterpret(Element x, DType dtype);
 
 /// `a * b + c`, with one rounding where the target can.
 Element multiplyAdd(Element a, Element b, Element c);
+/// Rotates a vector so that lane `first` comes first.
+Element lanesFrom(Element x, int64_t first);
+/// A vector of `width` whose lanes past the first `used` hold the scalar `padding`.
+Element padLanes(Element x, int64_t used, int64_t width, Element padding);
 /// Combines the lanes of a vector pairwise.
 Element combineLanes(Binary combiner, Element x);
 

@@ -5,6 +5,7 @@ ingot_library(IngotPasses USES IngotDialect SOURCES
   Fuse.cpp
   Grouping.cpp
   LowerConvolutions.cpp
+  MergeProducts.cpp
   OutlineKernels.cpp
   PackOperands.cpp
   PlanMemory.cpp

@@ -2,6 +2,10 @@
 
 include "passes/CpuOptions.td"
 
+def MergeProducts : GraphPass<"merge-products"> {
+  let summary = "Multiply the inputs of all the steps of a recurrent cell at once";
+}
+
 def WidenSums : GraphPass<"widen-sums"> {
   let summary = "Accumulate float16 products, pools and reductions in float32";
 }

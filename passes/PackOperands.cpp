@@ -2,6 +2,7 @@
 #include "dialect/Tensor.h"
 #include "dialect/Tile.h"
 #include "passes/Passes.h"
+#include "passes/Views.h"
 
 using mlir::Operation;
 using mlir::Value;
@@ -18,12 +19,7 @@ constexpr int64_t kMinColumns = 4;
 static int64_t strideAlong(Value value, int64_t axis) {
   int64_t stride = rowMajorStrides(shapeOf(value))[axis];
   while (auto view = value.getDefiningOp<ViewOp>()) {
-    int64_t position = stride, source = 0;
-    for (const Axis &step : axesOf(view)) {
-      source += position % step.size * step.stride;
-      position /= step.size;
-    }
-    stride = std::abs(source);
+    stride = distanceAlong(axesOf(view), stride);
     value = view->getOperand(0);
   }
   return stride;
@@ -99,8 +95,8 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   Value pack(MatMulOp op, int64_t width) {
     Value source = withoutViews(op.getRhs());
     Operation *before = op;
-    for (Operation *outer = op->getParentOp();
-         !outer->isAncestor(source.getParentRegion()->getParentOp()); outer = outer->getParentOp())
+    for (Operation *outer = op->getParentOp(); isDefinedOutside(source, outer);
+         outer = outer->getParentOp())
       before = mlir::isa<mlir::scf::WhileOp>(outer) ? outer : before;
     Value &known = packed[{op.getRhs(), before->getBlock(), width}];
     if (known)
@@ -113,18 +109,6 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     rhs = padAxis(rhs, 0, -1, 0, panels * width - rhs.dim(-1));
     rhs = moveAxis(reshape(rhs, withMatrix(rhs.shape(), {rhs.dim(-2), panels, width})), -2, -3);
     return known = rhs.value();
-  }
-
-  static Value cloneViews(Value value, Builder &builder) {
-    llvm::SmallVector<Operation *> views;
-    for (; value.getDefiningOp<ViewOp>(); value = views.back()->getOperand(0))
-      views.push_back(value.getDefiningOp());
-    for (Operation *view : llvm::reverse(views)) {
-      Operation *copy = builder.clone(*view);
-      copy->setOperand(0, value);
-      value = copy->getResult(0);
-    }
-    return value;
   }
 
   Cpu cpu;

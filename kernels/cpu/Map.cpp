@@ -6,12 +6,84 @@ using namespace mlir;
 
 namespace ingot::cpu {
 
+/// With fewer elements along either side, shuffles cost more than gathers.
+constexpr int64_t kMinTransposedSide = 4;
+
+/// As many vectors as each has lanes. Every round interleaves the first half with the second.
+static Elements transposeSquare(Elements rows) {
+  int64_t size = std::ssize(rows), half = size / 2;
+  Shape front, back;
+  for (int64_t lane : llvm::seq(half)) {
+    front.append({lane, size + lane});
+    back.append({half + lane, size + half + lane});
+  }
+  for (int64_t round = 1; round < size; round *= 2) {
+    Elements next;
+    for (int64_t row : llvm::seq(half))
+      next.append(
+          {rows[row].shuffle(rows[half + row], front), rows[row].shuffle(rows[half + row], back)});
+    rows = next;
+  }
+  return rows;
+}
+
+/// Computes `height` positions, `stride` apart, for each of `width` columns, and stores them by
+/// rows.
+static void storeTransposed(Kernel &kernel, const Index &corner, int64_t height, int64_t stride,
+                            int64_t width) {
+  Value result = kernel.emitter.results().front();
+  int64_t side = Index::lanes(std::max(height, width)).width();
+  Element zero = kernel.code.constant(identityOf(Binary::Add, dtypeOf(result)));
+  Elements columns(side, zero.spread(side));
+  for (int64_t column : llvm::seq(width)) {
+    Element down = kernel.emitter.at(result, corner + column + Index::lanes(height) * stride);
+    columns[column] = padLanes(down, Index::lanes(height).width(), side, zero);
+  }
+  Elements rows = transposeSquare(columns);
+  Index across = Index::lanes(width);
+  for (int64_t row : llvm::seq(height))
+    kernel.code.store(kernel.emitter.output(0), corner + row * stride + across,
+                      rows[row].firstLanes(across.width()));
+}
+
+/// Takes a kernel that reads along one axis and writes along another, in square tiles.
+static bool tryTransposing(Kernel &kernel) {
+  ValueRange results = kernel.emitter.results();
+  int64_t size = sizeOf(results.front());
+  Shape loops = kernel.strides.loops(results, 1, size);
+  constexpr int64_t kMaxInstructions = 4;
+  if (results.size() > 1 || instructionsFor(results) > kMaxInstructions ||
+      loops.front() < kMinTransposedSide || StrideAnalysis::loadsWholeVectors(results, 1))
+    return false;
+
+  int64_t run = loops.front(), stride = run, level = 1;
+  for (; level < std::ssize(loops) && !StrideAnalysis::loadsWholeVectors(results, stride); ++level)
+    stride *= loops[level];
+  if (level == std::ssize(loops) || loops[level] < kMinTransposedSide)
+    return false;
+
+  Code &code = kernel.code;
+  int64_t rows = loops[level], bands = llvm::divideCeilSigned(rows, kernel.lanes);
+  kernel.parallel(size / rows / run * bands, [&](const Index &unit) {
+    auto [rest, band] = code.divideWithRest(unit, bands);
+    auto [outer, between] = code.divideWithRest(rest, stride / run);
+    Index first = outer * (rows * stride) + code.assume(between, {0, stride / run - 1}) * run;
+    code.withPiece(band, rows, kernel.lanes, [&](const Index &row, int64_t height) {
+      code.forEachPiece(run, kernel.lanes, [&](const Index &column, int64_t width) {
+        storeTransposed(kernel, first + row * stride + column, height, stride, width);
+      });
+    });
+  });
+  return true;
+}
+
 void emitMap(Kernel &kernel) {
   ValueRange results = kernel.emitter.results();
   int64_t size = sizeOf(results.front());
   kernel.expect(kernel.cyclesFor(results, size), size);
-  kernel.forEachVector(results, size, size,
-                       [&](const Index &index) { kernel.emitter.storeResults(index, size); });
+  if (!tryTransposing(kernel))
+    kernel.forEachVector(results, size, size,
+                         [&](const Index &index) { kernel.emitter.storeResults(index, size); });
 }
 
 /// Stores `block` in the kernel's result, from `offset` on.

@@ -35,18 +35,6 @@ static Element identityFor(Kernel &kernel, ReduceOp op) {
   return kernel.code.constant(identityOf(op.getCombiner(), dtypeOf(op.getInput())));
 }
 
-/// A vector of `width` whose lanes past the first `used` hold `identity`.
-static Element padLanes(Element x, int64_t used, int64_t width, Element identity) {
-  if (used == width)
-    return x.spread(width);
-  Shape wider, chosen;
-  for (int64_t lane : llvm::seq(width)) {
-    wider.push_back(lane % x.width());
-    chosen.push_back(lane < used ? lane : width + lane);
-  }
-  return (x.width() == 1 ? x.spread(width) : x.shuffle(x, wider)).shuffle(identity, chosen);
-}
-
 /// Whether a later pass wants the reduction's input again, and is better off loading it.
 static bool isWorthKeeping(Kernel &kernel, ReduceOp op) {
   Value input = withoutReshapes(op.getInput());

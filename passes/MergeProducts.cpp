@@ -1,0 +1,110 @@
+// A product with a row or two is as slow as its weights are to load. A recurrent cell has one for
+// each step's input, and since the inputs are all there from the start, one product can do for all.
+
+#include "dialect/Access.h"
+#include "dialect/Tensor.h"
+#include "dialect/Tile.h"
+#include "passes/Passes.h"
+#include "passes/Views.h"
+
+#include "llvm/ADT/MapVector.h"
+
+using mlir::Operation;
+using mlir::Value;
+
+namespace ingot {
+
+#define GEN_PASS_DEF_MERGEPRODUCTS
+#include "passes/Passes.h.inc"
+
+/// The merged result must stay near the core until its last row is used.
+constexpr int64_t kMaxMergedBytes = 512 << 10;
+
+static bool isThin(MatMulOp op) {
+  return rankOf(op.getLhs()) == 2 && shapeOf(op.getLhs()).front() < kBusyAccumulators;
+}
+
+static void replace(MatMulOp op, Tensor result) {
+  op.replaceAllUsesWith(reshape(result, shapeOf(op.getResult())).value());
+  op.erase();
+}
+
+/// In a loop, `matmul(steps[i], w)` becomes `matmul(steps, w)[i]`.
+static void hoistFromLoop(MatMulOp op) {
+  auto loop = mlir::dyn_cast<mlir::scf::WhileOp>(op->getParentOp());
+  auto step = withoutReshapes(op.getLhs()).getDefiningOp<DynamicSliceOp>();
+  if (!loop || !step || !isDefinedOutside(op.getRhs(), loop))
+    return;
+  Value source = withoutViews(step.getInput());
+  Ints all = shapeOf(step.getInput()), one = shapeOf(step.getResult());
+  if (!isDefinedOutside(source, loop) || one.front() != 1 || one.drop_front() != all.drop_front() ||
+      all.front() * bytesOf(op.getResult()) > kMaxMergedBytes)
+    return;
+
+  Builder builder(loop);
+  builder.setLoc(op.getLoc());
+  Tensor steps = builder.wrap(cloneViews(step.getInput(), builder));
+  Tensor products =
+      matmul(reshape(steps, {-1, shapeOf(op.getLhs()).back()}), builder.wrap(op.getRhs()));
+  builder.setInsertionPoint(op);
+  Tensor position = builder.wrap(step.getStarts().front());
+  replace(op, dynamicSlice(reshape(products, {all.front(), -1}), {position, position.scalar(0)},
+                           {1, sizeOf(op.getResult())}));
+}
+
+static SliceOp sliceOf(MatMulOp op) {
+  return withoutReshapes(op.getLhs()).getDefiningOp<SliceOp>();
+}
+
+/// `ops` multiply slices of one tensor by one matrix. Each is one step along `axis`.
+static void mergeSteps(llvm::ArrayRef<MatMulOp> ops, int64_t axis) {
+  MatMulOp first = ops.front();
+  Value whole = sliceOf(first).getInput();
+  int64_t steps = shapeOf(whole)[axis], rows = shapeOf(first.getLhs()).front();
+  if (2 * std::ssize(ops) <= steps || steps * bytesOf(first.getResult()) > kMaxMergedBytes)
+    return;
+  Builder builder(first);
+  Tensor inputs = reshape(moveAxis(builder.wrap(whole), axis, 0), {steps * rows, -1});
+  Tensor products = matmul(inputs, builder.wrap(first.getRhs()));
+  for (MatMulOp op : ops) {
+    builder.setInsertionPoint(op);
+    int64_t step = sliceOf(op).getStarts()[axis];
+    replace(op, sliceAxis(products, 0, step * rows, rows));
+  }
+}
+
+/// The one axis along which a slice takes a single element, if it takes all of the others.
+static std::optional<int64_t> stepAxisOf(SliceOp slice) {
+  Ints all = shapeOf(slice.getInput()), one = shapeOf(slice.getResult());
+  int64_t axis = llvm::mismatch(all, one).first - all.begin();
+  if (axis == std::ssize(all) || one[axis] != 1 ||
+      one.drop_front(axis + 1) != all.drop_front(axis + 1) ||
+      llvm::any_of(slice.getSteps(), [](int64_t step) { return step != 1; }))
+    return std::nullopt;
+  return axis;
+}
+
+namespace {
+struct MergeProducts : impl::MergeProductsBase<MergeProducts> {
+  void runOnOperation() override {
+    getOperation().walk([](MatMulOp op) {
+      if (isThin(op))
+        hoistFromLoop(op);
+    });
+
+    using Key = std::tuple<Value, int64_t, Value, mlir::Block *>;
+    llvm::MapVector<Key, llvm::SmallVector<MatMulOp>> siblings;
+    getOperation().walk([&](MatMulOp op) {
+      SliceOp slice = sliceOf(op);
+      if (!slice || !isThin(op))
+        return;
+      if (std::optional<int64_t> axis = stepAxisOf(slice))
+        siblings[{slice.getInput(), *axis, op.getRhs(), op->getBlock()}].push_back(op);
+    });
+    for (auto &[key, ops] : siblings)
+      mergeSteps(ops, std::get<1>(key));
+  }
+};
+} // namespace
+
+} // namespace ingot
