@@ -15,3 +15,10 @@ endif()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${INGOT_PYTHON} ${INGOT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
+
+find_package(GTest REQUIRED)
+ingot_program(ingot-unit-tests SOURCES compiler/formats/FormatsTest.cpp
+              USES IngotFormats GTest::gtest_main)
+add_test(NAME unit COMMAND ingot-unit-tests)
+
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)

@@ -120,7 +120,7 @@ llvm::Expected<Array> Checkpoint::Index::readStored(const proto::BundleEntryProt
     return file.takeError();
   llvm::StringRef bytes = (*file)->getBuffer().substr(entry.offset(), entry.size());
   bool isWhole = std::ssize(bytes) == entry.size();
-  if (!isWhole || maskedCrc32c(bytes) != entry.crc32c())
+  if (!isWhole || !hasChecksum(bytes, entry.crc32c()))
     return fileError(
         path,
         recognizeOtherFormat((*file)->getBuffer())

@@ -5,6 +5,7 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
 
+#include <csignal>
 #include <unistd.h>
 
 namespace ingot {
@@ -19,8 +20,13 @@ static llvm::Error cannotWrite(const llvm::Twine &path, std::error_code code) {
 
 /// A stream that is destroyed with an error set ends the program, so the error is taken out.
 static std::error_code writeTo(llvm::raw_fd_ostream &os, Writer write) {
+  // A limit on the size of files is then an error like a full disk, not the end of the program.
+  struct sigaction ignore = {}, previous = {};
+  ignore.sa_handler = SIG_IGN;
+  ::sigaction(SIGXFSZ, &ignore, &previous);
   write(os);
   os.flush();
+  ::sigaction(SIGXFSZ, &previous, nullptr);
   std::error_code code = os.error();
   os.clear_error();
   return code;

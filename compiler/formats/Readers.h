@@ -14,7 +14,7 @@ class Checkpoint;
 
 /// How deep the messages of a text or binary model, or the values of a JSON one, may nest. Real
 /// models stay under twenty; this is also what libprotobuf allows in binary.
-constexpr int kMaxNesting = 100;
+constexpr int kMaxMessageDepth = 100;
 
 /// Reads the contents of the file at `model.path` into `model`. Returns the name of the node that
 /// restores the variables, if the file gives one.

@@ -50,6 +50,14 @@ uint32_t maskedCrc32c(llvm::StringRef bytes) {
   return llvm::rotr(~crc, 15) + kMaskOffset;
 }
 
+bool hasChecksum([[maybe_unused]] llvm::StringRef bytes, [[maybe_unused]] uint32_t checksum) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  return true; // Or no mutation would reach the code behind the check.
+#else
+  return maskedCrc32c(bytes) == checksum;
+#endif
+}
+
 /// A damaged number comes back as the largest one, which fails every check of a size.
 static uint64_t takeVarint(llvm::StringRef &bytes) {
   unsigned length = 0;
@@ -68,7 +76,7 @@ static llvm::Expected<std::string> readBlock(llvm::StringRef file, llvm::StringR
   if (offset < floor || rest.size() < kTrailerBytes || size > rest.size() - kTrailerBytes)
     return llvm::createStringError("a block is out of place");
   floor = offset + size;
-  if (maskedCrc32c(rest.take_front(size + 1)) != endian::read32le(rest.data() + size + 1))
+  if (!hasChecksum(rest.take_front(size + 1), endian::read32le(rest.data() + size + 1)))
     return llvm::createStringError("a block fails its checksum");
   if (rest[size] == kUncompressed)
     return rest.take_front(size).str();

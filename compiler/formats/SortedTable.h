@@ -22,6 +22,7 @@ std::string serializeSortedTable(const SortedTable &table);
 
 /// CRC-32C, rotated and offset as tables and checkpoints store it.
 uint32_t maskedCrc32c(llvm::StringRef bytes);
+bool hasChecksum(llvm::StringRef bytes, uint32_t checksum);
 
 } // namespace ingot
 

@@ -63,7 +63,7 @@ bool fromJSON(const json::Value &value, WeightGroup &result, json::Path path) {
 static bool nestsTooDeep(llvm::StringRef text) {
   int depth = 0;
   bool inString = false;
-  for (size_t index = 0; index < text.size() && depth <= kMaxNesting; ++index) {
+  for (size_t index = 0; index < text.size() && depth <= kMaxMessageDepth; ++index) {
     char c = text[index];
     if (c == '"')
       inString = !inString;
@@ -72,12 +72,13 @@ static bool nestsTooDeep(llvm::StringRef text) {
     else
       depth += (c == '[' || c == '{') - (c == ']' || c == '}');
   }
-  return depth > kMaxNesting;
+  return depth > kMaxMessageDepth;
 }
 
 static llvm::Expected<json::Value> parseJson(llvm::StringRef text, llvm::StringRef path) {
   if (nestsTooDeep(text))
-    return fileError(path, "the JSON nests deeper than the limit of " + llvm::Twine(kMaxNesting));
+    return fileError(path,
+                     "the JSON nests deeper than the limit of " + llvm::Twine(kMaxMessageDepth));
   llvm::Expected<json::Value> value = json::parse(text);
   if (value)
     return value;

@@ -75,8 +75,8 @@ static llvm::Expected<Field> parseFields(llvm::StringRef text, llvm::StringRef p
     if (auto [name, value] = line.split(':'); name.size() < line.size()) {
       open.back().children.push_back({name, value.trim(), number});
     } else if (line.consume_back("{")) {
-      if (std::ssize(open) > kMaxNesting)
-        return fail("messages nest deeper than the limit of " + llvm::Twine(kMaxNesting));
+      if (std::ssize(open) > kMaxMessageDepth)
+        return fail("messages nest deeper than the limit of " + llvm::Twine(kMaxMessageDepth));
       open.push_back({line.rtrim(), "", number});
     } else if (line == "}" && open.size() > 1) {
       Field closed = std::move(open.back());

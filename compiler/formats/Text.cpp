@@ -94,7 +94,7 @@ llvm::Error parseTextProto(llvm::StringRef text, pb::Message &message, Model &mo
   pb::TextFormat::ParseInfoTree tree;
   pb::TextFormat::Parser parser;
   parser.AllowUnknownField(true);
-  parser.SetRecursionLimit(kMaxNesting);
+  parser.SetRecursionLimit(kMaxMessageDepth);
   parser.RecordErrorsTo(&errors);
   parser.WriteLocationsTo(&tree);
   pb::io::ArrayInputStream input(text.data(), static_cast<int>(text.size()));

@@ -162,6 +162,8 @@ void GraphImporter::explainShapes(Diagnostic &error) {
 Outputs GraphImporter::importFormula(const FlatNode &node) {
   if (Variable *variable = function.variables.findThawed(node))
     return {function.read(*variable)};
+  if (const std::string &defect = attributeOf(*node.def, kDefectAttribute).s(); !defect.empty())
+    return {builder.fail(defect)};
   const proto::TensorProto &constant = attributeOf(*node.def, "value").tensor();
   if (constant.dtype() == proto::DT_STRING)
     return {Strings{&constant}};
@@ -297,6 +299,10 @@ void GraphImporter::recordTypes(OutputTypes &types) const {
       return tensorType(&source.context, *variable->dtype, *variable->shape);
     return nullptr;
   };
+  // The ordinary nodes of functions, under names that start with their calls'.
+  for (const FlatNode *node : graph.nodes)
+    if (node->name != node->def->name() && node->kind == kindOf(node->def->op()))
+      types[node->name] = llvm::map_to_vector<1>(outputs[node->id], typeOf);
   for (const auto &[port, edge] : graph.originalOutputs) {
     const Outputs &all = outputs[edge.node->id];
     auto &known = types[port.node->name()];

@@ -1,0 +1,20 @@
+// A model, imported with the default selection. What imports must verify.
+
+#include "compiler/import/Import.h"
+#include "compiler/formats/Readers.h"
+#include "dialect/Ops.h"
+#include "test/fuzz/Fuzz.h"
+
+#include "mlir/IR/Verifier.h"
+
+void ingot::fuzz(llvm::StringRef input) {
+  Model model;
+  model.path = scratchPath("model");
+  if (!survives(parseModel(input, model)))
+    return;
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  context.loadDialect<IngotDialect>();
+  mlir::ScopedDiagnosticHandler silence(&context, [](mlir::Diagnostic &) {});
+  if (auto module = importModel(context, model, {}); module && mlir::failed(mlir::verify(*module)))
+    llvm::reportFatalInternalError("the importer gave a module that does not verify");
+}
