@@ -23,17 +23,20 @@ LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &optio
   // Derivatives come before anything is folded or merged, so that none is lost.
   if (options.checkNumerics && fails(createCheckNumerics()))
     return failure();
-  if (fails(createDecompose()))
+  if (fails(createDecompose(), createLowerFills()))
     return failure();
   if (last == Phase::Primitives)
     return success();
 
+  if (fails(createSimplify(), createFoldConstants(), createSimplify(), createFoldScales()))
+    return failure();
   if (last == Phase::Optimized)
     return success();
 
   // Products take the form that the processor's tiles read. Folding then packs the weights.
   if (fails(createWidenSums(), createUseWinograd(tunedFor<UseWinogradOptions>(cpu)),
-            createLowerConvolutions(), createPackOperands(tunedFor<PackOperandsOptions>(cpu))))
+            createLowerConvolutions(), createPackOperands(tunedFor<PackOperandsOptions>(cpu)),
+            createFoldConstants(), createSimplify()))
     return failure();
 
   return stages.run(module, createFuse({!options.noFusion, options.remarks}),

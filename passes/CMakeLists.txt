@@ -1,17 +1,27 @@
 ingot_library(IngotPasses USES IngotDialect SOURCES
   Arena.cpp
+  ControlFlow.cpp
+  DeadCode.cpp
   Decompose.cpp
   Epilogue.cpp
+  FoldConstants.cpp
+  FoldScales.cpp
   Fuse.cpp
   Grouping.cpp
   LowerConvolutions.cpp
+  LowerFills.cpp
   MergeProducts.cpp
   OutlineKernels.cpp
   PackOperands.cpp
   PlanMemory.cpp
+  Simplify.cpp
   Storage.cpp
   UseWinograd.cpp
   WidenSums.cpp
+  simplify/Combinations.cpp
+  simplify/Movement.cpp
+  simplify/Pointwise.cpp
+  simplify/Rules.cpp
 )
 
 ingot_tablegen(IngotPasses Passes.td Passes.h.inc -gen-pass-decls -name=Graph)

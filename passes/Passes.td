@@ -10,4 +10,36 @@ def Decompose : GraphPass<"decompose"> {
   let summary = "Replace composites by primitives";
 }
 
+def LowerFills : GraphPass<"lower-fills"> {
+  let summary = "Replace fills by broadcast scalars";
+  let description = "`zeros_like` and `ones_like` no longer depend on their operands afterwards.";
+}
+
+def Simplify : GraphPass<"simplify"> {
+  let summary = "Rewrite the graph to a simpler one that keeps every NaN and infinity";
+  let description = [{
+    Merges views and equal ops, applies exact identities, moves broadcasts and transposes past
+    pointwise ops, moves padding and dilation into convolutions, and takes out of conditionals and
+    loops what need not be there. Afterwards only constants give empty tensors, only returns and
+    prints take them, and each view is in the block that uses it.
+  }];
+}
+
+def FoldConstants : GraphPass<"fold-constants"> {
+  let summary = "Compute at compile time what follows from constants";
+  let description = [{
+    Stores only the last values of each constant subgraph, and frees the weights that they replace.
+    What is much larger than the data behind it, such as a broadcast or an iota, is left to be
+    computed where it is used. Time and memory are bounded by the size of the weights.
+  }];
+}
+
+def FoldScales : GraphPass<"fold-scales"> {
+  let summary = "Fold constant scales and offsets into the weights and bias of a contraction";
+  let description = [{
+    Takes the per-channel constants that `simplify` and `fold-constants` leave after a `matmul` or a
+    `conv`, such as a batch normalisation's, as long as the new weights and bias are finite.
+  }];
+}
+
 include "passes/Lowering.td"

@@ -1,0 +1,104 @@
+#include "passes/ControlFlow.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Iterators.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+SmallVector<Value, 2> forwardedFrom(Value value) {
+  if (auto result = dyn_cast<OpResult>(value)) {
+    unsigned index = result.getResultNumber();
+    if (auto loop = dyn_cast<scf::WhileOp>(result.getOwner()))
+      return {loop.getBeforeArguments()[index]};
+    if (auto choice = dyn_cast<scf::IfOp>(result.getOwner()))
+      return {choice.thenYield().getOperand(index), choice.elseYield().getOperand(index)};
+    return {};
+  }
+  auto argument = cast<BlockArgument>(value);
+  auto loop = dyn_cast<scf::WhileOp>(argument.getOwner()->getParentOp());
+  unsigned index = argument.getArgNumber();
+  if (!loop)
+    return {};
+  if (argument.getOwner() == loop.getAfterBody())
+    return {loop.getBeforeArguments()[index]};
+  return {loop.getOperand(index), loop.getYieldOp().getOperand(index)};
+}
+
+SmallVector<Value, 2> forwardedTo(OpOperand &use) {
+  Operation *user = use.getOwner();
+  unsigned index = use.getOperandNumber();
+  if (isa<scf::YieldOp>(user)) {
+    user = user->getParentOp();
+    if (isa<scf::IfOp>(user))
+      return {user->getResult(index)};
+  }
+  if (auto loop = dyn_cast<scf::WhileOp>(user))
+    return {loop.getBeforeArguments()[index]};
+  if (auto condition = dyn_cast<scf::ConditionOp>(user); condition && index > 0) {
+    scf::WhileOp loop = condition.getParentOp();
+    return {loop.getAfterArguments()[index - 1], loop.getResult(index - 1)};
+  }
+  return {};
+}
+
+void replaceCarried(scf::WhileOp loop, unsigned index, Value replacement) {
+  loop.getBeforeArguments()[index].replaceAllUsesExcept(replacement, loop.getConditionOp());
+  loop.getAfterArguments()[index].replaceAllUsesWith(replacement);
+  loop.getResult(index).replaceAllUsesWith(replacement);
+}
+
+void bypassUnchangedValues(scf::WhileOp loop) {
+  for (auto [index, initial] : llvm::enumerate(loop.getInits())) {
+    Value next = loop.getYieldOp().getOperand(index);
+    // Importers pin tensors with `identity`, and models wrap each carried value in one.
+    while (auto identity = next.getDefiningOp<IdentityOp>())
+      next = identity.getInput();
+    // An `identity` outside may be a tensor that a gradient is taken by.
+    bool isInitial = loop.getYieldOp().getOperand(index) == initial;
+    if (isInitial || next == loop.getAfterArguments()[index])
+      replaceCarried(loop, index, initial);
+  }
+}
+
+void hoistInvariants(scf::WhileOp loop, function_ref<bool(Operation *)> accept) {
+  auto isOutside = [&](Value value) { return value.getParentBlock()->getParentOp() != loop; };
+  for (Block *block : {loop.getBeforeBody(), loop.getAfterBody()})
+    for (Operation &op : llvm::make_early_inc_range(*block))
+      if (isa<TensorOp>(op) && accept(&op) && llvm::all_of(op.getOperands(), isOutside))
+        op.moveBefore(loop);
+}
+
+static void copyViewsInto(Block *block) {
+  auto isFreeElsewhere = [&](Value value) {
+    return isa_and_present<ViewOp, IotaOp>(value.getDefiningOp()) &&
+           value.getParentBlock() != block;
+  };
+  IRMapping copies;
+  for (Operation &op : *block) {
+    for (OpOperand &use : op.getOpOperands()) {
+      SmallVector<Operation *> chain;
+      for (Value value = use.get(); isFreeElsewhere(value) && !copies.contains(value);) {
+        chain.push_back(value.getDefiningOp());
+        if (isa<IotaOp>(chain.back()))
+          break;
+        value = chain.back()->getOperand(0);
+      }
+      for (Operation *view : llvm::reverse(chain))
+        OpBuilder(&op).clone(*view, copies);
+      if (copies.contains(use.get()))
+        use.set(copies.lookup(use.get()));
+    }
+  }
+}
+
+void localizeViews(ModuleOp module) {
+  module.walk(copyViewsInto);
+  module.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (isa<ViewOp, IotaOp>(op) && op->use_empty())
+      op->erase();
+  });
+}
+
+} // namespace ingot
