@@ -34,9 +34,10 @@ LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &optio
     return success();
 
   // Products take the form that the processor's tiles read. Folding then packs the weights.
-  if (fails(createWidenSums(), createUseWinograd(tunedFor<UseWinogradOptions>(cpu)),
-            createLowerConvolutions(), createPackOperands(tunedFor<PackOperandsOptions>(cpu)),
-            createFoldConstants(), createSimplify()))
+  if (fails(createMergeProducts(), createWidenSums(),
+            createUseWinograd(tunedFor<UseWinogradOptions>(cpu)), createLowerConvolutions(),
+            createPackOperands(tunedFor<PackOperandsOptions>(cpu)), createFoldConstants(),
+            createSimplify()))
     return failure();
 
   return stages.run(module, createFuse({!options.noFusion, options.remarks}),

@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define INLINE __attribute__((always_inline))
 
@@ -16,6 +17,7 @@ enum {
   kAlignment = 64,
   /// More than any machine has cores, and small enough that no size overflows.
   kMaxThreads = 4096,
+  kHugePage = 2 << 20,
 };
 
 struct Model {
@@ -115,6 +117,18 @@ size_t api_memory_size(void) {
   return kAlignment - 1 + sizeof(struct Model) + program.storageBytes;
 }
 
+/// Huge pages spare misses in the TLB, and spread the arena evenly over the caches' sets.
+static void *allocate(size_t bytes) {
+  if (bytes < kHugePage / 4)
+    return malloc(bytes);
+  bytes += -bytes % kHugePage;
+  void *memory = aligned_alloc(kHugePage, bytes);
+  // This is only advice, and a system that does not take it still gives ordinary pages.
+  if (memory)
+    madvise(memory, bytes, MADV_HUGEPAGE);
+  return memory;
+}
+
 ingot_status api_create(const ingot_options *given, struct Model **result) {
   if (!result)
     return modelFail(NULL, INGOT_INVALID_ARGUMENT, "an argument is null");
@@ -130,7 +144,7 @@ ingot_status api_create(const ingot_options *given, struct Model **result) {
   if (processor == program.processorCount)
     return modelFail(NULL, INGOT_UNSUPPORTED_CPU, program.unsupportedMessage);
 
-  void *allocation = options.memory ? NULL : malloc(api_memory_size());
+  void *allocation = options.memory ? NULL : allocate(api_memory_size());
   char *memory = options.memory ? options.memory : allocation;
   if (!memory)
     return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "there is not enough memory for the model");
