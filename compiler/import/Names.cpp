@@ -26,6 +26,7 @@ int positionOfOutput(StringRef op, StringRef output) {
         "reserve_space_3"}},
       {"GRUBlockCell", {"r", "u", "c", "h"}},
       {"LSTMBlockCell", {"i", "cs", "f", "o", "ci", "co", "h"}},
+      {"ListDiff", {"out", "idx"}},
       {"MaxPoolWithArgmax", {"output", "argmax"}},
       {"Merge", {"output", "value_index"}},
       {"NonMaxSuppressionV4", {"selected_indices", "valid_outputs"}},
@@ -41,6 +42,7 @@ int positionOfOutput(StringRef op, StringRef output) {
       {"TensorListConcat", {"tensor", "lengths"}},
       {"TensorListPopBack", {"output_handle", "tensor"}},
       {"TopK", {"values", "indices"}},
+      {"Unique", {"y", "idx", "count"}},
   };
   for (const auto &[prefix, outputs] : kOutputsByPrefix)
     if (auto found = llvm::find(outputs, output); op.starts_with(prefix) && found != outputs.end())

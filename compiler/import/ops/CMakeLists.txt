@@ -1,19 +1,27 @@
 ingot_library(IngotOpTable SOURCES
   Activations.cpp
   Checks.cpp
+  Complex.cpp
   Convolutions.cpp
   Formulas.cpp
+  Fourier.cpp
   Fused.cpp
   Generators.cpp
+  Images.cpp
   Indexing.cpp
   Math.cpp
+  Matrices.cpp
   Node.cpp
   Normalization.cpp
   Optimizers.cpp
   Pooling.cpp
   Products.cpp
+  Quantization.cpp
   Random.cpp
+  Recurrent.cpp
   Reductions.cpp
+  Resizing.cpp
+  Sets.cpp
   Shapes.cpp
   Slicing.cpp
   StridedSlice.cpp

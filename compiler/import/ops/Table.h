@@ -54,6 +54,7 @@ void addPooling(Table &table);
 void addNormalization(Table &table);
 void addFused(Table &table);
 void addRecurrent(Table &table);
+void addResizing(Table &table);
 void addImages(Table &table);
 void addQuantization(Table &table);
 void addComplex(Table &table);
