@@ -23,7 +23,7 @@ LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &optio
   // Derivatives come before anything is folded or merged, so that none is lost.
   if (options.checkNumerics && fails(createCheckNumerics()))
     return failure();
-  if (fails(createDecompose(), createLowerFills()))
+  if (fails(createDifferentiate({options.maxIterations}), createDecompose(), createLowerFills()))
     return failure();
   if (last == Phase::Primitives)
     return success();

@@ -3,6 +3,7 @@ ingot_library(IngotDialect SOURCES
   Array.cpp
   Builder.cpp
   ConstantFinder.cpp
+  Derivatives.cpp
   Dialect.cpp
   Evaluator.cpp
   Interpreter.cpp

@@ -3,6 +3,7 @@ ingot_library(IngotPasses USES IngotDialect SOURCES
   ControlFlow.cpp
   DeadCode.cpp
   Decompose.cpp
+  Differentiate.cpp
   Epilogue.cpp
   FoldConstants.cpp
   FoldScales.cpp
@@ -18,6 +19,11 @@ ingot_library(IngotPasses USES IngotDialect SOURCES
   Storage.cpp
   UseWinograd.cpp
   WidenSums.cpp
+  differentiate/Activity.cpp
+  differentiate/Gradients.cpp
+  differentiate/Reverse.cpp
+  differentiate/ReverseLoops.cpp
+  differentiate/TripCount.cpp
   simplify/Combinations.cpp
   simplify/Movement.cpp
   simplify/Pointwise.cpp

@@ -52,12 +52,7 @@ void replaceCarried(scf::WhileOp loop, unsigned index, Value replacement) {
 void bypassUnchangedValues(scf::WhileOp loop) {
   for (auto [index, initial] : llvm::enumerate(loop.getInits())) {
     Value next = loop.getYieldOp().getOperand(index);
-    // Importers pin tensors with `identity`, and models wrap each carried value in one.
-    while (auto identity = next.getDefiningOp<IdentityOp>())
-      next = identity.getInput();
-    // An `identity` outside may be a tensor that a gradient is taken by.
-    bool isInitial = loop.getYieldOp().getOperand(index) == initial;
-    if (isInitial || next == loop.getAfterArguments()[index])
+    if (next == initial || next == loop.getAfterArguments()[index])
       replaceCarried(loop, index, initial);
   }
 }
@@ -78,6 +73,8 @@ static void copyViewsInto(Block *block) {
   IRMapping copies;
   for (Operation &op : *block) {
     for (OpOperand &use : op.getOpOperands()) {
+      if (auto product = dyn_cast<PackedMatMulOp>(op); product && &use == &product.getRhsMutable())
+        continue;
       SmallVector<Operation *> chain;
       for (Value value = use.get(); isFreeElsewhere(value) && !copies.contains(value);) {
         chain.push_back(value.getDefiningOp());

@@ -9,6 +9,11 @@
 
 namespace ingot {
 
+inline bool isControl(mlir::Operation *op) {
+  using namespace mlir::scf;
+  return mlir::isa<IfOp, WhileOp, YieldOp, ConditionOp>(op);
+}
+
 /// The values that a result or block argument of a conditional or a loop may stand for. A loop's
 /// result and its body's argument both stand for the argument of its condition.
 llvm::SmallVector<mlir::Value, 2> forwardedFrom(mlir::Value value);
@@ -27,7 +32,7 @@ void bypassUnchangedValues(mlir::scf::WhileOp loop);
 void hoistInvariants(mlir::scf::WhileOp loop, llvm::function_ref<bool(mlir::Operation *)> accept);
 
 /// Gives each block its own copies of the views and iotas that it uses. Inside a kernel they cost
-/// nothing, whereas a value from another block is in memory.
+/// nothing, whereas a value from another block is in memory. Packed operands stay where they are.
 void localizeViews(mlir::ModuleOp module);
 
 } // namespace ingot

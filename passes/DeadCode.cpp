@@ -10,8 +10,6 @@ using namespace mlir;
 
 namespace ingot {
 
-static bool isControl(Operation *op) { return isa<scf::IfOp, scf::WhileOp>(op); }
-
 /// The ops of a block and of its conditionals and loops, inner ones first.
 static void collectOps(Block &block, SmallVectorImpl<Operation *> &ops) {
   for (Operation &op : block.without_terminator()) {

@@ -6,6 +6,17 @@ class GraphPass<string argument> : Pass<argument, "::mlir::ModuleOp"> {
   let dependentDialects = ["::ingot::IngotDialect"];
 }
 
+def Differentiate : GraphPass<"differentiate"> {
+  let summary = "Generate the ops that compute each `gradient` and `jacobian`";
+  let description = [{
+    Works in reverse mode, on one request after another, so a request may be of an earlier one's
+    results. A loop records what its gradient needs on tapes, with a row for each iteration.
+  }];
+  let options = [
+    Option<"maxIterations", "max-iterations", "int64_t", "1024",
+           "The rows of a tape, where no bound on the loop is known at compile time">];
+}
+
 def Decompose : GraphPass<"decompose"> {
   let summary = "Replace composites by primitives";
 }

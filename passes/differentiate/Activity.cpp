@@ -1,0 +1,42 @@
+#include "passes/differentiate/Activity.h"
+
+#include "dialect/Derivatives.h"
+#include "passes/ControlFlow.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+/// A derivative that is still to be generated comes later, so the search ends there.
+static DenseSet<Value> findVaried(ValueRange wrt) {
+  DenseSet<Value> varied;
+  for (SmallVector<Value> pending(wrt); !pending.empty();) {
+    Value value = pending.pop_back_val();
+    if (!isFloat(dtypeOf(value)) || sizeOf(value) == 0 || !varied.insert(value).second)
+      continue;
+    for (OpOperand &use : value.getUses()) {
+      if (isControl(use.getOwner()))
+        llvm::append_range(pending, forwardedTo(use));
+      else if (!isa<GradientOp, JacobianOp>(use.getOwner()) && passesGradient(use))
+        llvm::append_range(pending, use.getOwner()->getResults());
+    }
+  }
+  return varied;
+}
+
+DenseSet<Value> findActiveValues(Value of, ValueRange wrt) {
+  DenseSet<Value> varied = findVaried(wrt), active;
+  for (SmallVector<Value> pending = {of}; !pending.empty();) {
+    Value value = pending.pop_back_val();
+    if (!varied.contains(value) || !active.insert(value).second)
+      continue;
+    llvm::append_range(pending, forwardedFrom(value));
+    if (Operation *op = value.getDefiningOp(); op && !isControl(op))
+      for (OpOperand &operand : op->getOpOperands())
+        if (passesGradient(operand))
+          pending.push_back(operand.get());
+  }
+  return active;
+}
+
+} // namespace ingot

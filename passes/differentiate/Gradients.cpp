@@ -1,0 +1,81 @@
+#include "passes/differentiate/Gradients.h"
+
+#include "dialect/Derivatives.h"
+
+using mlir::Value;
+
+namespace ingot {
+
+/// The one axis of which a slice takes a run, if it takes all of the others.
+static std::optional<int64_t> cutAxisOf(SliceOp op) {
+  auto cut = llvm::filter_to_vector(llvm::seq(rankOf(op)), [&](int64_t axis) {
+    return shapeOf(op)[axis] != shapeOf(op.getInput())[axis];
+  });
+  if (cut.size() != 1 || llvm::any_of(op.getSteps(), [](int64_t step) { return step != 1; }))
+    return std::nullopt;
+  return cut.front();
+}
+
+Tensor Gradients::joinNeighbours(Tensor whole, llvm::SmallVectorImpl<Part> &parts) {
+  std::optional<int64_t> axis = cutAxisOf(parts.front().op);
+  if (!axis)
+    return {};
+  std::multimap<int64_t, Part> byStart;
+  llvm::erase_if(parts, [&](Part part) {
+    if (cutAxisOf(part.op) != axis)
+      return false;
+    byStart.emplace(part.op.getStarts()[*axis], part);
+    return true;
+  });
+
+  Tensors pieces;
+  int64_t end = 0;
+  auto skipTo = [&](int64_t start) {
+    if (start > end)
+      pieces.push_back(sliceAxis(whole.filled(0), *axis, end, start - end));
+  };
+  for (auto &[start, part] : byStart) {
+    if (start < end) {
+      parts.push_back(part);
+      continue;
+    }
+    skipTo(start);
+    pieces.push_back(part.seed);
+    end = start + part.seed.dim(*axis);
+  }
+  skipTo(whole.dim(*axis));
+  return concat(pieces, *axis);
+}
+
+Tensor Gradients::get(Value value) {
+  llvm::SmallVector<Part, 0> parts = std::exchange(sums[value].parts, {});
+  if (parts.size() > 1 && !builder.failed())
+    add(value, joinNeighbours(builder.wrap(value), parts));
+  for (Part part : parts)
+    add(value, backward(part.op, part.seed).front());
+  Tensor &total = sums[value].total;
+  if (!total)
+    total = builder.wrap(value).filled(0);
+  return total;
+}
+
+void Gradients::add(Value value, Tensor gradient) {
+  if (!gradient)
+    return;
+  Tensor &total = sums[value].total;
+  total = total ? total + gradient : gradient;
+}
+
+void Gradients::addSlice(SliceOp op, Tensor seed) {
+  sums[op.getInput()].parts.push_back({op, seed});
+}
+
+void Gradients::rename(Value from, Value to) {
+  if (!has(from))
+    return;
+  Sum sum = std::move(sums[from]);
+  sums.erase(from);
+  sums[to] = std::move(sum);
+}
+
+} // namespace ingot

@@ -1,0 +1,113 @@
+// Straight-line code and conditionals. ReverseLoops.cpp has the loops.
+
+#include "passes/differentiate/Reverse.h"
+
+#include "dialect/Derivatives.h"
+
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+void Reverse::sweep(ArrayRef<Operation *> ops, Gradients &gradients) {
+  for (Operation *op : llvm::reverse(ops)) {
+    auto needsRule = [&](Value result) { return active.contains(result) && gradients.has(result); };
+    if (builder.failed() || llvm::none_of(op->getResults(), needsRule))
+      continue;
+    builder.setLoc(op->getLoc());
+    if (auto choice = dyn_cast<scf::IfOp>(op))
+      passBack(choice, gradients);
+    else if (auto loop = dyn_cast<scf::WhileOp>(op))
+      passBack(loop, gradients);
+    else
+      passBack(op, gradients);
+  }
+}
+
+void Reverse::passBack(Operation *op, Gradients &gradients) {
+  auto isWanted = [&](OpOperand &use) { return active.contains(use.get()) && passesGradient(use); };
+  if (llvm::none_of(op->getOpOperands(), isWanted))
+    return;
+  Tensor seed = gradients.get(op->getResult(0));
+  if (auto part = dyn_cast<SliceOp>(op))
+    return gradients.addSlice(part, seed);
+  if (Value input = op->getOperand(0); isa<DynamicSliceOp, GatherOp>(op) && gradients.has(input))
+    return gradients.set(input, backwardInto(op, seed, gradients.get(input)));
+  // The gradients that nothing wants are dead code.
+  for (auto [operand, gradient] : llvm::zip_equal(op->getOpOperands(), backward(op, seed)))
+    if (isWanted(operand))
+      gradients.add(operand.get(), gradient);
+}
+
+void Reverse::passBack(scf::IfOp op, Gradients &gradients) {
+  SmallVector<unsigned> positions;
+  Tensors seeds, totals;
+  for (OpResult result : op.getResults()) {
+    if (active.contains(result) && gradients.has(result)) {
+      positions.push_back(result.getResultNumber());
+      seeds.push_back(gradients.get(result));
+    }
+  }
+  SetVector<Value> targets;
+  for (Region &branch : op->getRegions())
+    targets.insert_range(activeCaptures(branch));
+  for (Value target : targets)
+    totals.push_back(gradients.has(target) ? gradients.get(target) : Tensor());
+
+  auto predicate = op.getCondition().getDefiningOp<PredicateOp>();
+  if (!predicate) {
+    builder.fail("has no derivative: its condition is not an 'ingot.predicate'");
+    return;
+  }
+  auto through = [&](Block *branch) {
+    IRMapping copies;
+    return replay(*branch, copies, positions, seeds, targets.getArrayRef(), totals);
+  };
+  totals = builder.conditional(
+      builder.wrap(predicate.getCondition()), [&] { return through(op.thenBlock()); },
+      [&] { return through(op.elseBlock()); });
+  for (auto [target, total] : llvm::zip(targets, totals))
+    gradients.set(target, total);
+}
+
+Tensors Reverse::replay(Block &block, IRMapping &copies, ArrayRef<unsigned> positions,
+                        ArrayRef<Tensor> seeds, ArrayRef<Value> targets, ArrayRef<Tensor> totals) {
+  SmallVector<Operation *> ops;
+  for (Operation &op : block.without_terminator()) {
+    if (isa<CheckOp, PrintOp>(op))
+      continue;
+    ops.push_back(builder.clone(op, copies));
+    ops.back()->walk([](Operation *inner) {
+      if (isa<CheckOp, PrintOp>(inner))
+        inner->erase();
+    });
+  }
+  for (auto [original, copy] : copies.getValueMap())
+    copyActivity(original, copy);
+
+  Gradients gradients(builder);
+  for (auto [target, total] : llvm::zip_equal(targets, totals))
+    if (total)
+      gradients.set(target, total);
+  for (auto [position, seed] : llvm::zip_equal(positions, seeds))
+    gradients.add(copies.lookupOrDefault(block.getTerminator()->getOperand(position)), seed);
+  sweep(ops, gradients);
+  return llvm::map_to_vector<4>(targets, [&](Value target) { return gradients.get(target); });
+}
+
+SmallVector<Value> Reverse::activeCaptures(Region &region) const {
+  SetVector<Value> captures;
+  getUsedValuesDefinedAbove(region, region, captures);
+  return llvm::filter_to_vector(captures, [&](Value value) { return active.contains(value); });
+}
+
+void Reverse::copyActivity(Value from, Value to) {
+  // A new value may lie where an erased one did.
+  if (active.contains(from))
+    active.insert(to);
+  else
+    active.erase(to);
+}
+
+} // namespace ingot
