@@ -6,6 +6,7 @@ ingot_library(IngotDialect SOURCES
   Derivatives.cpp
   Dialect.cpp
   Evaluator.cpp
+  Flops.cpp
   Interpreter.cpp
   Location.cpp
   Scalars.cpp

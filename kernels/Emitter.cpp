@@ -160,20 +160,4 @@ int64_t instructionsFor(ValueRange values) {
   return total;
 }
 
-int64_t countFlops(Block &graph) {
-  int64_t total = 0;
-  for (Operation &op : graph.without_terminator()) {
-    int64_t size = sizeOf(op.getResult(0));
-    total +=
-        llvm::TypeSwitch<Operation *, int64_t>(&op)
-            .Case<MatMulOp, PackedMatMulOp>(
-                [&](auto product) { return 2 * size * shapeOf(product.getLhs()).back(); })
-            .Case([&](ConvOp conv) { return 2 * size * product(conv.getWindow().sizes); })
-            .Case([&](PoolOp pool) { return size * product(pool.getSizes()); })
-            .Case<ReduceOp, ScanOp, OverlapAddOp>([](auto sum) { return sizeOf(sum.getInput()); })
-            .Default(isPointwise(&op) ? size : 0);
-  }
-  return total;
-}
-
 } // namespace ingot

@@ -58,9 +58,6 @@ Index blockOffset(Code &code, Emitter &emitter, mlir::Value input, Ints shape,
 /// Roughly the instructions that the pointwise ops behind `values` take for one vector.
 int64_t instructionsFor(mlir::ValueRange values);
 
-/// The arithmetic operations in a kernel on tensors.
-int64_t countFlops(mlir::Block &graph);
-
 } // namespace ingot
 
 #endif

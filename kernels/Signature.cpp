@@ -1,5 +1,6 @@
 #include "kernels/Signature.h"
 
+#include "dialect/Flops.h"
 #include "kernels/Emitter.h"
 
 using namespace mlir;
@@ -22,7 +23,9 @@ static bool isAliased(LaunchOp launch, size_t operand) {
 Block &takeBuffers(func::FuncOp kernel, ArrayRef<LaunchOp> launches, TypeRange extra,
                    Region &graph) {
   Builder builder(kernel);
-  kernel->setAttr(kFlopsAttr, builder.getI64IntegerAttr(countFlops(kernel.front())));
+  int64_t flops =
+      llvm::sum_of(llvm::map_range(llvm::make_pointer_range(kernel.front()), countFlops));
+  kernel->setAttr(kFlopsAttr, builder.getI64IntegerAttr(flops));
   SmallVector<Type> types;
   for (Type tensor : llvm::concat<const Type>(kernel.getArgumentTypes(), kernel.getResultTypes()))
     types.push_back(bufferType(tensor));

@@ -1,0 +1,15 @@
+// How much arithmetic an op stands for.
+
+#ifndef INGOT_DIALECT_FLOPS_H
+#define INGOT_DIALECT_FLOPS_H
+
+#include "mlir/IR/Operation.h"
+
+namespace ingot {
+
+/// A multiply-add is two operations, any other function of an element one, and a move none.
+int64_t countFlops(mlir::Operation *op);
+
+} // namespace ingot
+
+#endif
