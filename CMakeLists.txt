@@ -16,6 +16,7 @@ add_subdirectory(runtime)
 add_subdirectory(codegen)
 add_subdirectory(compiler/import)
 add_subdirectory(compiler)
+add_subdirectory(compiler/view)
 add_subdirectory(tools)
 
 include(cmake/Install.cmake)

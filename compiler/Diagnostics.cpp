@@ -43,14 +43,9 @@ void printLine(DiagnosticSeverity severity, StringRef where, StringRef message) 
 }
 
 void print(Diagnostic &diagnostic, Location location) {
-  std::string where, message = diagnostic.str();
-  if (SmallVector<NodeOrigin> nodes = originsOf(location); !nodes.empty()) {
-    where = position(nodes[0].file, nodes[0].line, nodes[0].column);
-    message = nodes[0].describe() + " " + message;
-  } else if (auto file = location->findInstanceOf<FileLineColLoc>()) {
-    where = position(file.getFilename(), file.getLine(), file.getColumn());
-  }
-  printLine(diagnostic.getSeverity(), where, message);
+  FileError error = toFileError(diagnostic, location);
+  printLine(diagnostic.getSeverity(), position(error.path, error.line, error.column),
+            error.description);
 }
 
 } // namespace
@@ -72,6 +67,15 @@ DiagnosticPrinter::DiagnosticPrinter(MLIRContext &context, Shown shown)
                                                      : note.getLocation());
       }) {
   context.printOpOnDiagnostic(false);
+}
+
+FileError toFileError(const Diagnostic &diagnostic, Location location) {
+  if (SmallVector<NodeOrigin> nodes = originsOf(location); !nodes.empty())
+    return {nodes[0].file.str(), nodes[0].describe() + " " + diagnostic.str(), nodes[0].line,
+            nodes[0].column};
+  if (auto file = location->findInstanceOf<FileLineColLoc>())
+    return {file.getFilename().str(), diagnostic.str(), file.getLine(), file.getColumn()};
+  return {"", diagnostic.str()};
 }
 
 llvm::Error diagnosedError() { return llvm::make_error<DiagnosedError>(); }

@@ -25,6 +25,10 @@ private:
   mlir::ScopedDiagnosticHandler handler;
 };
 
+struct FileError;
+/// A diagnostic's text and position, with the node at `location` named first.
+FileError toFileError(const mlir::Diagnostic &diagnostic, mlir::Location location);
+
 /// Stands for a failure that diagnostics have explained already.
 llvm::Error diagnosedError();
 /// An error that belongs to no file.

@@ -40,8 +40,12 @@ LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &optio
             createSimplify()))
     return failure();
 
-  return stages.run(module, createFuse({!options.noFusion, options.remarks}),
-                    createOutlineKernels(), createPlanMemory(),
+  if (fails(createFuse({!options.noFusion, options.remarks})))
+    return failure();
+  if (last == Phase::Fused)
+    return success();
+
+  return stages.run(module, createOutlineKernels(), createPlanMemory(),
                     createGenerateKernels(tunedFor<GenerateKernelsOptions>(cpu)));
 }
 

@@ -14,6 +14,8 @@ enum class Phase : uint8_t {
   Primitives,
   /// The graph is as simple as it gets on any target.
   Optimized,
+  /// Ops are grouped into the fusions that become kernels.
+  Fused,
   /// Functions launch kernels on buffers, and the kernels are loops.
   Kernels,
 };

@@ -247,6 +247,8 @@ void Translator::identity() {
 
 void Translator::assign() {
   plain();
+  if (result->op() == "Assign") // The first value gives the variable its shape.
+    attribute("validate_shape").set_b(false);
   if (result->input_size() == 1)
     attribute(kDefectAttribute)
         .set_s("does not say which variable it sets, because this version of tensor_stream leaves "

@@ -28,7 +28,8 @@ bool couldBeResult(const proto::NodeDef &node) {
   return !llvm::is_contained(kOps, op) &&
          llvm::none_of(kOpParts, [&](StringRef part) { return op.contains(part); }) &&
          attributeOf(node, "T").type() != proto::DT_STRING && !name.ends_with("/read") &&
-         !name.ends_with("/Read/ReadVariableOp") && !name.starts_with("save/");
+         !name.ends_with("/Read/ReadVariableOp") && !name.starts_with("save/") &&
+         !name.contains("/tuple/control_dependency");
 }
 
 class CutFinder {

@@ -1,10 +1,12 @@
 find_package(CLI11 REQUIRED CONFIG)
 
-ingot_program(ingot USES IngotCompiler CLI11::CLI11 SOURCES
+ingot_program(ingot USES IngotCompiler IngotView CLI11::CLI11 SOURCES
   Bench.cpp
   CommandLine.cpp
   Compile.cpp
+  Export.cpp
   Flags.cpp
+  Inspect.cpp
   Main.cpp
   PrintArray.cpp
   Run.cpp

@@ -10,6 +10,8 @@ namespace ingot {
 void addCompileCommand(Command program);
 void addRunCommand(Command program);
 void addBenchCommand(Command program);
+void addInspectCommand(Command program);
+void addExportCommand(Command program);
 
 } // namespace ingot
 

@@ -1,0 +1,23 @@
+// Writes the selected part of a model as a graph or as a picture.
+
+#ifndef INGOT_COMPILER_VIEW_EXPORT_H
+#define INGOT_COMPILER_VIEW_EXPORT_H
+
+#include "compiler/import/Import.h"
+
+#include "llvm/Support/Error.h"
+
+namespace ingot {
+
+enum class ExportFormat : uint8_t { Text, Binary, GraphML, Dot, Svg };
+
+/// Told by the extension.
+std::optional<ExportFormat> findExportFormat(llvm::StringRef path);
+
+/// With `byKernel`, a picture has the fused kernels as its groups, in place of name scopes.
+llvm::Error exportModel(const Model &model, const Selection &selection, llvm::StringRef path,
+                        ExportFormat format, bool byKernel);
+
+} // namespace ingot
+
+#endif

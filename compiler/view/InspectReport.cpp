@@ -1,0 +1,234 @@
+// An inspection for people to read, and for programs.
+
+#include "compiler/formats/FileError.h"
+#include "compiler/view/Inspect.h"
+
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Unicode.h"
+
+namespace ingot {
+
+namespace json = llvm::json;
+using llvm::StringRef;
+
+using Row = std::vector<std::string>;
+using Tensors = llvm::ArrayRef<Inspection::Tensor>;
+
+/// A longer list on a terminal hides the rest of the report. The JSON has everything.
+constexpr size_t kMaxRows = 24;
+
+static std::string withCommas(int64_t number) { return llvm::formatv("{0:N}", number); }
+
+static std::string counted(int64_t number, StringRef noun) {
+  return withCommas(number) + " " + noun.str() + (number == 1 ? "" : "s");
+}
+
+static std::string inUnits(int64_t bytes) {
+  auto value = static_cast<double>(bytes);
+  for (const char *unit : {"kB", "MB"})
+    if ((value /= 1000) < 1000)
+      return bytes < 1000 ? counted(bytes, "byte") : llvm::formatv("{0:F1} {1}", value, unit).str();
+  return llvm::formatv("{0:F1} GB", value / 1000);
+}
+
+/// Prints nothing if there are no rows.
+static void printTable(llvm::raw_ostream &os, StringRef title, std::vector<Row> rows,
+                       size_t limit = SIZE_MAX) {
+  if (rows.empty())
+    return;
+  size_t omitted = rows.size() - std::min(rows.size(), limit);
+  rows.resize(rows.size() - omitted);
+  std::vector<int> widths;
+  for (Row &row : rows) {
+    while (row.size() > 1 && row.back().empty())
+      row.pop_back();
+    widths.resize(std::max(widths.size(), row.size()));
+    for (auto [cell, width] : llvm::zip(row, widths))
+      width = std::max(width, llvm::sys::unicode::columnWidthUTF8(cell = printable(cell)));
+  }
+  os << '\n' << printable(title) << '\n';
+  for (const Row &row : rows) {
+    int gap = 0;
+    for (auto [cell, width] : llvm::zip(row, widths)) {
+      os.indent(2 + gap) << cell;
+      gap = width - llvm::sys::unicode::columnWidthUTF8(cell);
+    }
+    os << '\n';
+  }
+  if (omitted != 0)
+    os << "  and " << omitted << " more, which --json lists\n";
+}
+
+static std::vector<Row> tensorRows(Tensors tensors, StringRef role = "") {
+  std::vector<Row> rows;
+  for (const auto &[name, source, type] : tensors) {
+    rows.push_back({name, type.str(), source == name ? "" : "is " + source});
+    if (!role.empty())
+      rows.back().insert(rows.back().begin(), role.str());
+  }
+  return rows;
+}
+
+static void printVariables(llvm::raw_ostream &os, const Inspection &inspection) {
+  std::vector<Row> rows;
+  for (bool isNeeded : {true, false})
+    for (const Inspection::Variable &variable : inspection.variables)
+      if (variable.isNeeded == isNeeded)
+        rows.push_back({variable.name, variable.type.str(),
+                        !isNeeded          ? "not needed"
+                        : variable.isSaved ? ""
+                                           : "no saved value"});
+  printTable(
+      os, inspection.checkpoint.empty() ? "Variables" : "Variables, from " + inspection.checkpoint,
+      rows, kMaxRows);
+}
+
+static void printOps(llvm::raw_ostream &os, const Inspection &inspection) {
+  std::vector<std::pair<std::string, Inspection::OpUse>> ops(inspection.ops.begin(),
+                                                             inspection.ops.end());
+  llvm::sort(ops, [](const auto &left, const auto &right) {
+    return std::tie(right.second.needed, left.first) < std::tie(left.second.needed, right.first);
+  });
+  std::vector<Row> needed, unsupported;
+  Row elsewhere;
+  for (const auto &[op, use] : ops) {
+    if (use.needed > 0)
+      needed.push_back({op, withCommas(use.needed)});
+    if (!use.isSupported && use.needed > 0)
+      unsupported.push_back({op, counted(use.needed, "node"), "such as '" + use.example + "'"});
+    else if (!use.isSupported)
+      elsewhere.push_back(op);
+  }
+  printTable(os, "Ops that the outputs need", needed);
+  printTable(os, "Unsupported ops; --feed what comes after them, or --fetch what comes before",
+             unsupported);
+  if (!elsewhere.empty())
+    printTable(os, "Unsupported, but not needed for these outputs",
+               {{llvm::join(elsewhere, ", ")}});
+}
+
+static bool hasOpenBatch(Tensors inputs) {
+  return llvm::any_of(inputs, [](const Inspection::Tensor &input) {
+    return input.type.shape && !input.type.shape->empty() && input.type.shape->front() < 0;
+  });
+}
+
+void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
+  os << printable(inspection.path) << ": " << inspection.format << ", "
+     << counted(inspection.nodes, "node");
+  os << (inspection.functions == 0 ? "" : ", " + counted(inspection.functions, "function")) << '\n';
+  for (const auto &[key, signature] : inspection.signatures) {
+    std::vector<Row> rows = tensorRows(signature.inputs, "input");
+    llvm::append_range(rows, tensorRows(signature.outputs, "output"));
+    printTable(os, "Signature " + key, rows);
+  }
+  std::string batch =
+      inspection.flops && hasOpenBatch(inspection.inputs) ? ", for a batch of 1" : "";
+  printTable(os, "Inputs", tensorRows(inspection.inputs), kMaxRows);
+  printTable(os, "Outputs" + batch, tensorRows(inspection.outputs), kMaxRows);
+  printVariables(os, inspection);
+
+  std::vector<Row> size = {{"parameters", withCommas(inspection.parameters) + " (" +
+                                              inUnits(inspection.parameterBytes) + ")"}};
+  if (inspection.flops)
+    size.push_back(
+        {"FLOPs", withCommas(*inspection.flops) + batch +
+                      (inspection.hasControlFlow ? ", counting each loop and branch once" : "")});
+  printTable(os, "Size", size);
+  printOps(os, inspection);
+
+  std::vector<Row> problems;
+  for (const std::string &problem : inspection.problems)
+    problems.push_back({problem});
+  printTable(os, "Why it does not compile yet", problems, kMaxRows);
+  std::string title = inspection.suggestion.skipsUnsupported
+                          ? "To compile what comes after the unsupported ops"
+                          : "To compile";
+  printTable(os,
+             title + (inspection.suggestion.hasOpenSizes ? ", with your sizes for N or SHAPE" : ""),
+             {{inspection.suggestion.command}});
+}
+
+/// JSON holds only UTF-8.
+static std::string text(StringRef bytes) {
+  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
+}
+
+static void writeType(json::OStream &out, const PartialType &type) {
+  out.attribute("dtype", type.elementName().empty() ? json::Value(nullptr) : type.elementName());
+  if (!type.shape)
+    return out.attribute("shape", nullptr);
+  out.attributeArray("shape", [&] {
+    for (int64_t size : *type.shape)
+      out.value(size < 0 ? json::Value(nullptr) : size);
+  });
+}
+
+static void writeTensors(json::OStream &out, StringRef key, Tensors tensors) {
+  out.attributeArray(key, [&] {
+    for (const Inspection::Tensor &tensor : tensors)
+      out.object([&] {
+        out.attribute("name", text(tensor.name));
+        out.attribute("tensor", text(tensor.source));
+        writeType(out, tensor.type);
+      });
+  });
+}
+
+static void writeOps(json::OStream &out, const Inspection &inspection) {
+  for (auto [key, count] :
+       {std::pair("ops", &Inspection::OpUse::needed), {"all_ops", &Inspection::OpUse::total}})
+    out.attributeObject(key, [&] {
+      for (const auto &[op, use] : inspection.ops)
+        if (use.*count > 0)
+          out.attribute(text(op), use.*count);
+    });
+  for (auto [key, isNeeded] :
+       {std::pair("unsupported_ops", true), {"unneeded_unsupported_ops", false}})
+    out.attributeArray(key, [&] {
+      for (const auto &[op, use] : inspection.ops)
+        if (!use.isSupported && (use.needed > 0) == isNeeded)
+          out.object([&] {
+            out.attribute("op", text(op));
+            out.attribute("count", isNeeded ? use.needed : use.total);
+            out.attribute("example", text(use.example));
+          });
+    });
+}
+
+void printInspectionAsJson(llvm::raw_ostream &os, const Inspection &inspection) {
+  json::OStream out(os, /*IndentSize=*/2);
+  out.object([&] {
+    out.attribute("path", text(inspection.path));
+    out.attribute("format", inspection.format);
+    out.attribute("nodes", inspection.nodes);
+    out.attribute("functions", inspection.functions);
+    out.attributeObject("signatures", [&] {
+      for (const auto &[key, signature] : inspection.signatures)
+        out.attributeObject(text(key), [&] {
+          writeTensors(out, "inputs", signature.inputs);
+          writeTensors(out, "outputs", signature.outputs);
+        });
+    });
+    writeTensors(out, "inputs", inspection.inputs);
+    writeTensors(out, "outputs", inspection.outputs);
+    out.attributeArray("variables", [&] {
+      for (const Inspection::Variable &variable : inspection.variables)
+        out.object([&] {
+          out.attribute("name", text(variable.name));
+          writeType(out, variable.type);
+          out.attribute("saved", variable.isSaved);
+          out.attribute("needed", variable.isNeeded);
+        });
+    });
+    out.attribute("parameters", inspection.parameters);
+    out.attribute("parameter_bytes", inspection.parameterBytes);
+    out.attribute("flops", inspection.flops);
+    writeOps(out, inspection);
+    out.attribute("problems", json::Array(llvm::map_range(inspection.problems, text)));
+    out.attribute("command", text(inspection.suggestion.command));
+  });
+  os << '\n';
+}
+
+} // namespace ingot

@@ -1,0 +1,16 @@
+// The selected part of a model as a GraphDef of its own, which TensorFlow can load.
+
+#ifndef INGOT_COMPILER_VIEW_PRUNE_H
+#define INGOT_COMPILER_VIEW_PRUNE_H
+
+#include "compiler/view/Survey.h"
+
+namespace ingot {
+
+/// Feeds become placeholders, and a signature's keys become nodes. Saved values go into the graph,
+/// unless the selection changes variables. `survey` must have been traced.
+llvm::Expected<proto::GraphDef> prune(const Survey &survey);
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,50 @@
+// ingot export
+
+#include "compiler/view/Export.h"
+#include "compiler/formats/Model.h"
+#include "tools/ingot/Commands.h"
+#include "tools/ingot/Flags.h"
+
+namespace ingot {
+namespace {
+
+class Export {
+public:
+  explicit Export(Command command) : flags(command) {
+    command.option("-o,--output", "FILE", output, "A .pbtxt, .pb, .graphml, .dot or .svg file")
+        .required();
+    command.flag("--kernels", byKernel, "Group a picture by fused kernels, not by name scopes");
+  }
+
+  llvm::Error run() {
+    std::optional<ExportFormat> format = findExportFormat(output);
+    if (!format)
+      return usageError("-o " + output + ": end the name in .pbtxt, .pb, .graphml, .dot or .svg");
+    if (byKernel && (format == ExportFormat::Text || format == ExportFormat::Binary))
+      return usageError("--kernels needs a picture: .graphml, .dot or .svg");
+    if (llvm::Error error = flags.resolve())
+      return error;
+    llvm::Expected<Model> model = flags.readModel();
+    if (!model)
+      return model.takeError();
+    return exportModel(*model, flags.selection, output, *format, byKernel);
+  }
+
+private:
+  ModelFlags flags;
+  std::string output;
+  bool byKernel = false;
+};
+
+} // namespace
+
+void addExportCommand(Command program) {
+  program
+      .addCommand("export", "Write the selected part of a model as a graph or a picture",
+                  {"ingot export saved_model/ -o model.svg",
+                   "ingot export model.pb --feed x=1,784 --kernels -o kernels.svg",
+                   "ingot export model.meta --fetch logits -o frozen.pb"})
+      .implement<Export>();
+}
+
+} // namespace ingot
