@@ -28,6 +28,16 @@ Constants::Constants(Module &module)
   declaration->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
 }
 
+void Constants::reserveFor(mlir::ModuleOp source) {
+  size_t total = bytes.size() + 2 * kAlignment;
+  DenseSet<mlir::Attribute> seen;
+  source.walk([&](WeightsOp weights) {
+    if (seen.insert(weights.getValue()).second)
+      total += alignTo(bytesOf(weights), kAlignment);
+  });
+  bytes.reserve(total);
+}
+
 size_t Constants::store(StringRef elements) {
   uint64_t hash = xxh3_64bits(elements);
   for (auto [key, offset] : make_range(offsetsOfHash.equal_range(hash)))

@@ -5,6 +5,7 @@
 
 #include "dialect/Ops.h"
 
+#include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringMap.h"
 
 #include <map>
@@ -22,6 +23,8 @@ class Constants {
 public:
   explicit Constants(llvm::Module &module);
 
+  /// Makes room for a module's weights, which would be copied several times if it grew piecemeal.
+  void reserveFor(mlir::ModuleOp source);
   /// The address of a copy of the elements, which is aligned for any vector.
   llvm::Constant *weights(mlir::ElementsAttr value);
   /// The address of a C string.

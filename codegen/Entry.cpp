@@ -101,14 +101,13 @@ private:
 
 } // namespace
 
-Function *emitEntry(Module &module, Constants &constants, StringRef prefix,
-                    const FunctionInfo &info, ArrayRef<Body> bodies) {
+Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info,
+                    ArrayRef<Body> bodies) {
   LLVMContext &context = module.getContext();
   SmallVector<Type *> types(1 + info.arguments().size(), PointerType::getUnqual(context));
   if (info.isBatched())
     types.insert(types.begin() + 1, Type::getInt64Ty(context));
-  Function *entry = StatusBuilder::declare(module, prefix + "_" + info.name, types);
-  entry->setLinkage(GlobalValue::ExternalLinkage);
+  Function *entry = StatusBuilder::declare(module, "entry", types);
   EntryEmitter(entry, constants, info).emit(bodies);
   return entry;
 }

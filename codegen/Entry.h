@@ -23,10 +23,11 @@ struct Body {
   int64_t rows;
 };
 
-/// Gives `prefix`_FUNCTION. It checks its arguments, picks the bodies for the instance's processor,
-/// and splits a batch among them. Each processor's bodies come largest first, down to one row.
-llvm::Function *emitEntry(llvm::Module &module, Constants &constants, llvm::StringRef prefix,
-                          const FunctionInfo &info, llvm::ArrayRef<Body> bodies);
+/// Gives the function that users call. It checks its arguments, picks the bodies for the instance's
+/// processor, and splits a batch among them. Each processor's bodies come largest first, down to
+/// one row.
+llvm::Function *emitEntry(llvm::Module &module, Constants &constants, const FunctionInfo &info,
+                          llvm::ArrayRef<Body> bodies);
 
 /// Defines the runtime's `program`. There is an entry for each function of the interface.
 void emitTables(llvm::Module &module, Constants &constants, const Interface &interface,

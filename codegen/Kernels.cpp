@@ -81,6 +81,7 @@ Expected<StringMap<Kernel>> addKernels(Module &module, mlir::ModuleOp source,
       continue;
     StringRef name = mlir::SymbolTable::getSymbolName(&op);
     Kernel kernel{module.getFunction((name + suffix).str()), tasks.getInt()};
+    kernel.function->setLinkage(GlobalValue::InternalLinkage);
     if (kernel.tasks == 1)
       fixRange(*kernel.function);
     else

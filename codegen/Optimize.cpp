@@ -35,6 +35,11 @@ void optimize(Module &module, TargetMachine &machine) {
 
 SmallVector<char, 0> emitMachineCode(Module &module, TargetMachine &machine, CodeGenFileType kind) {
   SmallVector<char, 0> bytes;
+  // Growing would copy the weights. Pages that are never touched cost nothing.
+  size_t dataBytes = 0;
+  for (const GlobalVariable &global : module.globals())
+    dataBytes += module.getDataLayout().getTypeAllocSize(global.getValueType());
+  bytes.reserve(2 * dataBytes);
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
   passes.add(new TargetLibraryInfoWrapperPass(module.getTargetTriple()));

@@ -17,11 +17,6 @@ namespace {
 /// Code reaches its data with 32-bit offsets, and the application needs some of that range too.
 constexpr int64_t kMaxWeightBytes = int64_t{1920} << 20;
 
-/// The functions of runtime/half.c, which calls appear for only as instructions are selected.
-bool isHalfConversion(const Function &function) {
-  return !function.isDeclaration() && function.getName().starts_with("__");
-}
-
 bool usesHalf(const Function &function) {
   auto isHalf = [](const Value *value) { return value->getType()->getScalarType()->isHalfTy(); };
   return any_of(instructions(function), [&](const Instruction &instruction) {
@@ -71,6 +66,7 @@ Error Program::add(mlir::ModuleOp source, size_t processor, int64_t rows) {
   kernelCount += kernels->size();
   isParallel |= any_of(*kernels, [](const auto &kernel) { return kernel.second.tasks > 1; });
 
+  constants.reserveFor(source);
   for (auto variable : source.getOps<VariableOp>())
     storage.add(variable, constants);
   storage.arenaBytes =
@@ -90,20 +86,12 @@ Error Program::add(mlir::ModuleOp source, size_t processor, int64_t rows) {
 
 Error Program::finish(const Interface &interface) {
   SmallVector<Function *> entries;
-  for (const FunctionInfo &function : interface.functions)
-    entries.push_back(emitEntry(*module, constants, name, function, bodies[function.name]));
-  emitTables(*module, constants, interface, entries, storage, machine, isParallel);
-
-  // Of the runtime's own functions, only those for users have an underscore after a letter, and
-  // everything that was generated for the inside has a dot.
-  for (Function &function : *module) {
-    StringRef symbol = function.getName();
-    bool hasPrefix = symbol.starts_with(name + "_") && !symbol.contains('.');
-    if (hasPrefix && function.isDeclaration())
-      return createStringError("'" + name + "' cannot be the name, as the C library has " + symbol);
-    if (!hasPrefix && !function.isDeclaration() && !isHalfConversion(function))
-      function.setLinkage(GlobalValue::InternalLinkage);
+  for (const FunctionInfo &function : interface.functions) {
+    entries.push_back(emitEntry(*module, constants, function, bodies[function.name]));
+    if (Error error = exportAs(*entries.back(), name, function.name))
+      return error;
   }
+  emitTables(*module, constants, interface, entries, storage, machine, isParallel);
   return Error::success();
 }
 

@@ -40,10 +40,26 @@ Expected<std::unique_ptr<Module>> loadRuntime(LLVMContext &context, const Triple
     // With these, the runtime would limit the vectors of code that it is inlined into.
     for (StringRef name : {"min-legal-vector-width", "target-cpu", "target-features", "tune-cpu"})
       function.removeFnAttr(name);
+    if (!function.isDeclaration() && !isHalfConversion(function))
+      function.setLinkage(GlobalValue::InternalLinkage);
     if (StringRef name = function.getName(); name.consume_front("api_"))
-      function.setName(prefix + "_" + name.str());
+      if (Error error = exportAs(function, prefix, name))
+        return error;
   }
   return module;
+}
+
+Error exportAs(Function &function, StringRef prefix, StringRef name) {
+  std::string symbol = (prefix + "_" + name).str();
+  function.setName(symbol);
+  function.setLinkage(GlobalValue::ExternalLinkage);
+  if (function.getName() == symbol)
+    return Error::success();
+  return createStringError("'" + prefix + "' cannot be the name, as the C library has " + symbol);
+}
+
+bool isHalfConversion(const Function &function) {
+  return !function.isDeclaration() && function.getName().starts_with("__");
 }
 
 ingot_type toRuntimeType(DType dtype) {

@@ -17,6 +17,13 @@ llvm::StringRef runtimeTypes();
 llvm::Expected<std::unique_ptr<llvm::Module>>
 loadRuntime(llvm::LLVMContext &context, const llvm::Triple &triple, llvm::StringRef prefix);
 
+/// Makes a function public as `prefix`_`name`, unless the C library has that symbol.
+llvm::Error exportAs(llvm::Function &function, llvm::StringRef prefix, llvm::StringRef name);
+
+/// The functions of runtime/half.c. Calls to them appear only as instructions are selected, so they
+/// are left external, to survive optimisation.
+bool isHalfConversion(const llvm::Function &function);
+
 ingot_type toRuntimeType(DType dtype);
 
 /// Builds the body of a function that takes a model first and returns a status.

@@ -37,9 +37,11 @@ bool hasBatch(const Feed &feed) {
 }
 
 Selection withRows(Selection selection, int64_t rows) {
-  for (Feed &feed : selection.feeds)
-    if (hasBatch(feed))
+  for (Feed &feed : selection.feeds) {
+    feed.overridesBatch = hasBatch(feed);
+    if (feed.overridesBatch)
       feed.shape->front() = rows;
+  }
   return selection;
 }
 

@@ -1,8 +1,11 @@
 #include "compiler/Stages.h"
 
+#include "codegen/Passes.h"
 #include "compiler/Diagnostics.h"
 #include "compiler/Progress.h"
 #include "compiler/formats/OutputFile.h"
+#include "kernels/Passes.h"
+#include "passes/Passes.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/CommandLine.h"
@@ -14,6 +17,10 @@ namespace ingot {
 bool parseMlirFlags(ArrayRef<std::string> flags) {
   if (flags.empty())
     return true;
+  // Some flags take the names of passes.
+  registerGraphPasses();
+  registerKernelPasses();
+  registerCodegenPasses();
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();
   registerPassManagerCLOptions();

@@ -68,6 +68,10 @@ Error readTfcompileConfig(StringRef path, Selection &selection, TfcompileClass &
   }
   for (const Config::Variable &variable : config->variable()) {
     const std::string &node = variable.node_name();
+    Expected<Feed> state = toFeed(path, node, variable);
+    if (!state)
+      return state.takeError();
+    selection.variables.push_back(*state);
     names.variables.push_back(
         {node, variable.name().empty() ? node : variable.name(), variable.readonly()});
   }

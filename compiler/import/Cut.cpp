@@ -129,7 +129,7 @@ void CutFinder::findFeeds() {
       emitError(source.locate(*tensor.port.node)) << "is fed twice";
     }
     // A model that was exported for one example at a time is still trained on batches.
-    cut.feeds.push_back({tensor, feed.shape, feed.dtype, training.has_value()});
+    cut.feeds.push_back({tensor, feed.shape, feed.dtype, training || feed.overridesBatch});
   }
   cut.feedsAreOpen = cut.feeds.empty();
   if (!cut.feedsAreOpen)

@@ -70,6 +70,8 @@ OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Model &model,
     return nullptr;
 
   ModuleImporter module(source, *cut, types);
+  for (const Feed &variable : selection.variables)
+    module.variables.setByCaller[variable.name] = variable.shape;
   const Program *init = module.plan({}, cut->init);
   const Program *step = init ? module.plan(cut->stepTensors(), cut->step) : nullptr;
   const Program *run = step ? module.plan(cut->runTensors(), {}) : nullptr;

@@ -22,6 +22,8 @@ struct Feed {
   /// What is not given comes from the graph. What is given must agree with it.
   std::optional<Shape> shape;
   std::optional<DType> dtype;
+  /// The first size of `shape` holds even if the graph declares another.
+  bool overridesBatch = false;
 };
 
 /// `Given` is a tensor of the model. The others compare one with a new feed of labels.
@@ -69,6 +71,8 @@ struct Selection {
   std::string gradientOf, jacobianOf, hessianOf;
   std::vector<std::string> wrt;
   std::optional<Training> training;
+  /// Variables that the caller sets, which are state even if no node assigns them.
+  std::vector<Feed> variables;
 };
 
 /// The types of the outputs of nodes, by name. An output that is not a real tensor has a null type.

@@ -13,7 +13,8 @@ Variable &Variables::of(const FlatNode &node) {
   // variables that have none.
   constexpr StringLiteral kAnonymous = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
   StringRef key = attributeOf(def, "shared_name").s();
-  if (key.empty() || key == kAnonymous || saved != source.model.variables.end())
+  if (key.empty() || key == kAnonymous || saved != source.model.variables.end() ||
+      setByCaller.contains(node.name))
     key = node.name;
   Variable *&variable = byName[key];
   if (!variable) {
@@ -22,6 +23,9 @@ Variable &Variables::of(const FlatNode &node) {
                                           declaredShape(source.model, def)});
     if (auto found = source.model.variables.find(key); found != source.model.variables.end())
       variable->load = found->second;
+    variable->isMutable = setByCaller.contains(key);
+    if (variable->isMutable && !isFullyKnown(variable->shape))
+      variable->shape = setByCaller.lookup(key);
   }
   return *variable;
 }

@@ -57,6 +57,10 @@ public:
   /// Adds an `ingot.variable` for each that is used to the start of a module.
   void declareIn(mlir::ModuleOp module) const;
 
+  /// The nodes whose variables are state whatever the graph does, with a shape for those that
+  /// declare none.
+  llvm::StringMap<std::optional<Shape>> setByCaller;
+
 private:
   const Source &source;
   std::deque<Variable> all;

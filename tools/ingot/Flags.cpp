@@ -40,8 +40,8 @@ bool fits(Ints shape, Ints pattern) {
 } // namespace
 
 ModelFlags::ModelFlags(Command command) : command(command) {
-  command.option("MODEL,--graph", "", path, "A GraphDef, MetaGraph, SavedModel or model.json")
-      .required();
+  Flag model = command.option("MODEL", "", path, "A GraphDef, MetaGraph, SavedModel or model.json");
+  command.option("--graph", "FILE", path, "tfcompile's way to name it").hidden().excludes(model);
   Command group = command.group("What to compile");
   group.option("--feed", "NAME[=SHAPE]", feedFlags, "An argument; SHAPE is like 1,28,28 or ?,784");
   group.option("--input", "NAME=FILE.npy", inputFlags, "A feed whose shape and value a file gives");
@@ -96,6 +96,8 @@ Error ModelFlags::addInput(StringRef text) {
 }
 
 Error ModelFlags::resolve() {
+  if (path.empty())
+    return usageError("MODEL is required");
   if (!selection.wrt.empty() && selection.gradientOf.empty() && selection.jacobianOf.empty() &&
       selection.hessianOf.empty())
     return usageError("--wrt requires --grad, --jacobian or --hessian");

@@ -1,0 +1,17 @@
+# RUN: %python %s
+"""A function of more steps than go into one LLVM function, with a check in a later part."""
+
+import numpy as np
+from graphs import Graph
+
+g = Graph()
+x = value = g.feed([1.0, 2.0])
+for _ in range(600):
+    value = g.AddV2(value, x)
+g.expect(value, [601.0, 1202.0])
+g.check("--no-fusion")
+
+value = g.CheckNumerics(g.Mul(value, np.float32(1e38)), message="overflow", name="guard")
+for _ in range(300):
+    value = g.AddV2(value, x)
+g.check_error(value, "'guard' (CheckNumerics)", "model.pbtxt:604:", flags=["--no-fusion"])

@@ -1,0 +1,24 @@
+# RUN: rm -rf %t && %python %s %t
+"""Dumps parse again, keep the nodes' names and leave the weights out. MLIR's flags work."""
+
+import sys
+from pathlib import Path
+
+from libraries import call, compile_graph, dense_layer
+
+folder = Path(sys.argv[1])
+g, _, _ = dense_layer(2, 256, 256)
+compile_graph(g, folder, "dense", "--fetch", "y", "--dump-ir", folder / "ir")
+
+dumps = sorted((folder / "ir").iterdir())
+assert dumps[0].name == "00-import.mlir"
+assert [dump.suffix for dump in dumps[-4:]] == [".mlir", ".ll", ".ll", ".s"]
+for dump in dumps:
+    assert dump.stat().st_size < 256 * 256 * 4, dump
+    if dump.suffix == ".mlir":
+        assert '"product"("MatMul"' in call("ingot-opt", dump, "--mlir-print-debuginfo",
+                                            "--mlir-print-local-scope"), dump
+
+flags = ["--mlir-timing", "--mlir-print-ir-after=fuse", "--mlir-elide-elementsattrs-if-larger=4"]
+messages = compile_graph(g, folder, "dense", "--fetch", "y", *flags)
+assert "ingot.fusion" in messages and "machine-code" in messages, messages
