@@ -10,8 +10,8 @@
 namespace ingot {
 
 inline bool isControl(mlir::Operation *op) {
-  using namespace mlir::scf;
-  return mlir::isa<IfOp, WhileOp, YieldOp, ConditionOp>(op);
+  return mlir::isa<mlir::scf::IfOp, mlir::scf::WhileOp, mlir::scf::YieldOp, mlir::scf::ConditionOp>(
+      op);
 }
 
 /// The values that a result or block argument of a conditional or a loop may stand for. A loop's
