@@ -393,7 +393,8 @@ RankedTensorType WinogradInputOp::inferType() {
   if (tiles.size() != 4 || tiles[1] != tiles[2] ||
       !Winograd::hasTile(tiles[1] - Winograd::kTaps + 1))
     return reject(*this, "cannot transform tiles of shape ", toString(tiles));
-  return shaped(*this, getTiles(), {tiles[1] * tiles[2], tiles[0], tiles[3]});
+  int64_t room = rankOf(getResult()) == 3 ? shapeOf(getResult())[1] : 0;
+  return shaped(*this, getTiles(), {tiles[1] * tiles[2], std::max(tiles[0], room), tiles[3]});
 }
 
 RankedTensorType WinogradOutputOp::inferType() {

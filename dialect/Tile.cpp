@@ -15,7 +15,7 @@ static double stepCycles(int64_t rows, int64_t vectors) {
   if (rows == 0 || vectors == 0)
     return 0;
   // Loads are never quite free, and the vectors tend to come from further away than the scalars.
-  constexpr double kScalarLoad = 0.04, kVectorLoad = 0.15, kLoop = 0.2;
+  constexpr double kScalarLoad = 0.1, kVectorLoad = 0.15, kLoop = 0.2;
   auto r = static_cast<double>(rows), v = static_cast<double>(vectors);
   return std::max(r * v, r + v) / 2 + kScalarLoad * r + kVectorLoad * v + kLoop;
 }

@@ -77,6 +77,8 @@ INGOT_ELEMENT_OPERATOR(>, compare, Comparison::Gt)
 #undef INGOT_ELEMENT_OPERATOR
 
 inline Element equal(Element a, double b) { return compare(Comparison::Eq, a, a.number(b)); }
+/// Two conditions, either of which may be missing, for "always".
+inline Element both(Element a, Element b) { return a && b ? a & b : a ? a : b; }
 inline Element isNan(Element x) { return compare(Comparison::Ne, x, x); }
 inline Element clamp(Element x, double low, double high) {
   return apply(Binary::Min, apply(Binary::Max, x, x.number(low)), x.number(high));

@@ -82,9 +82,6 @@ Element Emitter::pointwise(Operation *op, const Index &index, Element mask) {
       .DefaultUnreachable("composites are decomposed before kernels are generated");
 }
 
-/// Either may be missing, for "always".
-static Element both(Element a, Element b) { return a && b ? a & b : a ? a : b; }
-
 Element Emitter::pad(PadOp op, const Index &index, Element mask) {
   Axes axes = axesOf(op);
   Index source;

@@ -72,12 +72,8 @@ struct Overlaps {
     return code.loop(begin, end, sums, [&](const Index &number, Elements now) {
       Index distance = code.assume(position - number * stride, {0, (taps - 1) * gap});
       auto [step, between] = code.divideWithRest(distance, gap);
-      Element hits = code.isWithin(between, 1);
       return sum(axis + 1, window * windows + number, tap * taps + step,
-                 mask && hits ? mask & hits
-                 : mask       ? mask
-                              : hits,
-                 std::move(now));
+                 both(mask, code.isWithin(between, 1)), std::move(now));
     });
   }
 

@@ -74,7 +74,11 @@ static Tensor rewrite(ConvOp op, int64_t tile, Builder &builder) {
   Tensor x = builder.wrap(op.getInput());
   Tensor tiles = reshape(windows(x, window), {countTiles(shape, tile), span, span, x.dim(-1)});
   Array filter = toArray(op.getFilter().getDefiningOp<ConstantOp>().getValue());
-  Tensor transformed = builder.make<WinogradInputOp>(DType::F32, {}, tiles);
+  // A tile's points are written together, and an even count could put them all in one cache set.
+  // The op leaves the spare room unspecified.
+  Shape planes = {span * span, tiles.dim(0) | 1, x.dim(-1)};
+  Tensor transformed =
+      sliceAxis(builder.make<WinogradInputOp>(DType::F32, planes, tiles), 1, 0, tiles.dim(0));
   Tensor products = matmul(transformed, builder.constant(transformFilter(filter, tile)));
   return builder.make<WinogradOutputOp>(DType::F32, shape, products, tile);
 }

@@ -23,7 +23,7 @@ static int64_t largestTensorIn(Block &graph) {
   return *llvm::max_element(llvm::map_to_vector(valuesIn(graph), sizeOf));
 }
 
-static int64_t lanesFor(const Cpu &cpu, Block &graph) {
+static int64_t fewestLanes(const Cpu &cpu, Block &graph) {
   int64_t lanes = lanesOf(cpu, DType::F32);
   for (Value value : valuesIn(graph))
     if (isFloat(dtypeOf(value)) ||
@@ -37,7 +37,7 @@ Kernel::Kernel(const Cpu &cpu, Block &graph, Block &body)
       // Mask registers came with vectors of 512 bits.
       code(body, {.hasFma = cpu.hasFma, .hasMaskedStores = cpu.vectorBytes >= 64},
            largestTensorIn(graph)),
-      emitter(code, graph, body.getArguments().drop_back(2)), lanes(lanesFor(cpu, graph)),
+      emitter(code, graph, body.getArguments().drop_back(2)), lanes(fewestLanes(cpu, graph)),
       firstTask(body.getArguments().end()[-2]), endTask(body.getArguments().back()) {}
 
 void Kernel::expect(double cycles, int64_t pieces) {
@@ -55,21 +55,45 @@ void Kernel::parallel(int64_t count, function_ref<void(const Index &)> body) {
   code.loop(begin, end, body);
 }
 
-void Kernel::forEachVector(ValueRange values, int64_t size, int64_t run,
-                           function_ref<void(const Index &)> body) {
-  run = strides.loops(values, 1, run).front();
-  // A long run is cut into blocks, so that tasks can share it.
-  constexpr int64_t kBlockVectors = 256;
-  int64_t block = taskCount > 1 ? std::min(run, kBlockVectors * lanes) : run;
-  int64_t blocks = llvm::divideCeilSigned(run, block);
-  parallel(size / run * blocks, [&](const Index &unit) {
-    auto [row, number] = code.divideWithRest(unit, blocks);
-    code.withPiece(number, run, block, [&](const Index &first, int64_t count) {
-      code.forEachPiece(count, lanes, [&](const Index &start, int64_t used) {
-        body(row * run + first + start + Index::lanes(used));
-      });
+void Kernel::forEachVectorIn(const Index &first, Ints loops, int64_t step, VectorBody body) {
+  if (loops.size() == 1)
+    return code.forEachPiece(loops.front(), step, [&](const Index &start, int64_t used) {
+      body(first + start + Index::lanes(used));
+    });
+  code.loop(0, loops.back(), [&](const Index &counter) {
+    forEachVectorIn(first + counter * product(loops.drop_back()), loops.drop_back(), step, body);
+  });
+}
+
+void Kernel::forEachVector(ValueRange values, int64_t size, int64_t run, VectorBody body) {
+  Shape loops = strides.loops(values, 1, run);
+  llvm::append_range(loops, strides.loops(values, run, size));
+  // Inner loops are nested, which spares divisions, as far as enough is left for the tasks to
+  // share.
+  constexpr int64_t kUnitsPerTask = 4;
+  int64_t most = taskCount == 1 ? size : std::max(size / (taskCount * kUnitsPerTask), lanes);
+  while (loops.size() > 1 && product(loops) > most)
+    loops.pop_back();
+
+  int64_t step = lanesFor(values), unit = product(loops);
+  int64_t block = unit > most ? llvm::divideCeilSigned(most, step) * step : unit;
+  int64_t blocks = llvm::divideCeilSigned(unit, block);
+  parallel(size / unit * blocks, [&](const Index &counter) {
+    auto [outer, number] = code.divideWithRest(counter, blocks);
+    if (blocks == 1)
+      return forEachVectorIn(outer * unit, loops, step, body);
+    code.withPiece(number, unit, block, [&](const Index &start, int64_t count) {
+      forEachVectorIn(outer * unit + start, count, step, body);
     });
   });
+}
+
+int64_t Kernel::lanesFor(ValueRange values) const {
+  // A polynomial is one long chain of dependent steps, and a core does not look far enough ahead to
+  // overlap many of those. A vector of several registers interleaves them.
+  constexpr int64_t kLongChain = 12, kCrowded = 100;
+  int64_t instructions = instructionsFor(values);
+  return instructions < kLongChain || instructions > kCrowded ? lanes : 2 * lanes;
 }
 
 double Kernel::cyclesFor(ValueRange values, int64_t size) const {

@@ -20,10 +20,14 @@ public:
   /// A loop of which each task runs its share.
   void parallel(int64_t count, llvm::function_ref<void(const Index &)> body);
 
+  using VectorBody = llvm::function_ref<void(const Index &)>;
   /// Visits the row-major positions of `size` elements of `values` a vector at a time, in parallel.
   /// No vector crosses a multiple of `run`, which divides `size`.
-  void forEachVector(mlir::ValueRange values, int64_t size, int64_t run,
-                     llvm::function_ref<void(const Index &)> body);
+  void forEachVector(mlir::ValueRange values, int64_t size, int64_t run, VectorBody body);
+  /// Visits the positions from `first` on in nested `loops`, innermost first, `step` at a time.
+  void forEachVectorIn(const Index &first, Ints loops, int64_t step, VectorBody body);
+  /// The best length for the vectors that compute `values`: `lanes` or a multiple of it.
+  int64_t lanesFor(mlir::ValueRange values) const;
   /// The cycles that it takes to compute and store `size` elements of `values`.
   double cyclesFor(mlir::ValueRange values, int64_t size) const;
   /// The positions of `count` elements from `start`, as vectors.

@@ -77,11 +77,55 @@ static bool tryTransposing(Kernel &kernel) {
   return true;
 }
 
+/// Takes a kernel that ends in a pad, and writes the padding apart from the input, with no masks.
+static bool tryPadding(Kernel &kernel) {
+  ValueRange results = kernel.emitter.results();
+  auto pad = withoutReshapes(results.front()).getDefiningOp<PadOp>();
+  if (!pad || results.size() > 1)
+    return false;
+  Axes axes = axesOf(pad);
+  if (llvm::any_of(axes, [](const Axis &axis) { return axis.step != 1; }))
+    return false;
+
+  Code &code = kernel.code;
+  Axis line = axes.front();
+  axes.erase(axes.begin());
+  Value input = pad.getInput();
+  Element padding = kernel.emitter.at(pad.getValue(), 0);
+  kernel.parallel(sizeOf(pad) / line.size, [&](const Index &number) {
+    auto store = [&](const Index &place, Element element) {
+      code.store(kernel.emitter.output(0), number * line.size + place, element);
+    };
+    auto fill = [&](int64_t begin, int64_t end) {
+      kernel.forEachVectorIn(begin, end - begin, kernel.lanes,
+                             [&](const Index &place) { store(place, padding); });
+    };
+    Index source;
+    Element inside;
+    for (auto [position, axis] : llvm::zip_equal(code.unflatten(number, axes), axes)) {
+      inside =
+          both(inside, axis.size == axis.extent ? Element()
+                                                : code.isWithin(position - axis.low, axis.extent));
+      source = source + (position - axis.low) * axis.stride;
+    }
+    auto copy = [&] {
+      fill(0, line.low);
+      kernel.forEachVectorIn(0, kernel.strides.loops(input, 1, line.extent), kernel.lanesFor(input),
+                             [&](const Index &place) {
+                               store(place + line.low, kernel.emitter.at(input, source + place));
+                             });
+      fill(line.low + line.extent, line.size);
+    };
+    code.branch(inside, copy, [&] { fill(0, line.size); });
+  });
+  return true;
+}
+
 void emitMap(Kernel &kernel) {
   ValueRange results = kernel.emitter.results();
   int64_t size = sizeOf(results.front());
   kernel.expect(kernel.cyclesFor(results, size), size);
-  if (!tryTransposing(kernel))
+  if (!tryTransposing(kernel) && !tryPadding(kernel))
     kernel.forEachVector(results, size, size,
                          [&](const Index &index) { kernel.emitter.storeResults(index, size); });
 }

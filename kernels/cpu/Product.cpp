@@ -180,10 +180,11 @@ void Product::emitStagedBlock(const Block &block) {
   });
 
   auto finishRow = [&](const Index &row) {
-    code.forEachPiece(block.columns, kernel.lanes, [&](const Index &start, int64_t used) {
-      Index column = start + Index::lanes(used);
-      finish(block, row, column, code.load(*stage, place(row) + column));
-    });
+    code.forEachPiece(block.columns, kernel.lanesFor(kernel.emitter.results()),
+                      [&](const Index &start, int64_t used) {
+                        Index column = start + Index::lanes(used);
+                        finish(block, row, column, code.load(*stage, place(row) + column));
+                      });
   };
   // The last block ends with the last row, and any other with its last tile.
   Index endRow = block.endTile * tile.rows;
@@ -206,10 +207,11 @@ Index Product::rightIndex(const Block &block, const Index &k, const Index &colum
 void Product::prefetchNext(const Block &block, const Index &number, const Index &k,
                            const Slice &slice) {
   std::optional<Memory> memory = kernel.emitter.memoryOf(rhs);
-  if (!packed || !memory || bytesOf(rhs) <= kernel.cpu.level1Bytes || rows < 2 * tile.rows)
+  if (!packed || !memory || bytesOf(rhs) <= kernel.cpu.level1Bytes || rows == tile.rows)
     return;
-  int64_t tiles = panelsOutside && slices == 1 ? rows / tile.rows : tilesPerBlock;
-  Index turn = tiles > tilesPerBlock ? number : number - block.firstTile;
+  bool wholeHeight = rowBlocks == 1 || (panelsOutside && slices == 1);
+  int64_t tiles = wholeHeight ? llvm::divideCeilSigned(rows, tile.rows) : tilesPerBlock;
+  Index turn = wholeHeight ? number : number - block.firstTile;
   int64_t share = llvm::divideCeilSigned(tile.columns, tiles), inner = depth / depthLoops.back();
   Index step = turn * (depth / slices) + k - slice.begin * inner;
   Index next = rightIndex(block, slice.end * inner, 0) + step * share;

@@ -39,16 +39,16 @@ static Element identityFor(Kernel &kernel, ReduceOp op) {
 static bool isWorthKeeping(Kernel &kernel, ReduceOp op) {
   Value input = withoutReshapes(op.getInput());
   return rowLengthOf(op) && !(input.hasOneUse() && op.getInput().hasOneUse()) &&
-         instructionsFor(input) > 1 &&
+         !kernel.emitter.memoryOf(input) && instructionsFor(input) > 1 &&
          *rowLengthOf(op) * bytesOf(dtypeOf(input)) <= kernel.cpu.level1Bytes / 2;
 }
 
-/// The one result at `row`. The input's elements go into `copy` on the way, if there is one.
+/// The one result at `row`. The input's elements go to `keep` on the way, with their offsets.
 static Element reduceRuns(Kernel &kernel, ReduceOp op, const Index &row,
-                          std::optional<Memory> copy) {
+                          function_ref<void(const Index &, Element)> keep) {
   ReductionAxes axes(op);
   Axes loops = loopsOver(kernel, op, axes.reduced);
-  int64_t run = loops.front().size, used = std::min(run, kernel.lanes);
+  int64_t run = loops.front().size, used = std::min(run, kernel.lanesFor(op.getInput()));
   int64_t width = Index::lanes(used).width();
   Index base = kernel.code.offsetAlong(row, axes.kept);
   Element identity = identityFor(kernel, op);
@@ -57,8 +57,7 @@ static Element reduceRuns(Kernel &kernel, ReduceOp op, const Index &row,
   auto term = [&](const Index &start, int64_t count) -> Elements {
     Index offset = start + Index::lanes(count);
     Element element = kernel.emitter.at(op.getInput(), base + offset);
-    if (copy)
-      kernel.code.store(*copy, offset, element);
+    keep(offset, element);
     return {padLanes(element, count, width, identity)};
   };
   Elements total = fold.along(ArrayRef(loops).drop_front(), 1, [&](const Index &start) {
@@ -66,44 +65,61 @@ static Element reduceRuns(Kernel &kernel, ReduceOp op, const Index &row,
                              [&](const Index &step) { return term(start + step * used, used); });
     return run % used == 0 ? sum : fold.combine(sum, term(start + (run - run % used), run % used));
   });
-  if (copy)
-    kernel.emitter.keepIn(withoutReshapes(op.getInput()), *copy, base);
   return combineLanes(op.getCombiner(), total[0]);
 }
 
+/// One pass over the rows from `first` to `end`, at most `height` of them. Later passes find its
+/// results on the stack.
+static void reduceRows(Kernel &kernel, ReduceOp op, const Index &first, const Index &end,
+                       int64_t height) {
+  Code &code = kernel.code;
+  DType dtype = dtypeOf(op.getInput());
+  int64_t length = sizeOf(op.getInput()) / sizeOf(op.getResult());
+  Memory totals = code.scratch(dtype, height);
+  std::optional<Memory> copy;
+  if (isWorthKeeping(kernel, op))
+    copy = code.scratch(dtype, height * length);
+  code.loop(first, end, [&](const Index &row) {
+    code.store(totals, row - first,
+               reduceRuns(kernel, op, row, [&](const Index &offset, Element element) {
+                 if (copy)
+                   code.store(*copy, (row - first) * length + offset, element);
+               }));
+  });
+  kernel.emitter.keepIn(op.getResult(), totals, first);
+  if (copy)
+    kernel.emitter.keepIn(withoutReshapes(op.getInput()), *copy, first * length);
+}
+
 static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
-  ReduceOp first = reductions.front();
-  int64_t rows = sizeOf(first.getResult()), size = sizeOf(first.getInput()), length = size / rows;
+  Code &code = kernel.code;
+  ReduceOp any = reductions.front();
+  int64_t rows = sizeOf(any.getResult()), size = sizeOf(any.getInput()), length = size / rows;
   SmallVector<Value> whole = llvm::filter_to_vector(
       kernel.emitter.results(), [&](Value result) { return sizeOf(result) == size; });
 
-  // Combining the lanes at the end of a pass is a chain of shuffles.
-  constexpr double kPassCycles = 12;
+  // Each pass ends in a chain of shuffles that the next must wait for. Taking several rows through
+  // a pass together gives the core other work meanwhile.
+  constexpr double kShuffleCycles = 12;
+  constexpr int64_t kMaxHeight = 16, kBlockElements = 1024;
+  int64_t height = std::min({std::max<int64_t>(kBlockElements / length, 1), kMaxHeight, rows});
+  int64_t blocks = llvm::divideCeilSigned(rows, height);
   double cycles = whole.empty() ? 0 : kernel.cyclesFor(whole, size);
   for (ReduceOp op : reductions)
-    cycles += kernel.cyclesFor(op.getInput(), size) + kPassCycles * static_cast<double>(rows);
-  kernel.expect(cycles, rows);
+    cycles += kernel.cyclesFor(op.getInput(), size) + kShuffleCycles * static_cast<double>(rows);
+  kernel.expect(cycles, blocks);
 
-  kernel.parallel(rows, [&](const Index &row) {
-    int copies = 0;
-    for (ReduceOp op : reductions) {
-      constexpr int kMaxCopies = 4;
-      std::optional<Memory> copy;
-      if (isWorthKeeping(kernel, op) && !kernel.emitter.memoryOf(op.getInput()) &&
-          copies++ < kMaxCopies)
-        copy = kernel.code.scratch(dtypeOf(op.getInput()), length);
-      kernel.emitter.provide(op, reduceRuns(kernel, op, row, copy));
-    }
-    if (!whole.empty()) {
-      int64_t run = kernel.strides.loops(whole, 1, length).front();
-      kernel.code.loop(0, length / run, [&](const Index &number) {
-        kernel.code.forEachPiece(run, kernel.lanes, [&](const Index &start, int64_t used) {
-          kernel.emitter.storeResults(row * length + number * run + start + Index::lanes(used),
-                                      size);
-        });
-      });
-    }
-    kernel.emitter.storeResults(row, rows);
+  kernel.parallel(blocks, [&](const Index &block) {
+    Index first = block * height, end = code.min(first + height, rows);
+    for (ReduceOp op : reductions)
+      reduceRows(kernel, op, first, end, height);
+    code.loop(first, end, [&](const Index &row) {
+      if (!whole.empty())
+        kernel.forEachVectorIn(
+            row * length, kernel.strides.loops(whole, 1, length), kernel.lanesFor(whole),
+            [&](const Index &index) { kernel.emitter.storeResults(index, size); });
+      kernel.emitter.storeResults(row, rows);
+    });
   });
 }
 

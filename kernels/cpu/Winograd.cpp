@@ -44,23 +44,22 @@ static void transformTile(const Winograd::Matrix &matrix,
     takeRow(row, multiply(matrix, rows[row]));
 }
 
-/// `transformed` is `[span * span, tiles, channels]`.
-static void forEachTile(Kernel &kernel, mlir::Value transformed,
+/// `transformed` has the channels in its last axis.
+static void forEachTile(Kernel &kernel, mlir::Value transformed, int64_t tiles,
                         llvm::function_ref<void(const Index &tile, const Index &channel)> body) {
-  Ints shape = shapeOf(transformed);
-  kernel.expect(2 * kernel.cyclesFor({}, sizeOf(transformed)), shape[1]);
-  kernel.parallel(shape[1], [&](const Index &tile) {
-    kernel.code.forEachPiece(shape[2], kernel.lanes, [&](const Index &start, int64_t used) {
-      body(tile, start + Index::lanes(used));
-    });
+  kernel.expect(2 * kernel.cyclesFor({}, sizeOf(transformed)), tiles);
+  kernel.parallel(tiles, [&](const Index &tile) {
+    kernel.code.forEachPiece(
+        shapeOf(transformed).back(), kernel.lanes,
+        [&](const Index &start, int64_t used) { body(tile, start + Index::lanes(used)); });
   });
 }
 
 void emitWinogradInput(Kernel &kernel, WinogradInputOp op) {
   Ints shape = shapeOf(op.getTiles());
-  int64_t tiles = shape[0], span = shape[1], channels = shape[3];
+  int64_t tiles = shapeOf(op.getResult())[1], span = shape[1], channels = shape[3];
   Winograd winograd(span - Winograd::kTaps + 1);
-  forEachTile(kernel, op.getResult(), [&](const Index &tile, const Index &channel) {
+  forEachTile(kernel, op.getResult(), shape[0], [&](const Index &tile, const Index &channel) {
     auto load = [&](int64_t row, int64_t column) {
       return kernel.emitter.at(op.getTiles(),
                                ((tile * span + row) * span + column) * channels + channel);
@@ -81,7 +80,7 @@ void emitWinogradOutput(Kernel &kernel, WinogradOutputOp op) {
   int64_t height = shape[1], width = shape[2], channels = shape[3];
   Shape grid = {llvm::divideCeilSigned(height, side), llvm::divideCeilSigned(width, side)};
   Winograd winograd(side);
-  forEachTile(kernel, op.getProducts(), [&](const Index &tile, const Index &channel) {
+  forEachTile(kernel, op.getProducts(), tiles, [&](const Index &tile, const Index &channel) {
     auto [image, place] = locatePixel(code, tile, grid);
     auto load = [&](int64_t row, int64_t column) {
       return kernel.emitter.at(op.getProducts(),

@@ -1,7 +1,7 @@
 // RUN: ingot-opt %s --use-winograd --mlir-elide-resource-strings-if-larger=8 | FileCheck %s
 
 // CHECK-LABEL: @many_channels
-// CHECK: ingot.winograd_input {{.*}} -> tensor<36x64x64xf32>
+// CHECK: ingot.winograd_input {{.*}} -> tensor<36x65x64xf32>
 // CHECK: ingot.matmul {{.*}} tensor<36x64x64xf32>)
 // CHECK: ingot.winograd_output {{.*}} {tile = 4 : i64} {{.*}} -> tensor<1x30x30x64xf32>
 func.func @many_channels(%x: tensor<1x30x30x64xf32>) -> tensor<1x30x30x64xf32> {
