@@ -59,10 +59,25 @@ struct FirstError : pb::io::ErrorCollector {
     if (!error)
       error.emplace("", message, line + 1, column + 1);
   }
+  void AddWarning(int line, int column, const std::string &message) override;
+
   std::optional<FileError> error;
 };
 
 } // namespace
+
+/// Unknown fields are warnings. But a tensor whose values are misspelt would pass for zeros.
+void FirstError::AddWarning(int line, int column, const std::string &message) {
+  constexpr unsigned kMaxSlips = 2;
+  const pb::Descriptor &tensor = *proto::TensorProto::descriptor();
+  llvm::StringRef name = llvm::StringRef(message).rtrim("\".").rsplit('"').second;
+  if (error || !llvm::StringRef(message).contains(tensor.full_name()) || name == "float8_val")
+    return;
+  for (int index = 0; index < tensor.field_count(); ++index)
+    if (const std::string &field = tensor.field(index)->name();
+        name.edit_distance_insensitive(field, true, kMaxSlips) <= kMaxSlips)
+      AddError(line, column, "a tensor has no '" + name.str() + "'; did you mean '" + field + "'?");
+}
 
 /// Recurses only as far as the first NodeDef on each path, which the schema bounds.
 static void recordPositions(const pb::Message &message, const pb::TextFormat::ParseInfoTree &tree,

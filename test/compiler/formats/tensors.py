@@ -41,3 +41,6 @@ for sizes, values, problem in (
 ):
     write("a", constant("c", "DT_FLOAT", sizes, values))
     refused("a", "a:1:1: error: 'c' (Const)", problem, flags=("--fetch", "c"))
+
+refused(write("a", constant("c", "DT_FLOAT", [], "float_vals: 1")), "did you mean 'float_val'")
+same(run(write("a", constant("c", "DT_FLOAT", [], "version_number: 0")), "--fetch", "c")["c"], 0)
