@@ -19,6 +19,7 @@ add_test(NAME lit COMMAND ${INGOT_PYTHON} ${INGOT_LIT} -sv ${CMAKE_CURRENT_BINAR
 find_package(GTest REQUIRED)
 ingot_program(ingot-unit-tests SOURCES compiler/formats/FormatsTest.cpp
               USES IngotFormats GTest::gtest_main)
+target_compile_definitions(ingot-unit-tests PRIVATE INGOT_TEST_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}")
 add_test(NAME unit COMMAND ingot-unit-tests)
 
 add_subdirectory(fuzz EXCLUDE_FROM_ALL)

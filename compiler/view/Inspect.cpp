@@ -149,6 +149,11 @@ llvm::Expected<Inspection> inspect(const Model &model, const Selection &selectio
     survey.tryImport();
   } else if (namesSomething(selection)) {
     return llvm::make_error<FileError>(errors.front());
+  } else {
+    // Nothing looks like a result, but the inputs can still be shown.
+    for (const proto::NodeDef &node : model.graph->node())
+      if (kindOf(node.op()) == NodeKind::Placeholder)
+        survey.inputs.push_back({{node.name(), {&node}}, survey.declaredType({&node})});
   }
 
   Inspection result{model.path, model.format, model.checkpoint};

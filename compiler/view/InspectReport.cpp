@@ -122,10 +122,10 @@ void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
     llvm::append_range(rows, tensorRows(signature.outputs, "output"));
     printTable(os, "Signature " + key, rows);
   }
-  std::string batch =
-      inspection.flops && hasOpenBatch(inspection.inputs) ? ", for a batch of 1" : "";
+  std::string batch = hasOpenBatch(inspection.inputs) ? ", for a batch of 1" : "";
   printTable(os, "Inputs", tensorRows(inspection.inputs), kMaxRows);
-  printTable(os, "Outputs" + batch, tensorRows(inspection.outputs), kMaxRows);
+  printTable(os, "Outputs" + (inspection.flops ? batch : ""), tensorRows(inspection.outputs),
+             kMaxRows);
   printVariables(os, inspection);
 
   std::vector<Row> size = {{"parameters", withCommas(inspection.parameters) + " (" +
@@ -140,7 +140,7 @@ void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
   std::vector<Row> problems;
   for (const std::string &problem : inspection.problems)
     problems.push_back({problem});
-  printTable(os, "Why it does not compile yet", problems, kMaxRows);
+  printTable(os, "Why it does not compile yet" + batch, problems, kMaxRows);
   std::string title = inspection.suggestion.skipsUnsupported
                           ? "To compile what comes after the unsupported ops"
                           : "To compile";

@@ -1,4 +1,4 @@
-"""Has TensorFlow write the small models in test/compiler/formats/Inputs again."""
+"""Has TensorFlow and NumPy write the small files in test/compiler/formats/Inputs again."""
 
 import shutil
 from pathlib import Path
@@ -51,3 +51,6 @@ for name, write in (("saver", write_saver), ("module", write_module)):
     shutil.rmtree(INPUTS / name, ignore_errors=True)
     (INPUTS / name).mkdir(parents=True)
     write(INPUTS / name)
+
+columns = np.asfortranarray(np.arange(6).reshape(2, 3), ">i2")
+np.savez_compressed(INPUTS / "compressed.npz", **{"größe": columns})

@@ -86,6 +86,14 @@ TEST_F(Files, NpzReadsBack) {
   }
 }
 
+TEST(Npz, MayBeCompressed) {
+  std::vector<NamedArray> read =
+      cantFail(readNpz(INGOT_TEST_SOURCE "/compiler/formats/Inputs/compressed.npz"));
+  ASSERT_EQ(read.size(), 1U);
+  EXPECT_EQ(read[0].name, "größe");
+  expectSame(read[0].array, Array::fromInts(DType::I16, {2, 3}, {0, 1, 2, 3, 4, 5}));
+}
+
 TEST(Checksum, IsMaskedCrc32c) {
   // The standard check value of CRC-32C.
   EXPECT_EQ(maskedCrc32c("123456789"), llvm::rotr(0xe3069283U, 15) + 0xa282ead8U);

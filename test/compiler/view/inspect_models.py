@@ -56,6 +56,11 @@ assert typed(report["inputs"]) == [("file", "string", None)]
 assert report["command"].endswith("-o out --feed d:1=SHAPE --fetch y")
 
 g = Graph()
+g.feed(normal(2), "alone")
+report = inspect(write("no-result", g.text()))
+assert typed(report["inputs"]) == [("alone", "float32", [2])] and "--fetch" in report["problems"][0]
+
+g = Graph()
 g.MatMul(g.feed(normal(2, 3)), normal(4, 5), name="mismatch")
 assert "'mismatch' (MatMul)" in inspect(write("invalid", g.text()))["problems"][0]
 
