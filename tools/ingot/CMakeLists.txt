@@ -8,6 +8,7 @@ ingot_program(ingot USES IngotCompiler IngotView CLI11::CLI11 SOURCES
   Flags.cpp
   Inspect.cpp
   Main.cpp
+  Ops.cpp
   PrintArray.cpp
   Run.cpp
   Timings.cpp

@@ -10,6 +10,7 @@ namespace ingot {
 void addCompileCommand(Command program);
 void addRunCommand(Command program);
 void addBenchCommand(Command program);
+void addOpsCommand(Command program);
 void addInspectCommand(Command program);
 void addExportCommand(Command program);
 

@@ -11,6 +11,7 @@ int main(int argc, char **argv) {
     ingot::addCompileCommand(program);
     ingot::addRunCommand(program);
     ingot::addBenchCommand(program);
+    ingot::addOpsCommand(program);
     ingot::addInspectCommand(program);
     ingot::addExportCommand(program);
   });

@@ -2,6 +2,7 @@
 """Elementwise math."""
 
 import numpy as np
+
 from graphs import Graph, integers, normal
 
 g = Graph()

@@ -2,6 +2,7 @@
 """Checks at run time, and printing."""
 
 import numpy as np
+
 from graphs import Graph
 
 g = Graph()

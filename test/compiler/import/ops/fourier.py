@@ -2,6 +2,7 @@
 """Complex numbers, Fourier transforms and spectrograms."""
 
 import numpy as np
+
 from graphs import Graph, normal
 
 g = Graph()

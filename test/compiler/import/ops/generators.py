@@ -2,6 +2,7 @@
 """Constants, fills, ranges and random numbers."""
 
 import numpy as np
+
 from graphs import Graph, Raw, normal
 
 g = Graph()

@@ -2,6 +2,7 @@
 """Resizing, boxes, colours and quantisation."""
 
 import numpy as np
+
 from graphs import Graph, normal
 
 g = Graph()

@@ -2,6 +2,7 @@
 """Gathers, scatters, segments, sets and diagonals."""
 
 import numpy as np
+
 from graphs import Graph, integers, normal
 
 g = Graph()

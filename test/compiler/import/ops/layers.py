@@ -2,6 +2,7 @@
 """Activations, losses, convolutions, pools, normalisations and the ops that fuse them."""
 
 import numpy as np
+
 from graphs import Graph, normal
 
 g = Graph()

@@ -2,6 +2,7 @@
 """Shapes, layout, slicing, joining and padding."""
 
 import numpy as np
+
 from graphs import Graph, normal
 
 g = Graph()

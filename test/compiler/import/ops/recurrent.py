@@ -2,6 +2,7 @@
 """Recurrent cells."""
 
 import numpy as np
+
 from graphs import Graph, normal
 
 g = Graph()

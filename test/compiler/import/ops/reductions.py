@@ -2,6 +2,7 @@
 """Reductions, scans, searches and products."""
 
 import numpy as np
+
 from graphs import Graph, normal
 
 g = Graph()

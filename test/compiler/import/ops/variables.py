@@ -2,6 +2,7 @@
 """Variable updates and optimisers, each after one step."""
 
 import numpy as np
+
 from graphs import Graph, normal, shape
 
 g = Graph()
