@@ -17,7 +17,7 @@ Options tunedFor(const Cpu &cpu) {
 } // namespace
 
 LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &options, const Cpu &cpu,
-                        Stages &stages) {
+                        Stages &stages, bool isPiece) {
   auto fails = [&](auto... passes) { return failed(stages.run(module, std::move(passes)...)); };
 
   // Derivatives come before anything is folded or merged, so that none is lost.
@@ -34,10 +34,11 @@ LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &optio
     return success();
 
   // Products take the form that the processor's tiles read. Folding then packs the weights.
+  auto packing = tunedFor<PackOperandsOptions>(cpu);
+  packing.anyRows = isPiece;
   if (fails(createMergeProducts(), createWidenSums(),
             createUseWinograd(tunedFor<UseWinogradOptions>(cpu)), createLowerConvolutions(),
-            createPackOperands(tunedFor<PackOperandsOptions>(cpu)), createFoldConstants(),
-            createSimplify()))
+            createPackOperands(packing), createFoldConstants(), createSimplify()))
     return failure();
 
   if (fails(createFuse({!options.noFusion, options.remarks})))

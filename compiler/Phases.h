@@ -20,9 +20,10 @@ enum class Phase : uint8_t {
   Kernels,
 };
 
-/// Runs the passes from an imported module up to the end of `last`.
+/// Runs the passes from an imported module up to the end of `last`. With `isPiece`, the module is
+/// for one of several batch sizes, which are to share their weights.
 mlir::LogicalResult runPhases(mlir::ModuleOp module, Phase last, const CompileOptions &options,
-                              const Cpu &cpu, Stages &stages);
+                              const Cpu &cpu, Stages &stages, bool isPiece = false);
 
 } // namespace ingot
 

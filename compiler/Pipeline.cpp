@@ -138,7 +138,7 @@ private:
         model = Model();
     }
     if (!module || failed(stages.dump("import", *module)) ||
-        failed(runPhases(*module, last, options, cpu, stages)))
+        failed(runPhases(*module, last, options, cpu, stages, isBatched())))
       return nullptr;
     return module;
   }

@@ -32,7 +32,9 @@ def PackOperands : GraphPass<"pack-operands"> {
     Packing is made of ordinary ops, so that of constants folds, and that of anything else becomes a
     kernel, where it pays. A product too narrow for tiles becomes a reduction.
   }];
-  let options = cpuOptions;
+  let options = cpuOptions # [
+    Option<"anyRows", "any-rows", "bool", "false",
+           "Pack constants alike however many rows they multiply, so that batch sizes share them">];
 }
 
 def Fuse : GraphPass<"fuse"> {

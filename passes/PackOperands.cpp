@@ -14,6 +14,8 @@ namespace ingot {
 
 /// With fewer columns than this, vectors do better along the depth, if it fills them.
 constexpr int64_t kMinColumns = 4;
+/// Panels that suit this many rows serve from one row to thousands.
+constexpr int64_t kTypicalRows = 32;
 
 /// How far apart in memory the neighbours along an axis of `value` are.
 static int64_t strideAlong(Value value, int64_t axis) {
@@ -69,6 +71,8 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
 
     Tile tile = chooseTile(cpu, lhs.dtype(), rows,
                            strides.loops(op.getLhs(), depth, rows * depth).front(), columns);
+    if (isConstant && anyRows)
+      tile = chooseTile(cpu, lhs.dtype(), kTypicalRows, kTypicalRows, columns);
     if (!isConstant && readsWellInPlace(op, tile))
       return {};
     Tensor panels = builder.wrap(pack(op, tile.columns));
