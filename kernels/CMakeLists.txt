@@ -10,6 +10,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   Signature.cpp
   Taps.cpp
   TopK.cpp
+  Transforms.cpp
   cpu/GenerateKernels.cpp
   cpu/Kernel.cpp
   cpu/Map.cpp
@@ -18,6 +19,15 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/Sequential.cpp
   cpu/Window.cpp
   cpu/Winograd.cpp
+  opencl/GenerateGpuKernels.cpp
+  opencl/Kernel.cpp
+  opencl/Map.cpp
+  opencl/Product.cpp
+  opencl/Reduce.cpp
+  opencl/Sequential.cpp
+  opencl/SplitConcats.cpp
+  opencl/SplitReductions.cpp
+  opencl/Team.cpp
 )
 
 ingot_tablegen(IngotKernels Passes.td Passes.h.inc -gen-pass-decls -name=Kernel)

@@ -35,6 +35,8 @@ public:
   Code(mlir::Block &body, CodeTarget target, int64_t largestTensor);
 
   const CodeTarget &target() const { return device; }
+  /// The narrowest integers that hold any position.
+  DType positionType() const { return laneType; }
   /// Ends the function, and drops what was built but never used.
   void finish();
 

@@ -157,4 +157,15 @@ int64_t instructionsFor(ValueRange values) {
   return total;
 }
 
+SmallVector<Value> valuesIn(Block &graph) {
+  SmallVector<Value> values(graph.getArguments());
+  for (Operation &op : graph)
+    llvm::append_range(values, op.getResults());
+  return values;
+}
+
+int64_t largestTensorIn(Block &graph) {
+  return *llvm::max_element(llvm::map_to_vector(valuesIn(graph), sizeOf));
+}
+
 } // namespace ingot

@@ -58,6 +58,20 @@ Index blockOffset(Code &code, Emitter &emitter, mlir::Value input, Ints shape,
 /// Roughly the instructions that the pointwise ops behind `values` take for one vector.
 int64_t instructionsFor(mlir::ValueRange values);
 
+/// The arguments of a kernel on tensors, and the results of its ops.
+llvm::SmallVector<mlir::Value> valuesIn(mlir::Block &graph);
+/// The elements in the largest of them.
+int64_t largestTensorIn(mlir::Block &graph);
+
+/// A tensor seen as `[outer, size, inner]` around one of its axes.
+struct AroundAxis {
+  int64_t outer, size, inner;
+
+  AroundAxis(mlir::Value value, int64_t axis)
+      : outer(product(shapeOf(value).take_front(axis))), size(shapeOf(value)[axis]),
+        inner(product(shapeOf(value).drop_front(axis + 1))) {}
+};
+
 } // namespace ingot
 
 #endif

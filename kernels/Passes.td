@@ -11,3 +11,5 @@ def GenerateKernels : Pass<"generate-kernels", "::mlir::ModuleOp"> {
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
                            "::mlir::vector::VectorDialect"];
 }
+
+include "kernels/opencl/Passes.td"

@@ -12,17 +12,6 @@ constexpr double kMinParallelCycles = 30e3;
 constexpr double kTaskCycles = 10e3;
 constexpr int64_t kMaxTasks = 128;
 
-static SmallVector<Value> valuesIn(Block &graph) {
-  SmallVector<Value> values(graph.getArguments());
-  for (Operation &op : graph)
-    llvm::append_range(values, op.getResults());
-  return values;
-}
-
-static int64_t largestTensorIn(Block &graph) {
-  return *llvm::max_element(llvm::map_to_vector(valuesIn(graph), sizeOf));
-}
-
 static int64_t fewestLanes(const Cpu &cpu, Block &graph) {
   int64_t lanes = lanesOf(cpu, DType::F32);
   for (Value value : valuesIn(graph))

@@ -7,17 +7,6 @@ using namespace mlir;
 
 namespace ingot::cpu {
 
-namespace {
-/// A tensor seen as `[outer, size, inner]` around one of its axes.
-struct AroundAxis {
-  int64_t outer, size, inner;
-
-  AroundAxis(Value value, int64_t axis)
-      : outer(product(shapeOf(value).take_front(axis))), size(shapeOf(value)[axis]),
-        inner(product(shapeOf(value).drop_front(axis + 1))) {}
-};
-} // namespace
-
 void emitScatter(Kernel &kernel, ScatterOp op) {
   Code &code = kernel.code;
   AroundAxis target(op.getInput(), static_cast<int64_t>(op.getAxis()));

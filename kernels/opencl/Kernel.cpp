@@ -1,0 +1,51 @@
+#include "kernels/opencl/Kernel.h"
+
+#include "kernels/opencl/Attributes.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+using namespace mlir;
+
+namespace ingot::opencl {
+
+Kernel::Kernel(Block &graph, Block &body)
+    : code(body, {.hasMathFunctions = true}, largestTensorIn(graph)),
+      emitter(code, graph, body.getArguments()) {}
+
+void Kernel::forEachItem(int64_t count, function_ref<void(const Index &)> body) {
+  // The device picks a size for the groups that divides the count, so it must have good divisors.
+  items = count == 1 ? 1 : llvm::divideCeilSigned(count, kGroupSize) * kGroupSize;
+  ifBelow(code.index(gpu::GlobalIdOp::create(code, gpu::Dimension::x), {0, items - 1}), count,
+          body);
+}
+
+std::pair<Index, Index> Kernel::startGroups(int64_t count) {
+  items = count * kGroupSize;
+  hasGroups = true;
+  Index group = code.index(gpu::BlockIdOp::create(code, gpu::Dimension::x), {0, count - 1});
+  return {group, code.index(gpu::ThreadIdOp::create(code, gpu::Dimension::x), {0, kGroupSize - 1})};
+}
+
+void Kernel::ifBelow(const Index &index, int64_t size, function_ref<void(const Index &)> body) {
+  code.branch(code.isWithin(index, size), [&] { body(code.assume(index, {0, size - 1})); });
+}
+
+Memory Kernel::local(DType dtype, int64_t size) {
+  Memory memory = code.scratch(dtype, size);
+  MemRefType::Builder type(cast<MemRefType>(memory.memref.getType()));
+  memory.memref.setType(MemRefType(type.setMemorySpace(code.getI64IntegerAttr(kLocalMemory))));
+  return memory;
+}
+
+void Kernel::barrier() { gpu::BarrierOp::create(code); }
+
+void Kernel::finish(func::FuncOp function) {
+  code.finish();
+  function->setAttr(kTasksAttr, code.getI64IntegerAttr(items));
+  function->setAttr(kIndexTypeAttr,
+                    TypeAttr::get(registerType(code.getContext(), code.positionType())));
+  if (hasGroups)
+    function->setAttr(kGroupSizeAttr, code.getI64IntegerAttr(kGroupSize));
+}
+
+} // namespace ingot::opencl
