@@ -55,7 +55,7 @@ function(ingot_add_model target)
   set(paths MODEL CHECKPOINT CONFIG)
   set(single SIGNATURE GRAD JACOBIAN HESSIAN CPP_CLASS)
   set(repeated FEED FETCH WRT INIT STEP)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG SHARED "NAME;${paths};${single}"
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "SHARED;OPENCL" "NAME;${paths};${single}"
                         "${repeated};CPU;OPTIONS;DEPENDS")
   if(NOT DEFINED ARG_MODEL)
     message(FATAL_ERROR "ingot_add_model(${target}) needs MODEL")
@@ -88,6 +88,12 @@ function(ingot_add_model target)
     set(library ${folder}/lib${ARG_NAME}.so)
     list(APPEND flags --emit shared)
   endif()
+  set(libraries ${library} m pthread)
+  if(ARG_OPENCL)
+    find_package(OpenCL REQUIRED)
+    list(APPEND flags --target opencl)
+    list(APPEND libraries OpenCL::OpenCL)
+  endif()
   add_custom_command(OUTPUT ${library} ${folder}/${ARG_NAME}.h
     COMMAND Ingot::ingot compile ${ARG_MODEL} --name ${ARG_NAME} -o ${folder} ${flags} ${ARG_OPTIONS}
     DEPENDS $<TARGET_FILE:Ingot::ingot> ${ARG_DEPENDS}
@@ -97,7 +103,7 @@ function(ingot_add_model target)
   add_library(${target} INTERFACE)
   add_dependencies(${target} ${target}_files)
   target_include_directories(${target} INTERFACE ${folder})
-  target_link_libraries(${target} INTERFACE ${library} m pthread)
+  target_link_libraries(${target} INTERFACE ${libraries})
 endfunction()
 
 cmake_policy(POP)

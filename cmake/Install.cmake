@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 set_target_properties(ingot ingot-opt PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ingot EXPORT IngotTargets DESTINATION bin)
 install(TARGETS ingot-opt DESTINATION bin)
-install(TARGETS ingot-runner DESTINATION libexec/ingot)
+install(TARGETS ingot-devices ingot-runner DESTINATION libexec/ingot)
 install(FILES README.md DESTINATION share/doc/ingot)
 install(DIRECTORY docs examples DESTINATION share/doc/ingot)
 

@@ -17,6 +17,11 @@ ingot_library(IngotCodegen USES IngotDialect SOURCES
   Runtime.cpp
   Tables.cpp
   TfcompileClass.cpp
+  opencl/Expressions.cpp
+  opencl/Plan.cpp
+  opencl/Source.cpp
+  opencl/Steps.cpp
+  opencl/Syntax.cpp
 )
 target_link_libraries(IngotCodegen PRIVATE lldELF)
 add_dependencies(IngotCodegen IngotRuntime)

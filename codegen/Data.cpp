@@ -50,15 +50,21 @@ size_t Constants::store(StringRef elements) {
   return offset;
 }
 
-Constant *Constants::weights(mlir::ElementsAttr value) {
+size_t Constants::offsetOf(mlir::ElementsAttr value) {
   auto [entry, isNew] = offsetOfAttribute.try_emplace(value);
   if (isNew) {
     Array array = toArray(value);
     entry->second = store({array.bytes().data(), array.bytes().size()});
   }
+  return entry->second;
+}
+
+Constant *Constants::allWeights() const { return declaration; }
+
+Constant *Constants::weights(mlir::ElementsAttr value) {
   return ConstantExpr::getGetElementPtr(
       Type::getInt8Ty(module.getContext()), declaration,
-      ConstantInt::get(Type::getInt64Ty(module.getContext()), entry->second));
+      ConstantInt::get(Type::getInt64Ty(module.getContext()), offsetOf(value)));
 }
 
 Constant *Constants::global(const Twine &name, Constant *value) {
@@ -95,9 +101,9 @@ void Storage::add(VariableOp variable, Constants &constants) {
   Slot &slot = entry->second;
   slot.bytes = type.getNumElements() * bytesOf(dtypeOf(type));
   slot.offset = alignFor(variableBytes, slot.bytes);
-  slot.flag = slot.offset + slot.bytes;
+  slot.flag = isOnDevice ? std::ssize(slots) - 1 : slot.offset + slot.bytes;
   slot.initial = variable.getValue() ? constants.weights(*variable.getValue()) : nullptr;
-  variableBytes = slot.flag + 1;
+  variableBytes = slot.offset + slot.bytes + 1;
 }
 
 int64_t Storage::arenaOffset() const { return alignTo(variableBytes, kAlignment); }

@@ -27,6 +27,9 @@ public:
   void reserveFor(mlir::ModuleOp source);
   /// The address of a copy of the elements, which is aligned for any vector.
   llvm::Constant *weights(mlir::ElementsAttr value);
+  /// The same as an offset from `allWeights`.
+  size_t offsetOf(mlir::ElementsAttr value);
+  llvm::Constant *allWeights() const;
   /// The address of a C string.
   llvm::Constant *string(llvm::StringRef text);
   /// The address of any other constant.
@@ -61,11 +64,13 @@ struct Storage {
   void add(VariableOp variable, Constants &constants);
   const Slot &slot(llvm::StringRef variable) const { return slots.find(variable.str())->second; }
   int64_t arenaOffset() const;
-  int64_t totalBytes() const { return arenaOffset() + arenaBytes; }
+  int64_t totalBytes() const { return isOnDevice ? std::ssize(slots) : arenaOffset() + arenaBytes; }
 
   /// Sorted, so that a library's bytes do not depend on a hash.
   std::map<std::string, Slot> slots;
   int64_t variableBytes = 0, arenaBytes = 0;
+  /// An OpenCL device holds the variables and the arena, and the instance only the flags.
+  bool isOnDevice = false;
 };
 
 } // namespace ingot

@@ -101,13 +101,17 @@ private:
 
 } // namespace
 
-Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info,
-                    ArrayRef<Body> bodies) {
+Function *declareEntry(Module &module, const FunctionInfo &info) {
   LLVMContext &context = module.getContext();
   SmallVector<Type *> types(1 + info.arguments().size(), PointerType::getUnqual(context));
   if (info.isBatched())
     types.insert(types.begin() + 1, Type::getInt64Ty(context));
-  Function *entry = StatusBuilder::declare(module, "entry", types);
+  return StatusBuilder::declare(module, "entry", types);
+}
+
+Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info,
+                    ArrayRef<Body> bodies) {
+  Function *entry = declareEntry(module, info);
   EntryEmitter(entry, constants, info).emit(bodies);
   return entry;
 }

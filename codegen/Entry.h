@@ -14,6 +14,9 @@ class Function;
 
 namespace ingot {
 
+/// A function with no body yet, which takes what the header says.
+llvm::Function *declareEntry(llvm::Module &module, const FunctionInfo &info);
+
 /// One compiled form of a function.
 struct Body {
   llvm::Function *function;
@@ -30,9 +33,10 @@ llvm::Function *emitEntry(llvm::Module &module, Constants &constants, const Func
                           llvm::ArrayRef<Body> bodies);
 
 /// Defines the runtime's `program`. There is an entry for each function of the interface.
+/// `plan` is null for the CPU target.
 void emitTables(llvm::Module &module, Constants &constants, const Interface &interface,
                 llvm::ArrayRef<llvm::Function *> entries, const Storage &storage,
-                const Machine &machine, bool isParallel);
+                const Machine &machine, bool isParallel, llvm::Constant *plan);
 
 } // namespace ingot
 

@@ -84,7 +84,10 @@ Error linkSharedLibrary(StringRef name, StringRef object, function_ref<Error(Str
     return error;
   // The loader looks for a symbol in every library that is needed, so any stub may have it.
   ifs::IFSStub stub = stubFor(object);
-  for (const char *library : {"libm.so.6", "libpthread.so.0", "libc.so.6"}) {
+  SmallVector<const char *> libraries = {"libm.so.6", "libpthread.so.0", "libc.so.6"};
+  if (any_of(stub.Symbols, [](const ifs::IFSSymbol &symbol) { return symbol.Name == "clFinish"; }))
+    libraries.push_back("libOpenCL.so.1");
+  for (const char *library : libraries) {
     stub.SoName = library;
     if (Error error = files.add(""))
       return error;

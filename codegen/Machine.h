@@ -39,6 +39,8 @@ struct Machine {
   llvm::Triple triple;
   /// Best first.
   std::vector<Processor> processors;
+  /// The kernels run on an OpenCL device. The one processor then only tunes those for CPU devices.
+  bool usesOpenCl = false;
 };
 
 } // namespace ingot

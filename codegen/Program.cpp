@@ -3,6 +3,7 @@
 #include "codegen/Host.h"
 #include "codegen/Optimize.h"
 #include "codegen/Runtime.h"
+#include "codegen/opencl/Plan.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -44,13 +45,14 @@ void settleHalfConversions(Module &module) {
 Program::Program(const Machine &machine, StringRef name, std::unique_ptr<LLVMContext> context,
                  std::unique_ptr<Module> runtime)
     : machine(machine), name(name), targetMachine(machine.createTargetMachine()),
-      context(std::move(context)), module(std::move(runtime)), constants(*module) {}
+      context(std::move(context)), module(std::move(runtime)), constants(*module),
+      storage{.isOnDevice = machine.usesOpenCl} {}
 
 Program::~Program() = default;
 
 Expected<std::unique_ptr<Program>> Program::create(const Machine &machine, StringRef name) {
   auto context = std::make_unique<LLVMContext>();
-  Expected<std::unique_ptr<Module>> runtime = loadRuntime(*context, machine.triple, name);
+  Expected<std::unique_ptr<Module>> runtime = loadRuntime(*context, machine, name);
   if (!runtime)
     return runtime.takeError();
   return std::unique_ptr<Program>(
@@ -66,16 +68,32 @@ Error Program::add(mlir::ModuleOp source, size_t processor, int64_t rows) {
   kernelCount += kernels->size();
   isParallel |= any_of(*kernels, [](const auto &kernel) { return kernel.second.tasks > 1; });
 
+  HostContext host{*module, constants, storage, target, *kernels};
+  return withStorage(source, [&] {
+    for (auto function : source.getOps<mlir::func::FuncOp>())
+      bodies[function.getName()].push_back(
+          {emitHostFunction(host, function, function.getName() + suffix), processor, rows});
+  });
+}
+
+Error Program::add(mlir::ModuleOp source, opencl::Families families, int64_t rows) {
+  bool isPrinted = false;
+  Error error = withStorage(source, [&] {
+    isPrinted = succeeded(opencl::addFunctions(script, constants, storage, source, families, rows));
+  });
+  kernelCount = static_cast<int64_t>(script.kernelCount());
+  return error || isPrinted ? std::move(error)
+                            : createStringError("cannot write the kernels in OpenCL C; this is a "
+                                                "fault in ingot, so please report it");
+}
+
+Error Program::withStorage(mlir::ModuleOp source, function_ref<void()> emit) {
   constants.reserveFor(source);
   for (auto variable : source.getOps<VariableOp>())
     storage.add(variable, constants);
   storage.arenaBytes =
       std::max(storage.arenaBytes, source->getAttrOfType<mlir::IntegerAttr>(kArenaAttr).getInt());
-
-  HostContext host{*module, constants, storage, target, *kernels};
-  for (auto function : source.getOps<mlir::func::FuncOp>())
-    bodies[function.getName()].push_back(
-        {emitHostFunction(host, function, function.getName() + suffix), processor, rows});
+  emit();
   constants.forgetAttributes();
   if (constants.weightBytes() > kMaxWeightBytes)
     return createStringError("the weights take more than " + Twine(kMaxWeightBytes >> 20) +
@@ -84,14 +102,32 @@ Error Program::add(mlir::ModuleOp source, size_t processor, int64_t rows) {
   return Error::success();
 }
 
+Error Program::finishOpenCl(const Interface &interface) {
+  SmallVector<Function *> entries;
+  for (auto [index, function] : enumerate(interface.functions)) {
+    entries.push_back(
+        opencl::emitEntry(*module, constants, function, index, /*takesBuffers=*/false));
+    Function *onBuffers =
+        opencl::emitEntry(*module, constants, function, index, /*takesBuffers=*/true);
+    if (Error error = joinErrors(exportAs(*entries.back(), name, function.name),
+                                 exportAs(*onBuffers, name, function.name + "_cl")))
+      return error;
+  }
+  emitTables(*module, constants, interface, entries, storage, machine, /*isParallel=*/false,
+             opencl::emitPlan(*module, constants, interface, storage, script));
+  return Error::success();
+}
+
 Error Program::finish(const Interface &interface) {
+  if (machine.usesOpenCl)
+    return finishOpenCl(interface);
   SmallVector<Function *> entries;
   for (const FunctionInfo &function : interface.functions) {
     entries.push_back(emitEntry(*module, constants, function, bodies[function.name]));
     if (Error error = exportAs(*entries.back(), name, function.name))
       return error;
   }
-  emitTables(*module, constants, interface, entries, storage, machine, isParallel);
+  emitTables(*module, constants, interface, entries, storage, machine, isParallel, nullptr);
   return Error::success();
 }
 

@@ -4,6 +4,7 @@
 #define INGOT_CODEGEN_PROGRAM_H
 
 #include "codegen/Entry.h"
+#include "codegen/opencl/Steps.h"
 
 namespace llvm {
 class LLVMContext;
@@ -24,11 +25,14 @@ public:
   /// processor, and then from the most rows down to one. They share equal weights, and variables of
   /// the same name.
   llvm::Error add(mlir::ModuleOp source, size_t processor, int64_t rows);
+  /// In place of that for OpenCL: adds the functions of `source`, which is one of `families`.
+  llvm::Error add(mlir::ModuleOp source, opencl::Families families, int64_t rows);
   /// Adds what is exported.
   llvm::Error finish(const Interface &interface);
   ProgramSizes sizes() const;
   void optimize();
 
+  const opencl::Script &openCl() const { return script; }
   /// These leave out the weights.
   void printIr(llvm::raw_ostream &os) const;
   void printAssembly(llvm::raw_ostream &os) const;
@@ -38,6 +42,9 @@ public:
 private:
   Program(const Machine &machine, llvm::StringRef name, std::unique_ptr<llvm::LLVMContext> context,
           std::unique_ptr<llvm::Module> runtime);
+  /// Lays out a module's variables and arena around `emit`, which adds its functions.
+  llvm::Error withStorage(mlir::ModuleOp source, llvm::function_ref<void()> emit);
+  llvm::Error finishOpenCl(const Interface &interface);
 
   Machine machine;
   std::string name;
@@ -48,6 +55,7 @@ private:
   Storage storage;
   /// By the name of their function.
   llvm::StringMap<std::vector<Body>> bodies;
+  opencl::Script script;
   int64_t kernelCount = 0;
   bool isParallel = false;
 };

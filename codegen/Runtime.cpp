@@ -19,15 +19,28 @@ constexpr char kX86Bitcode[] =
 constexpr char kAArch64Bitcode[] =
 #include "runtime/aarch64.bc.inc"
     ;
+constexpr char kX86OpenClBitcode[] =
+#include "runtime/x86_64-opencl.bc.inc"
+    ;
+constexpr char kAArch64OpenClBitcode[] =
+#include "runtime/aarch64-opencl.bc.inc"
+    ;
+
+StringRef bitcodeFor(const Machine &machine) {
+  auto whole = [](const auto &bytes) { return StringRef(bytes, sizeof bytes - 1); };
+  if (machine.triple.isX86())
+    return machine.usesOpenCl ? whole(kX86OpenClBitcode) : whole(kX86Bitcode);
+  return machine.usesOpenCl ? whole(kAArch64OpenClBitcode) : whole(kAArch64Bitcode);
+}
 
 } // namespace
 
 StringRef runtimeTypes() { return kTypes; }
 
-Expected<std::unique_ptr<Module>> loadRuntime(LLVMContext &context, const Triple &triple,
+Expected<std::unique_ptr<Module>> loadRuntime(LLVMContext &context, const Machine &machine,
                                               StringRef prefix) {
-  StringRef bitcode = triple.isX86() ? StringRef(kX86Bitcode, sizeof kX86Bitcode - 1)
-                                     : StringRef(kAArch64Bitcode, sizeof kAArch64Bitcode - 1);
+  const Triple &triple = machine.triple;
+  StringRef bitcode = bitcodeFor(machine);
   if (bitcode.empty())
     return createStringError("this ingot was built without support for " + triple.getArchName() +
                              "; install that architecture's C library headers and build it again");

@@ -4,6 +4,7 @@
 #define INGOT_CODEGEN_RUNTIME_H
 
 #include "codegen/Data.h"
+#include "codegen/Machine.h"
 #include "runtime/ingot.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -15,7 +16,7 @@ llvm::StringRef runtimeTypes();
 
 /// The module that generated code is added to. Its public functions are named `prefix`_X.
 llvm::Expected<std::unique_ptr<llvm::Module>>
-loadRuntime(llvm::LLVMContext &context, const llvm::Triple &triple, llvm::StringRef prefix);
+loadRuntime(llvm::LLVMContext &context, const Machine &machine, llvm::StringRef prefix);
 
 /// Makes a function public as `prefix`_`name`, unless the C library has that symbol.
 llvm::Error exportAs(llvm::Function &function, llvm::StringRef prefix, llvm::StringRef name);

@@ -1,6 +1,7 @@
 // Each record here has the fields of a struct in runtime/ingot.h or runtime/program.h, in order.
 
 #include "codegen/Entry.h"
+#include "codegen/Records.h"
 #include "codegen/Runtime.h"
 
 #include "llvm/IR/Module.h"
@@ -10,25 +11,9 @@ using namespace llvm;
 namespace ingot {
 namespace {
 
-class Tables {
+class Tables : public Records {
 public:
-  Tables(Module &module, Constants &constants)
-      : module(module), constants(constants), types(module.getContext()) {}
-
-  Constant *number(uint64_t value) { return types.getInt64(value); }
-  static Constant *record(ArrayRef<Constant *> fields) { return ConstantStruct::getAnon(fields); }
-
-  /// The address of an array with an element for each of `items`; null if there are none.
-  template <typename Items, typename Make>
-  Constant *array(StringRef name, const Items &items, Make make) {
-    SmallVector<Constant *> elements;
-    for (const auto &item : items)
-      elements.push_back(make(item));
-    if (elements.empty())
-      return null();
-    auto *type = ArrayType::get(elements.front()->getType(), elements.size());
-    return constants.global(name, ConstantArray::get(type, elements));
-  }
+  using Records::Records;
 
   Constant *tensors(ArrayRef<TensorInfo> infos) {
     return array("tensors", infos, [&](const TensorInfo &info) {
@@ -71,13 +56,6 @@ public:
     builder.CreateRet(status);
     return caller;
   }
-
-private:
-  Constant *null() { return ConstantPointerNull::get(types.getPtrTy()); }
-
-  Module &module;
-  Constants &constants;
-  IRBuilder<> types;
 };
 
 /// The variables of the interface, and then the hidden ones.
@@ -99,7 +77,7 @@ std::string unsupportedMessage(const Machine &machine) {
 
 void emitTables(Module &module, Constants &constants, const Interface &interface,
                 ArrayRef<Function *> entries, const Storage &storage, const Machine &machine,
-                bool isParallel) {
+                bool isParallel, Constant *plan) {
   Tables tables(module, constants);
   SetVector<StringRef> slots = orderSlots(interface, storage);
   Constant *program = Tables::record({
@@ -112,11 +90,13 @@ void emitTables(Module &module, Constants &constants, const Interface &interface
       tables.number(storage.arenaOffset()),
       tables.number(storage.totalBytes()),
       tables.number(machine.processors.size()),
-      tables.array(
-          "features", machine.processors,
-          [&](const Processor &processor) { return tables.number(processor.featureMask); }),
+      tables.array("features", machine.processors,
+                   [&](const Processor &processor) {
+                     return tables.number(plan ? 0 : processor.featureMask);
+                   }),
       constants.string(unsupportedMessage(machine)),
       tables.number(isParallel ? 1 : 0),
+      plan ? plan : tables.null(),
   });
   GlobalVariable *declaration = module.getNamedGlobal("program");
   assert(module.getDataLayout().getTypeAllocSize(declaration->getValueType()) ==

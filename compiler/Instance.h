@@ -33,6 +33,8 @@ struct RunOptions {
   int64_t threads = 1;
   /// For random ops that have no seed of their own.
   int64_t seed = 0;
+  /// A number from `ingot devices`.
+  int64_t device = 0;
   /// A program to start in place of ingot-runner, such as one for another architecture.
   std::string runner;
 };

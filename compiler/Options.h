@@ -12,8 +12,10 @@ namespace ingot {
 struct CompileOptions {
   /// The prefix of the library's symbols.
   std::string name = "model";
-  /// "cpu", or "reference" for the interpreter.
+  /// "cpu", "opencl", or "reference" for the interpreter.
   std::string target = "cpu";
+  /// For OpenCL: "gpu" or "cpu" to keep one family of schedules, or empty for both.
+  std::string schedules;
   /// Empty for this machine's.
   std::string triple;
   std::vector<std::string> cpus;

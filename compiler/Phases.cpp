@@ -41,13 +41,28 @@ LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &optio
             createPackOperands(packing), createFoldConstants(), createSimplify()))
     return failure();
 
+  if (options.target == "opencl" && fails(createSplitConcats(), createSplitReductions()))
+    return failure();
+
   if (fails(createFuse({!options.noFusion, options.remarks})))
     return failure();
   if (last == Phase::Fused)
     return success();
 
-  return stages.run(module, createOutlineKernels(), createPlanMemory(),
-                    createGenerateKernels(tunedFor<GenerateKernelsOptions>(cpu)));
+  return stages.run(module, createOutlineKernels(), createPlanMemory());
+}
+
+LogicalResult generateForCpu(ModuleOp module, const CompileOptions &options, const Cpu &cpu,
+                             Stages &stages) {
+  constexpr int64_t kOpenClLanes = 16;
+  auto tuning = tunedFor<GenerateKernelsOptions>(cpu);
+  if (options.target == "opencl")
+    tuning.maxLanes = kOpenClLanes;
+  return stages.run(module, createGenerateKernels(tuning));
+}
+
+LogicalResult generateForGpu(ModuleOp module, Stages &stages) {
+  return stages.run(module, createGenerateGpuKernels());
 }
 
 } // namespace ingot

@@ -16,14 +16,19 @@ enum class Phase : uint8_t {
   Optimized,
   /// Ops are grouped into the fusions that become kernels.
   Fused,
-  /// Functions launch kernels on buffers, and the kernels are loops.
-  Kernels,
+  /// Functions launch kernels on buffers.
+  Planned,
 };
 
 /// Runs the passes from an imported module up to the end of `last`. With `isPiece`, the module is
 /// for one of several batch sizes, which are to share their weights.
 mlir::LogicalResult runPhases(mlir::ModuleOp module, Phase last, const CompileOptions &options,
                               const Cpu &cpu, Stages &stages, bool isPiece = false);
+
+/// Turns the kernels of a planned module into loops, by the schedules for a CPU or for a GPU.
+mlir::LogicalResult generateForCpu(mlir::ModuleOp module, const CompileOptions &options,
+                                   const Cpu &cpu, Stages &stages);
+mlir::LogicalResult generateForGpu(mlir::ModuleOp module, Stages &stages);
 
 } // namespace ingot
 

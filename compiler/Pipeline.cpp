@@ -91,6 +91,11 @@ public:
     Expected<Machine> machine = Machine::create(options.triple, options.cpus);
     if (!machine)
       return machine.takeError();
+    machine->usesOpenCl = options.target == "opencl";
+    if (machine->usesOpenCl && machine->processors.size() > 1)
+      return makeError("--target opencl takes one --cpu, which tunes the kernels for CPU devices");
+    if (!machine->usesOpenCl && !options.schedules.empty())
+      return makeError("--schedules needs --target opencl");
     if (options.profile && (isBatched() || machine->processors.size() > 1))
       return makeError("a profile needs one --cpu, and shapes without '?'");
     Library library{options.name, *machine};
@@ -181,13 +186,31 @@ private:
     return Error::success();
   }
 
+  /// OpenCL may want both families of schedules. The second then goes into `copy`.
+  FailureOr<opencl::Families> generateKernels(ModuleOp module, OwningOpRef<ModuleOp> &copy,
+                                              const Cpu &cpu) {
+    opencl::Families families;
+    (options.schedules == "gpu" ? families.gpu : families.cpu) = module;
+    if (options.target == "opencl" && options.schedules.empty())
+      families.gpu = *(copy = module.clone());
+    if ((families.cpu && failed(generateForCpu(families.cpu, options, cpu, stages))) ||
+        (families.gpu && failed(generateForGpu(families.gpu, stages))))
+      return failure();
+    return families;
+  }
+
   Error addForm(Program &program, Library &library, size_t processor, int64_t rows) {
     std::unique_ptr<MLIRContext> context = createContext();
     DiagnosticPrinter printer(*context, shown());
     const std::vector<Processor> &processors = library.machine.processors;
-    OwningOpRef<ModuleOp> module = lower(*context, rows, Phase::Kernels, processors[processor].cpu,
+    OwningOpRef<ModuleOp> module = lower(*context, rows, Phase::Planned, processors[processor].cpu,
                                          processor + 1 == processors.size() && rows == 1);
     if (!module)
+      return diagnosedError();
+    OwningOpRef<ModuleOp> copy;
+    FailureOr<opencl::Families> families =
+        generateKernels(*module, copy, processors[processor].cpu);
+    if (failed(families))
       return diagnosedError();
     if (options.profile)
       library.launches = addTimers(*module);
@@ -200,6 +223,8 @@ private:
       for (const NodeOrigin &node : originsOf(check.getLoc()))
         library.checks.try_emplace(messageOf(check), node.file.str(), node.line, node.column);
     });
+    if (library.machine.usesOpenCl)
+      return program.add(*module, *families, rows);
     if (failed(stages.run(*module, createLowerKernels())))
       return diagnosedError();
     TimingScope stage = stages.start("translate");
@@ -222,6 +247,11 @@ private:
   }
 
   LogicalResult emitObject(Program &program, Library &library) {
+    for (auto [file, source] :
+         {std::pair{"gpu.cl", &program.openCl().gpu}, {"cpu.cl", &program.openCl().cpu}})
+      if (!source->kernels.empty() &&
+          failed(stages.dump(file, [&](raw_ostream &os) { os << source->text(); })))
+        return failure();
     auto printIr = [&](raw_ostream &os) { program.printIr(os); };
     if (failed(stages.dump("translate.ll", printIr)))
       return failure();

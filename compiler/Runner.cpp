@@ -20,13 +20,6 @@ using llvm::Expected;
 namespace ingot {
 namespace {
 
-/// The build tree and an installation have the same layout.
-std::string runnerPath() {
-  static char anchor;
-  std::string program = llvm::sys::fs::getMainExecutable("ingot", &anchor);
-  return llvm::sys::path::parent_path(program).str() + "/../libexec/ingot/ingot-runner";
-}
-
 template <typename Info>
 size_t indexOf(const Info &info, const std::vector<Info> &all) {
   return llvm::find_if(all, [&](const Info &other) { return other.name == info.name; }) -
@@ -54,6 +47,13 @@ Expected<int64_t> batchOf(const FunctionInfo &function, ArrayRef<Array> inputs) 
 
 } // namespace
 
+std::string helperPath(llvm::StringRef name) {
+  // The build tree and an installation have the same layout.
+  static char anchor;
+  std::string program = llvm::sys::fs::getMainExecutable("ingot", &anchor);
+  return (llvm::sys::path::parent_path(program) + "/../libexec/ingot/" + name).str();
+}
+
 Expected<std::unique_ptr<Runner>> Runner::start(const Library &library, const RunOptions &options) {
   if (!library.machine.isHost() && options.runner.empty())
     return makeError("code for " + library.machine.triple.getArchName() +
@@ -62,10 +62,11 @@ Expected<std::unique_ptr<Runner>> Runner::start(const Library &library, const Ru
   std::unique_ptr<Runner> runner(new Runner(library));
   if (Error error =
           linkSharedLibrary(library.name, library.objectBytes(), [&](llvm::StringRef path) {
-            if (Error error =
-                    runner->spawn({options.runner.empty() ? runnerPath() : options.runner,
-                                   path.str(), library.name, std::to_string(options.threads),
-                                   std::to_string(static_cast<uint64_t>(options.seed))}))
+            if (Error error = runner->spawn(
+                    {options.runner.empty() ? helperPath("ingot-runner") : options.runner,
+                     path.str(), library.name, std::to_string(options.threads),
+                     std::to_string(static_cast<uint64_t>(options.seed)),
+                     std::to_string(options.device)}))
               return error;
             return runner->awaitReply().takeError();
           }))

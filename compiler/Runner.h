@@ -9,6 +9,9 @@
 
 namespace ingot {
 
+/// Where a program that `ingot` starts is installed.
+std::string helperPath(llvm::StringRef name);
+
 class Runner : public Instance {
 public:
   /// Links the library, and has a child load it and create an instance.

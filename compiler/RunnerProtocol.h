@@ -1,8 +1,8 @@
 // What the compiler and ingot-runner say to each other over a socket. The runner links no LLVM, so
 // this header includes none.
 //
-// The runner is started as `ingot-runner LIBRARY NAME THREADS SEED`, and replies once it has made
-// an instance. After that it answers each request with one reply.
+// The runner is started as `ingot-runner LIBRARY NAME THREADS SEED DEVICE`, and replies once it has
+// made an instance. After that it answers each request with one reply.
 
 #ifndef INGOT_COMPILER_RUNNERPROTOCOL_H
 #define INGOT_COMPILER_RUNNERPROTOCOL_H

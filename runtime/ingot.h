@@ -29,9 +29,10 @@ typedef struct ingot_options {
   uint64_t seed;                    /* for random ops that have no seed of their own */
   void *opencl_device;              /* a cl_device_id; the CPU target ignores it */
   void *opencl_queue;               /* a cl_command_queue; likewise */
+  size_t opencl_index;              /* without those two, a number from `ingot devices` */
 } ingot_options;
 
-#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, 0, 0, 0, 0, 0, 0, 0}
+#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, 0, 0, 0, 0, 0, 0, 0, 0}
 
 typedef enum ingot_type {
   INGOT_BOOL, /* a byte that holds 0 or 1 */

@@ -1,6 +1,7 @@
 // An instance of a model. The compiler exports each function here that is named `api_X` as NAME_X.
 
 #include "runtime/cpu.h"
+#include "runtime/device.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
 
@@ -24,6 +25,8 @@ struct Model {
   const char *error;
   /// Null for one thread.
   struct Pool *pool;
+  /// Null on the CPU target.
+  struct Device *device;
   /// Null if the memory is the caller's.
   void *allocation;
   size_t processor;
@@ -36,6 +39,8 @@ static const char *_Atomic orphanError = "";
 INLINE char *modelStorage(struct Model *model) { return model->storage; }
 
 INLINE char *modelArena(struct Model *model) { return model->storage + program.arenaOffset; }
+
+INLINE struct Device *modelDevice(struct Model *model) { return model->device; }
 
 INLINE size_t modelProcessor(const struct Model *model) { return model->processor; }
 
@@ -78,20 +83,26 @@ static size_t chooseProcessor(void) {
   return index;
 }
 
-static void setVariable(struct Model *model, const struct Slot *slot, const void *value) {
-  if (slot->bytes != 0)
+static ingot_status setVariable(struct Model *model, const struct Slot *slot, const void *value) {
+  ingot_status status = INGOT_OK;
+  if (program.plan)
+    status = deviceWrite(model, slot, value);
+  else if (slot->bytes != 0)
     memcpy(model->storage + slot->offset, value, slot->bytes);
-  model->storage[slot->flag] = true;
+  model->storage[slot->flag] = status == INGOT_OK;
+  return status;
 }
 
-static void initializeVariables(struct Model *model, uint64_t seed) {
+static ingot_status initializeVariables(struct Model *model, uint64_t seed) {
   for (size_t i = 0; i < program.slotCount; ++i) {
     const struct Slot *slot = &program.slots[i];
     const void *value = i == program.seedSlot ? &seed : slot->initial;
     model->storage[slot->flag] = false;
-    if (value)
-      setVariable(model, slot, value);
+    ingot_status status = value ? setVariable(model, slot, value) : INGOT_OK;
+    if (program.plan && status != INGOT_OK)
+      return modelFail(NULL, status, model->error);
   }
+  return INGOT_OK;
 }
 
 /// Returns null after recording an error.
@@ -129,6 +140,16 @@ static void *allocate(size_t bytes) {
   return memory;
 }
 
+void api_destroy(struct Model *model) {
+  if (!model)
+    return;
+  if (program.isParallel && model->pool)
+    poolDestroy(model->pool);
+  if (program.plan && model->device)
+    deviceDestroy(model->device);
+  free(model->allocation);
+}
+
 ingot_status api_create(const ingot_options *given, struct Model **result) {
   if (!result)
     return modelFail(NULL, INGOT_INVALID_ARGUMENT, "an argument is null");
@@ -158,17 +179,15 @@ ingot_status api_create(const ingot_options *given, struct Model **result) {
       return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "the model's threads cannot be started");
     }
   }
-  initializeVariables(model, options.seed);
+  ingot_status status = program.plan ? deviceCreate(&options, &model->device) : INGOT_OK;
+  if (status == INGOT_OK)
+    status = initializeVariables(model, options.seed);
+  if (program.plan && status != INGOT_OK) {
+    api_destroy(model);
+    return status;
+  }
   *result = model;
   return INGOT_OK;
-}
-
-void api_destroy(struct Model *model) {
-  if (!model)
-    return;
-  if (program.isParallel && model->pool)
-    poolDestroy(model->pool);
-  free(model->allocation);
 }
 
 const char *api_last_error(const struct Model *model) { return model ? model->error : orphanError; }
@@ -190,6 +209,8 @@ ingot_status api_read_variable(struct Model *model, const char *name, void *data
     return INGOT_INVALID_ARGUMENT;
   if (!model->storage[slot->flag])
     return modelFail(model, INGOT_UNSET_VARIABLE, slot->unsetMessage);
+  if (program.plan)
+    return deviceRead(model, slot, data);
   if (bytes != 0)
     memcpy(data, model->storage + slot->offset, bytes);
   return INGOT_OK;
@@ -200,6 +221,5 @@ ingot_status api_write_variable(struct Model *model, const char *name, const voi
   const struct Slot *slot = findVariable(model, name, data, bytes);
   if (!slot)
     return INGOT_INVALID_ARGUMENT;
-  setVariable(model, slot, data);
-  return INGOT_OK;
+  return setVariable(model, slot, data);
 }

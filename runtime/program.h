@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 struct Model;
+struct Plan;
 
 /// Runs the tasks of a kernel from `begin` up to `end`.
 typedef void Kernel(void *const *buffers, size_t begin, size_t end);
@@ -42,6 +43,8 @@ struct Program {
   const char *unsupportedMessage;
   /// Nonzero if some kernel has more than one task.
   size_t isParallel;
+  /// Null unless the model runs on OpenCL. Its storage then holds only the variables' flags.
+  const struct Plan *plan;
 };
 
 extern const struct Program program;

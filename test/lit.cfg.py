@@ -19,6 +19,9 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "support")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+# PoCL's own cache outlives a run of the tests; that of the libraries would double its work.
+config.environment["POCL_CACHE_DIR"] = os.path.join(config.test_exec_root, "pocl-cache")
+config.environment["INGOT_CACHE_DIR"] = ""
 config.substitutions += [("%python", config.python), ("%root", config.ingot_source)]
 config.substitutions += [("%cmake", config.cmake), ("%build", config.ingot_build)]
 

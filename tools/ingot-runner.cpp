@@ -90,9 +90,13 @@ private:
 struct Library {
   Library(const char *path, const std::string &name) {
     void *handle = dlopen(path, RTLD_NOW);
-    if (!handle)
-      giveUp(std::string("cannot load the compiled model: ") + dlerror() +
-             "; if that folder forbids programs, set TMPDIR to another");
+    if (!handle) {
+      std::string problem = dlerror();
+      giveUp("cannot load the compiled model: " + problem +
+             (problem.starts_with("libOpenCL")
+                  ? "; install an OpenCL loader and a driver"
+                  : "; if that folder forbids programs, set TMPDIR to another"));
+    }
     auto find = [&]<typename Function>(Function *&function, const char *suffix) {
       function = reinterpret_cast<Function *>(dlsym(handle, (name + suffix).c_str()));
       if (!function)
@@ -230,7 +234,7 @@ private:
 
 int main(int argc, char **argv) {
   using namespace ingot::runner;
-  if (argc != 5) {
+  if (argc != 6) {
     std::fputs("ingot-runner is a part of ingot; use 'ingot run'\n", stderr);
     return 2;
   }
@@ -241,6 +245,7 @@ int main(int argc, char **argv) {
   ingot_options options = INGOT_OPTIONS_INIT;
   options.threads = std::strtoull(argv[3], nullptr, 10);
   options.seed = std::strtoull(argv[4], nullptr, 10);
+  options.opencl_index = std::strtoull(argv[5], nullptr, 10);
   Library library(argv[1], argv[2]);
   Server server(library, options);
   reply({});

@@ -43,7 +43,7 @@ struct GenerateKernels : impl::GenerateKernelsBase<GenerateKernels> {
     for (auto &[function, launches] : kernelsOf(getOperation())) {
       Region graph;
       Block &body = takeBuffers(function, launches, {index, index}, graph);
-      cpu::Kernel kernel(target, graph.front(), body);
+      cpu::Kernel kernel(target, maxLanes, graph.front(), body);
       schedule(kernel);
       kernel.code.finish();
       function->setAttr(kTasksAttr, kernel.code.getI64IntegerAttr(kernel.tasks()));

@@ -21,13 +21,14 @@ static int64_t fewestLanes(const Cpu &cpu, Block &graph) {
   return lanes;
 }
 
-Kernel::Kernel(const Cpu &cpu, Block &graph, Block &body)
+Kernel::Kernel(const Cpu &cpu, int64_t maxLanes, Block &graph, Block &body)
     : cpu(cpu),
       // Mask registers came with vectors of 512 bits.
       code(body, {.hasFma = cpu.hasFma, .hasMaskedStores = cpu.vectorBytes >= 64},
            largestTensorIn(graph)),
       emitter(code, graph, body.getArguments().drop_back(2)), lanes(fewestLanes(cpu, graph)),
-      firstTask(body.getArguments().end()[-2]), endTask(body.getArguments().back()) {}
+      maxLanes(maxLanes), firstTask(body.getArguments().end()[-2]),
+      endTask(body.getArguments().back()) {}
 
 void Kernel::expect(double cycles, int64_t pieces) {
   if (cycles >= kMinParallelCycles)
@@ -82,7 +83,8 @@ int64_t Kernel::lanesFor(ValueRange values) const {
   // overlap many of those. A vector of several registers interleaves them.
   constexpr int64_t kLongChain = 12, kCrowded = 100;
   int64_t instructions = instructionsFor(values);
-  return instructions < kLongChain || instructions > kCrowded ? lanes : 2 * lanes;
+  return instructions < kLongChain || instructions > kCrowded ? lanes
+                                                              : std::min(2 * lanes, maxLanes);
 }
 
 double Kernel::cyclesFor(ValueRange values, int64_t size) const {

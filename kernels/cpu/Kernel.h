@@ -12,7 +12,7 @@ class Kernel {
 public:
   /// `body` takes the buffers of `graph`, and then the first task to run and the one after the
   /// last.
-  Kernel(const Cpu &cpu, mlir::Block &graph, mlir::Block &body);
+  Kernel(const Cpu &cpu, int64_t maxLanes, mlir::Block &graph, mlir::Block &body);
 
   /// Says how long the kernel will take, and into how many pieces its parallel loops can be cut.
   void expect(double cycles, int64_t pieces);
@@ -41,6 +41,7 @@ public:
   const int64_t lanes;
 
 private:
+  int64_t maxLanes;
   mlir::Value firstTask, endTask;
   int64_t taskCount = 1;
 };

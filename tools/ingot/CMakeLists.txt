@@ -4,6 +4,7 @@ ingot_program(ingot USES IngotCompiler IngotView CLI11::CLI11 SOURCES
   Bench.cpp
   CommandLine.cpp
   Compile.cpp
+  Devices.cpp
   Export.cpp
   Flags.cpp
   Inspect.cpp
@@ -13,7 +14,7 @@ ingot_program(ingot USES IngotCompiler IngotView CLI11::CLI11 SOURCES
   Run.cpp
   Timings.cpp
 )
-add_dependencies(ingot ingot-runner)
+add_dependencies(ingot ingot-devices ingot-runner)
 # Parsing a command line takes no time, but optimising CLI11 does.
 set_source_files_properties(CommandLine.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS INGOT_VERSION="${PROJECT_VERSION}")

@@ -13,6 +13,7 @@ void addBenchCommand(Command program);
 void addOpsCommand(Command program);
 void addInspectCommand(Command program);
 void addExportCommand(Command program);
+void addDevicesCommand(Command program);
 
 } // namespace ingot
 

@@ -131,8 +131,14 @@ llvm::Expected<Model> ModelFlags::readModel() const { return ingot::readModel(pa
 
 void addCompileFlags(Command command, CompileOptions &options) {
   Command group = command.group("How to compile");
-  group.option("--target", "TARGET", options.target, "cpu (default), or reference to interpret")
-      .oneOf({"cpu", "reference"});
+  group
+      .option("--target", "TARGET", options.target,
+              "cpu (default), opencl, or reference to interpret")
+      .oneOf({"cpu", "opencl", "reference"});
+  group
+      .option("--schedules", "KIND", options.schedules,
+              "For OpenCL, only gpu or cpu (default: both)")
+      .oneOf({"gpu", "cpu"});
   group.option("--cpu,--target_cpu", "NAME", options.cpus, "The processor (default: this one)");
   group.option("--triple,--target_triple", "TRIPLE", options.triple,
                "x86_64-linux-gnu or aarch64-linux-gnu (default: this machine)");
@@ -151,6 +157,8 @@ void addRunFlags(Command command, RunOptions &options) {
   command.option("--threads", "N", options.threads, "Threads to run on (default 1)")
       .within(1, kMaxThreads);
   command.option("--seed", "N", options.seed, "Seed for random ops that have none (default 0)");
+  command.option("--device", "N", options.device, "For OpenCL, one of `ingot devices` (default 0)")
+      .within(0, INT32_MAX);
   command.option("--runner", "PROGRAM", options.runner, "Start this in place of ingot-runner");
 }
 

@@ -14,5 +14,6 @@ int main(int argc, char **argv) {
     ingot::addOpsCommand(program);
     ingot::addInspectCommand(program);
     ingot::addExportCommand(program);
+    ingot::addDevicesCommand(program);
   });
 }

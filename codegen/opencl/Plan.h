@@ -1,0 +1,26 @@
+// Emits what an OpenCL library has in place of machine code.
+
+#ifndef INGOT_CODEGEN_OPENCL_PLAN_H
+#define INGOT_CODEGEN_OPENCL_PLAN_H
+
+#include "codegen/Interface.h"
+#include "codegen/opencl/Steps.h"
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace ingot::opencl {
+
+/// Hands a call of the interface's function `number` to the runtime. Its tensors are in the host's
+/// memory, or else in `cl_mem` buffers.
+llvm::Function *emitEntry(llvm::Module &module, Constants &constants, const FunctionInfo &info,
+                          size_t number, bool takesBuffers);
+
+/// The address of the runtime's `Plan`.
+llvm::Constant *emitPlan(llvm::Module &module, Constants &constants, const Interface &interface,
+                         const Storage &storage, const Script &script);
+
+} // namespace ingot::opencl
+
+#endif

@@ -1,0 +1,221 @@
+#include "codegen/opencl/Steps.h"
+
+#include "codegen/Host.h"
+#include "codegen/Interface.h"
+#include "codegen/Profile.h"
+#include "codegen/Runtime.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+
+namespace ingot::opencl {
+namespace {
+
+constexpr Place kFailureWord = {0, sizeof(uint32_t), SpaceFailure, INGOT_UINT32, sizeof(uint32_t)};
+
+/// Null for any other buffer.
+FlatSymbolRefAttr variableOf(Value buffer) {
+  auto argument = dyn_cast<BlockArgument>(buffer);
+  if (!argument)
+    return nullptr;
+  return cast<func::FuncOp>(argument.getOwner()->getParentOp())
+      .getArgAttrOfType<FlatSymbolRefAttr>(argument.getArgNumber(), kVariableAttr);
+}
+
+bool hasChecks(func::FuncOp function) {
+  return function.walk([](CheckOp) { return WalkResult::interrupt(); }).wasInterrupted();
+}
+
+class StepWriter {
+public:
+  StepWriter(Script &script, Constants &constants, const Storage &storage, Families families,
+             int64_t rows)
+      : script(script), constants(constants), storage(storage), rows(rows) {
+    if (families.gpu)
+      sources.emplace_back(&script.gpu, SymbolTable(families.gpu));
+    if (families.cpu)
+      sources.emplace_back(&script.cpu, SymbolTable(families.cpu));
+  }
+
+  LogicalResult write(ModuleOp host) {
+    auto functions = llvm::filter_to_vector(host.getOps<func::FuncOp>(),
+                                            [](func::FuncOp each) { return each.isPublic(); });
+    for (func::FuncOp function : llvm::make_filter_range(functions, hasChecks))
+      function.walk([&](LaunchOp launch) {
+        if (llvm::any_of(launch.getOutputs(), variableOf))
+          guardedKernels.insert(launch.getKernel());
+      });
+    for (func::FuncOp function : functions)
+      write(function);
+    return failure(hasFailed);
+  }
+
+private:
+  void write(func::FuncOp function) {
+    routine = {.rows = static_cast<uint64_t>(rows), .hasChecks = hasChecks(function)};
+    routine.firstStep = script.steps.size();
+    for (StringRef variable : unsetVariables(function, kReadsAttr))
+      add(StepNeedVariable, {}, message(unsetVariableMessage(variable)),
+          storage.slot(variable).flag);
+    write(function.front());
+    add(StepEnd);
+    routine.finalStep = script.steps.size();
+    for (StringRef variable : unsetVariables(function, kWritesAttr))
+      add(StepMarkVariable, {}, 0, storage.slot(variable).flag);
+    add(StepEnd);
+    script.routines[function.getName().str()].push_back(routine);
+  }
+
+  /// Those that start with no value.
+  SmallVector<StringRef> unsetVariables(func::FuncOp function, StringRef access) const {
+    SmallVector<StringRef> names;
+    for (BlockArgument argument : function.getArguments())
+      if (auto variable = variableOf(argument);
+          variable && function.getArgAttr(argument.getArgNumber(), access) &&
+          !storage.slot(variable.getValue()).initial)
+        names.push_back(variable.getValue());
+    return names;
+  }
+
+  /// Returns the step's number.
+  size_t add(StepKind kind, ArrayRef<Place> places = {}, uint32_t subject = 0,
+             uint64_t number = 0) {
+    script.steps.push_back({number, kind, subject, static_cast<uint32_t>(script.places.size()),
+                            static_cast<uint32_t>(places.size())});
+    llvm::append_range(script.places, places);
+    return script.steps.size() - 1;
+  }
+
+  uint32_t message(const std::string &text) {
+    return script.messages.insert({text, script.messages.size()}).first->second;
+  }
+
+  Place placeOf(Value buffer, DType dtype) {
+    auto at = [&](Space space, uint64_t offset) {
+      return Place{offset, static_cast<uint64_t>(bytesOf(buffer)), space,
+                   static_cast<uint16_t>(toRuntimeType(dtype)),
+                   static_cast<uint16_t>(bytesOf(dtype))};
+    };
+    if (auto scratch = buffer.getDefiningOp<BufferOp>())
+      return at(SpaceArena, scratch.getOffset());
+    if (auto weights = buffer.getDefiningOp<WeightsOp>())
+      return at(SpaceWeights, constants.offsetOf(weights.getValue()));
+    if (FlatSymbolRefAttr variable = variableOf(buffer))
+      return at(SpaceVariables, storage.slot(variable.getValue()).offset);
+    return at(SpaceArguments, cast<BlockArgument>(buffer).getArgNumber());
+  }
+  Place placeOf(Value buffer) { return placeOf(buffer, dtypeOf(buffer)); }
+
+  /// The number of a kernel, which `define` adds to each family when it is first wanted.
+  uint32_t kernel(const std::string &key, function_ref<void(Source &, SymbolTable &)> define) {
+    auto [entry, isNew] = kernels.try_emplace(key, script.kernelCount());
+    if (isNew)
+      for (auto &[source, symbols] : sources)
+        define(*source, symbols);
+    return entry->second;
+  }
+
+  void write(LaunchOp launch) {
+    StringRef symbol = launch.getKernel();
+    bool isGuarded = guardedKernels.contains(symbol);
+    std::string name = symbol.str() + (rows > 1 ? "_rows" + std::to_string(rows) : "");
+    uint32_t number = kernel(name, [&](Source &source, SymbolTable &symbols) {
+      hasFailed |= failed(source.add(symbols.lookup<func::FuncOp>(symbol), name,
+                                     launch.getInputs().size(), isGuarded));
+    });
+    auto places =
+        llvm::map_to_vector(launch->getOperands(), [&](Value buffer) { return placeOf(buffer); });
+    if (isGuarded) {
+      places.push_back(kFailureWord);
+      routine.hasChecks = true;
+    }
+    add(StepLaunch, places, number);
+    if (auto timer = launch->getAttrOfType<IntegerAttr>(kTimerAttr))
+      script.steps.back().timer = timer.getInt() + 1;
+  }
+
+  void write(CopyOp copy) {
+    Place from = placeOf(copy.getSource(), DType::U8), to = placeOf(copy.getTarget(), DType::U8);
+    if (!routine.hasChecks || !variableOf(copy.getTarget())) {
+      add(StepCopy, {from, to});
+      return;
+    }
+    int64_t bytes = bytesOf(copy.getSource());
+    uint32_t number = kernel("copy " + std::to_string(bytes),
+                             [&](Source &source, SymbolTable &) { source.addGuardedCopy(bytes); });
+    add(StepLaunch, {from, to, kFailureWord}, number, bytes);
+  }
+
+  void write(CheckOp check) {
+    uint32_t number = kernel("check", [](Source &source, SymbolTable &) { source.addCheck(); });
+    add(StepLaunch, {placeOf(check.getCondition()), kFailureWord}, number,
+        message(messageOf(check)) + 1);
+  }
+
+  void write(PrintOp print) {
+    SmallVector<Place> places;
+    auto types = print->getAttrOfType<ArrayAttr>(kTypeAttr);
+    for (auto [index, input] : llvm::enumerate(print.getInputs()))
+      places.push_back(placeOf(input, dtypeOf(cast<TypeAttr>(types[index]).getValue())));
+    // A negative limit becomes one that nothing reaches.
+    add(StepPrint, places, message(print.getMessage().str()), print.getLimit());
+  }
+
+  void write(PredicateOp test) {
+    add(StepTest, placeOf(test.getCondition()), predicates[test] = script.predicateCount++);
+  }
+
+  /// Has an earlier jump go to the next step.
+  void land(size_t jump) { script.steps[jump].number = script.steps.size(); }
+
+  void write(scf::IfOp branch) {
+    size_t jump = add(StepJumpUnless, {}, predicates.lookup(branch.getCondition()));
+    write(*branch.thenBlock());
+    if (Block *otherwise = branch.elseBlock()) {
+      land(std::exchange(jump, add(StepJump)));
+      write(*otherwise);
+    }
+    land(jump);
+  }
+
+  void write(scf::WhileOp loop) {
+    size_t start = script.steps.size();
+    write(*loop.getBeforeBody());
+    size_t exit = add(StepJumpUnless, {}, predicates.lookup(loop.getConditionOp().getCondition()));
+    write(*loop.getAfterBody());
+    add(StepJump, {}, 0, start);
+    land(exit);
+  }
+
+  void write(Block &block) {
+    for (Operation &op : block.without_terminator())
+      llvm::TypeSwitch<Operation *>(&op)
+          .Case<LaunchOp, CopyOp, CheckOp, PrintOp, PredicateOp, scf::IfOp, scf::WhileOp>(
+              [&](auto step) { write(step); })
+          .Case<BufferOp, WeightsOp>([](auto) {})
+          .DefaultUnreachable("memory planning leaves no other op");
+  }
+
+  Script &script;
+  Constants &constants;
+  const Storage &storage;
+  int64_t rows;
+  SmallVector<std::pair<Source *, SymbolTable>, 2> sources;
+  llvm::StringMap<uint32_t> kernels;
+  /// Those that write a variable where a check may have failed.
+  llvm::StringSet<> guardedKernels;
+  llvm::DenseMap<Value, uint32_t> predicates;
+  Routine routine{};
+  bool hasFailed = false;
+};
+
+} // namespace
+
+LogicalResult addFunctions(Script &script, Constants &constants, const Storage &storage,
+                           ModuleOp host, Families families, int64_t rows) {
+  return StepWriter(script, constants, storage, families, rows).write(host);
+}
+
+} // namespace ingot::opencl

@@ -1,0 +1,25 @@
+// The part of an instance that lives on an OpenCL device. Only a library with a `program.plan` has
+// these functions. They report a failure through `modelFail`.
+
+#ifndef INGOT_RUNTIME_DEVICE_H
+#define INGOT_RUNTIME_DEVICE_H
+
+#include "runtime/program.h"
+
+struct Device;
+
+ingot_status deviceCreate(const ingot_options *options, struct Device **result);
+void deviceDestroy(struct Device *device);
+
+/// These copy a whole variable.
+ingot_status deviceRead(struct Model *model, const struct Slot *slot, void *data);
+ingot_status deviceWrite(struct Model *model, const struct Slot *slot, const void *data);
+
+/// Calls a function of the model, whose arguments are in the host's memory, or else are `cl_mem`s.
+/// `batch` is 1 for a function with fixed shapes.
+ingot_status deviceCall(struct Model *model, size_t function, int64_t batch, void *const *arguments,
+                        int areBuffers);
+
+struct Device *modelDevice(struct Model *model);
+
+#endif

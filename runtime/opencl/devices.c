@@ -1,0 +1,113 @@
+#include "runtime/opencl/devices.h"
+
+#include <CL/cl_ext.h>
+#include <stdlib.h>
+
+enum { kMaxPlatforms = 32, kMaxDevices = 64, kMaxDimensions = 16 };
+
+bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info) {
+  *info = (struct DeviceInfo){.id = id};
+  size_t itemSizes[kMaxDimensions] = {0};
+  cl_device_fp_config floats = 0;
+  cl_bool isAvailable = 0;
+  cl_bool hasCompiler = 0;
+  cl_bool isLittleEndian = 0;
+#define QUERY(name, place)                                                                         \
+  {                                                                                                \
+    CL_DEVICE_##name, sizeof(place), &(place)                                                      \
+  }
+  const struct {
+    cl_device_info name;
+    size_t size;
+    void *place;
+  } queries[] = {
+      {CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&info->platform},
+      {CL_DRIVER_VERSION, sizeof info->driver, info->driver},
+      QUERY(TYPE, info->type),
+      QUERY(NAME, info->name),
+      QUERY(VERSION, info->version),
+      QUERY(MAX_COMPUTE_UNITS, info->computeUnits),
+      QUERY(MAX_CLOCK_FREQUENCY, info->megahertz),
+      QUERY(GLOBAL_MEM_SIZE, info->memoryBytes),
+      QUERY(MAX_MEM_ALLOC_SIZE, info->allocationBytes),
+      QUERY(LOCAL_MEM_SIZE, info->localBytes),
+      QUERY(MAX_WORK_GROUP_SIZE, info->groupSize),
+      QUERY(MAX_WORK_ITEM_SIZES, itemSizes),
+      QUERY(MAX_PARAMETER_SIZE, info->argumentBytes),
+      QUERY(SINGLE_FP_CONFIG, floats),
+      QUERY(AVAILABLE, isAvailable),
+      QUERY(COMPILER_AVAILABLE, hasCompiler),
+      QUERY(ENDIAN_LITTLE, isLittleEndian),
+  };
+#undef QUERY
+  for (size_t i = 0; i < sizeof queries / sizeof *queries; ++i)
+    if (!CL_CALL(error, clGetDeviceInfo, id, queries[i].name, queries[i].size, queries[i].place,
+                 NULL))
+      return false;
+
+  // Some drivers refuse the question where the answer is no.
+  cl_device_fp_config doubles = 0;
+  cl_int code = clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+  info->hasDoubles = code == CL_SUCCESS && doubles != 0;
+  info->roundsDivision = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  info->isUsable = isAvailable && hasCompiler && isLittleEndian;
+  if (itemSizes[0] < info->groupSize)
+    info->groupSize = itemSizes[0];
+  return CL_CALL(error, clGetPlatformInfo, info->platform, CL_PLATFORM_NAME,
+                 sizeof info->platformName, info->platformName, NULL);
+}
+
+static bool isBetter(const struct DeviceInfo *a, const struct DeviceInfo *b) {
+  if (isGpu(a) != isGpu(b))
+    return isGpu(a);
+  return (uint64_t)a->computeUnits * a->megahertz > (uint64_t)b->computeUnits * b->megahertz;
+}
+
+/// Inserts a platform's devices among the `*count` that are ranked already.
+static void addPlatform(struct Error *error, cl_platform_id platform, struct DeviceInfo *ranked,
+                        size_t *count) {
+  cl_device_id ids[kMaxDevices];
+  cl_uint found = 0;
+  cl_int code = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, kMaxDevices, ids, &found);
+  if (code == CL_DEVICE_NOT_FOUND || !isSuccess(error, code, "clGetDeviceIDs"))
+    return;
+  for (size_t i = 0; i < found && i < kMaxDevices && *count < kMaxDevices; ++i) {
+    struct DeviceInfo info;
+    if (!describeDevice(error, ids[i], &info) || !info.isUsable)
+      continue;
+    size_t place = (*count)++;
+    for (; place > 0 && isBetter(&info, &ranked[place - 1]); --place)
+      ranked[place] = ranked[place - 1];
+    ranked[place] = info;
+  }
+}
+
+struct DeviceInfo *rankDevices(struct Error *error, size_t *count) {
+  cl_platform_id platforms[kMaxPlatforms];
+  cl_uint found = 0;
+  cl_int code = clGetPlatformIDs(kMaxPlatforms, platforms, &found);
+  if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && found == 0)) {
+    failWith(error, INGOT_DEVICE_ERROR,
+             "there is no OpenCL platform; install your device's OpenCL driver, or "
+             "pocl-opencl-icd to run on the processor");
+    return NULL;
+  }
+  struct DeviceInfo *ranked = isSuccess(error, code, "clGetPlatformIDs")
+                                  ? allocateZeroed(error, kMaxDevices, sizeof *ranked)
+                                  : NULL;
+  if (!ranked)
+    return NULL;
+
+  // One broken driver must not hide the devices of the others.
+  struct Error skipped = {0};
+  *count = 0;
+  for (size_t i = 0; i < found && i < kMaxPlatforms; ++i)
+    addPlatform(&skipped, platforms[i], ranked, count);
+  if (*count > 0)
+    return ranked;
+  free(ranked);
+  failWith(&skipped, INGOT_DEVICE_ERROR,
+           "no OpenCL platform has a device that can compile kernels");
+  failWith(error, skipped.status, skipped.message);
+  return NULL;
+}

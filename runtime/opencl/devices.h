@@ -1,0 +1,34 @@
+// The machine's OpenCL devices, and their limits.
+
+#ifndef INGOT_RUNTIME_OPENCL_DEVICES_H
+#define INGOT_RUNTIME_OPENCL_DEVICES_H
+
+#include "runtime/opencl/error.h"
+
+enum { kMaxDeviceText = 512 };
+
+struct DeviceInfo {
+  cl_device_id id;
+  cl_platform_id platform;
+  cl_device_type type;
+  char name[kMaxDeviceText], version[kMaxDeviceText], driver[kMaxDeviceText];
+  char platformName[kMaxDeviceText];
+  cl_uint computeUnits, megahertz;
+  cl_ulong memoryBytes, allocationBytes, localBytes;
+  size_t groupSize, argumentBytes;
+  bool hasDoubles, roundsDivision;
+  /// Whether it is available, compiles source, and orders bytes as the host does.
+  bool isUsable;
+};
+
+bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info);
+
+/// Gives the usable devices, of which there is at least one, best first. The caller frees them.
+struct DeviceInfo *rankDevices(struct Error *error, size_t *count);
+
+static inline bool isGpu(const struct DeviceInfo *info) { return info->type & CL_DEVICE_TYPE_GPU; }
+static inline bool isCpu(const struct DeviceInfo *info) {
+  return !isGpu(info) && (info->type & CL_DEVICE_TYPE_CPU);
+}
+
+#endif

@@ -1,0 +1,189 @@
+#include "runtime/opencl/shared.h"
+
+#include "runtime/opencl/build.h"
+#include "runtime/program.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/// Held through a build, so that threads that start together build once.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct Shared *everyShared;
+
+static bool describeQueue(struct Error *error, cl_command_queue queue, cl_context *context,
+                          struct DeviceInfo *device) {
+  cl_device_id id = NULL;
+  cl_command_queue_properties properties = 0;
+  if (!CL_CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof(cl_context),
+               (void *)context, NULL) ||
+      !CL_CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof(cl_device_id),
+               (void *)&id, NULL) ||
+      !CL_CALL(error, clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties,
+               &properties, NULL))
+    return false;
+  if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+    return failWith(error, INGOT_INVALID_ARGUMENT,
+                    "options.opencl_queue must run its commands in order");
+  return describeDevice(error, id, device);
+}
+
+static bool chooseDevice(struct Error *error, const ingot_options *options, cl_context *context,
+                         struct DeviceInfo *device) {
+  if (options->opencl_queue)
+    return describeQueue(error, options->opencl_queue, context, device);
+  if (options->opencl_device)
+    return describeDevice(error, options->opencl_device, device);
+  size_t count = 0;
+  struct DeviceInfo *ranked = rankDevices(error, &count);
+  if (!ranked)
+    return false;
+  bool exists = options->opencl_index < count;
+  if (exists)
+    *device = ranked[options->opencl_index];
+  free(ranked);
+  return exists || failFormatted(error, INGOT_INVALID_ARGUMENT,
+                                 "there is no OpenCL device %zu; `ingot devices` numbers them "
+                                 "from 0 to %zu",
+                                 options->opencl_index, count - 1);
+}
+
+static bool fitsGroups(const struct Family *family, const struct DeviceInfo *device) {
+  return family->source && family->groupSize <= device->groupSize &&
+         family->localBytes <= device->localBytes;
+}
+
+/// The CPU's family needs neither work-groups nor local memory, so any device can fall back on it.
+static const struct Family *chooseFamily(struct Error *error, const struct DeviceInfo *device) {
+  const struct Plan *plan = program.plan;
+  if (plan->cpu.source && (isCpu(device) || !fitsGroups(&plan->gpu, device)))
+    return &plan->cpu;
+  if (fitsGroups(&plan->gpu, device))
+    return &plan->gpu;
+  failFormatted(error, INGOT_DEVICE_ERROR,
+                "the GPU schedules need work-groups of %zu with %zu bytes of local memory, but %s "
+                "allows %zu and %" PRIu64 "; compile the model without --schedules gpu",
+                plan->gpu.groupSize, plan->gpu.localBytes, device->name, device->groupSize,
+                device->localBytes);
+  return NULL;
+}
+
+static bool checkLimits(struct Error *error, const struct DeviceInfo *device) {
+  const struct Plan *plan = program.plan;
+  if (!device->isUsable)
+    return failFormatted(error, INGOT_DEVICE_ERROR,
+                         "%s is not available, has no compiler, or is big-endian", device->name);
+  if (plan->usesDoubles && !device->hasDoubles)
+    return failFormatted(error, INGOT_DEVICE_ERROR,
+                         "the model computes with float64, but %s has no cl_khr_fp64; choose "
+                         "another device",
+                         device->name);
+  if (plan->argumentBytes > device->argumentBytes)
+    return failFormatted(error, INGOT_DEVICE_ERROR,
+                         "a kernel has %zu bytes of arguments, but %s allows %zu; compile the "
+                         "model with --no-fusion",
+                         plan->argumentBytes, device->name, device->argumentBytes);
+  uint64_t total = 0;
+  for (size_t i = 0; i < plan->allocationCount; ++i) {
+    uint64_t bytes = plan->allocations[i].bytes;
+    if (bytes > device->allocationBytes)
+      return failFormatted(error, INGOT_OUT_OF_RESOURCES,
+                           "the model needs a buffer of %" PRIu64
+                           " bytes, but the largest on %s has %" PRIu64,
+                           bytes, device->name, device->allocationBytes);
+    total += bytes;
+  }
+  return total <= device->memoryBytes ||
+         failFormatted(error, INGOT_OUT_OF_RESOURCES,
+                       "the model needs %" PRIu64 " bytes of memory, but %s has %" PRIu64, total,
+                       device->name, device->memoryBytes);
+}
+
+static bool openContext(struct Error *error, struct Shared *shared) {
+  if (shared->given) {
+    if (CL_CALL(error, clRetainContext, shared->given))
+      shared->context = shared->given;
+    return shared->context;
+  }
+  cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                        (cl_context_properties)shared->device.platform, 0};
+  cl_int code = CL_SUCCESS;
+  shared->context = clCreateContext(properties, 1, &shared->device.id, NULL, NULL, &code);
+  return isSuccess(error, code, "clCreateContext");
+}
+
+static bool uploadWeights(struct Error *error, struct Shared *shared) {
+  const struct Plan *plan = program.plan;
+  cl_int code = CL_SUCCESS;
+  for (size_t i = 0; i < plan->allocationCount && code == CL_SUCCESS; ++i) {
+    const struct Allocation *part = &plan->allocations[i];
+    if (part->space == SpaceWeights)
+      shared->weights[i] =
+          clCreateBuffer(shared->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, part->bytes,
+                         (void *)(plan->weights + part->offset), &code);
+  }
+  return isSuccess(error, code, "clCreateBuffer");
+}
+
+static bool setUp(struct Error *error, struct Shared *shared) {
+  if (!checkLimits(error, &shared->device))
+    return false;
+  shared->family = chooseFamily(error, &shared->device);
+  if (!shared->family || !openContext(error, shared))
+    return false;
+  if (program.plan->kernelCount != 0)
+    shared->program = buildFamily(error, shared->context, &shared->device, shared->family);
+  return error->status == INGOT_OK && uploadWeights(error, shared);
+}
+
+static void destroyShared(struct Shared *shared) {
+  for (size_t i = 0; i < program.plan->allocationCount; ++i)
+    if (shared->weights[i])
+      clReleaseMemObject(shared->weights[i]);
+  if (shared->program)
+    clReleaseProgram(shared->program);
+  if (shared->context)
+    clReleaseContext(shared->context);
+  free(shared);
+}
+
+static struct Shared *findOrCreate(struct Error *error, const ingot_options *options) {
+  cl_context given = NULL;
+  struct DeviceInfo device;
+  if (!chooseDevice(error, options, &given, &device))
+    return NULL;
+  for (struct Shared *shared = everyShared; shared; shared = shared->next)
+    if (shared->given == given && shared->device.id == device.id)
+      return shared;
+
+  struct Shared *shared =
+      allocateZeroed(error, 1, sizeof *shared + program.plan->allocationCount * sizeof(cl_mem));
+  if (!shared)
+    return NULL;
+  *shared = (struct Shared){.next = everyShared, .given = given, .device = device};
+  if (setUp(error, shared))
+    return everyShared = shared;
+  destroyShared(shared);
+  return NULL;
+}
+
+struct Shared *acquireShared(struct Error *error, const ingot_options *options) {
+  pthread_mutex_lock(&lock);
+  struct Shared *shared = findOrCreate(error, options);
+  if (shared)
+    ++shared->users;
+  pthread_mutex_unlock(&lock);
+  return shared;
+}
+
+void releaseShared(struct Shared *shared) {
+  pthread_mutex_lock(&lock);
+  if (--shared->users == 0) {
+    struct Shared **link = &everyShared;
+    while (*link != shared)
+      link = &(*link)->next;
+    *link = shared->next;
+    destroyShared(shared);
+  }
+  pthread_mutex_unlock(&lock);
+}

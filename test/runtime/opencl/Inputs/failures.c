@@ -1,0 +1,87 @@
+#include "both.h"
+#include "doubles.h"
+#include "gpu.h"
+#include "spy.h"
+
+#include <string.h>
+
+static float x[512] = {512};
+static const char *message;
+
+static ingot_status useBoth(void) {
+  float y[2] = {0};
+  both_model *model = NULL;
+  ingot_status status = both_create(NULL, &model);
+  EXPECT((status == INGOT_OK) == (model != NULL));
+  if (model)
+    status = both_run(model, x, y);
+  EXPECT(status != INGOT_OK || (y[0] == 1 && y[1] == 2));
+  message = both_last_error(model);
+  both_destroy(model);
+  EXPECT(spy.liveObjects == 0);
+  return status;
+}
+
+static void pretend(cl_device_info question, cl_ulong answer) {
+  spy = (struct Spy){.question = question, .answer = answer};
+}
+
+static void testBuildLog(void) {
+  spy = (struct Spy){.spoilsSource = true};
+  EXPECT(useBoth() == INGOT_DEVICE_ERROR);
+  EXPECT(strstr(message, "do not build") && strstr(message, "no_such_type"));
+}
+
+static void testFamilies(void) {
+  pretend(CL_DEVICE_TYPE, CL_DEVICE_TYPE_CPU);
+  EXPECT(useBoth() == INGOT_OK && spy.largestGroup == 1);
+  pretend(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
+  EXPECT(useBoth() == INGOT_OK && spy.largestGroup == 64);
+
+  gpu_model *model = NULL;
+  pretend(CL_DEVICE_MAX_WORK_GROUP_SIZE, 32);
+  EXPECT(gpu_create(NULL, &model) == INGOT_DEVICE_ERROR);
+  EXPECT(strstr(gpu_last_error(NULL), "work-groups of 64"));
+  pretend(CL_DEVICE_LOCAL_MEM_SIZE, 16);
+  EXPECT(gpu_create(NULL, &model) == INGOT_DEVICE_ERROR && spy.liveObjects == 0);
+}
+
+static void testLimits(void) {
+  doubles_model *model = NULL;
+  pretend(CL_DEVICE_DOUBLE_FP_CONFIG, 0);
+  EXPECT(doubles_create(NULL, &model) == INGOT_DEVICE_ERROR);
+  EXPECT(strstr(doubles_last_error(NULL), "cl_khr_fp64"));
+  EXPECT(useBoth() == INGOT_OK);
+
+  pretend(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 1024);
+  EXPECT(useBoth() == INGOT_OUT_OF_RESOURCES && strstr(message, "the largest"));
+  pretend(CL_DEVICE_GLOBAL_MEM_SIZE, 1024);
+  EXPECT(useBoth() == INGOT_OUT_OF_RESOURCES && strstr(message, "bytes of memory"));
+  pretend(CL_DEVICE_MAX_PARAMETER_SIZE, 16);
+  EXPECT(useBoth() == INGOT_DEVICE_ERROR && strstr(message, "arguments"));
+  pretend(CL_DEVICE_COMPILER_AVAILABLE, 0);
+  EXPECT(useBoth() == INGOT_DEVICE_ERROR && strstr(message, "compile"));
+}
+
+static void testEveryCall(void) {
+  spy = (struct Spy){0};
+  EXPECT(useBoth() == INGOT_OK);
+  size_t calls = spy.calls;
+  size_t survived = 0;
+  for (size_t call = 1; call <= calls; ++call) {
+    spy = (struct Spy){.failingCall = call};
+    ingot_status status = useBoth();
+    survived += status == INGOT_OK;
+    EXPECT(status == INGOT_OK || (status == INGOT_OUT_OF_RESOURCES && strstr(message, "memory")));
+  }
+  // The question about float64, and the two calls that load the cached program.
+  EXPECT(survived == 3);
+}
+
+int main(void) {
+  testBuildLog();
+  testFamilies();
+  testLimits();
+  testEveryCall();
+  return 0;
+}

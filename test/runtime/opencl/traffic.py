@@ -1,0 +1,37 @@
+# RUN: rm -rf %t && %python %s %t
+"""A call moves only its feeds and results, and waits once. Inputs/traffic.c counts."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from devices import build_program, compile_for_device
+from graphs import Graph, normal, shape
+from libraries import call
+
+folder = Path(sys.argv[1])
+
+g = Graph()
+x = g.feed(normal(256), name="x")
+g.ZerosLike(x, name="zeros")
+g.Fill([100, 100], 7.0, name="sevens")
+g.RandomUniform([1000], dtype=np.float32, seed=1, seed2=2, name="noise")
+g.Neg(x, name="negated")
+fetches = [word for name in ("zeros", "sevens", "noise", "negated") for word in ("--fetch", name)]
+compile_for_device(g, folder, "fills", *fetches)
+
+# A step of gradient descent on |x w - target|^2 / 2, which refuses a NaN.
+g = Graph()
+w = g.VariableV2(name="w", dtype=np.float32, shape=shape(32, 16))
+g.Assign(w, g.Fill([32, 16], 0.0), name="clear")
+x = g.feed(normal(8, 32), name="x")
+error = g.Sub(g.MatMul(x, w), g.feed(normal(8, 16), name="target"))
+gradient = g.MatMul(x, g.CheckNumerics(error, message="bad", name="guard"), transpose_a=True)
+g.AssignSub(w, g.Mul(gradient, 1 / 256), name="descend")
+compile_for_device(g, folder, "learner", "--init", "clear", "--step", "descend")
+
+g = Graph()
+g.MatMul(g.feed(normal(1, 64), name="x"), normal(64, 64), name="y")
+compile_for_device(g, folder, "layer", "--fetch", "y")
+
+call(build_program("traffic.c", folder, "fills", "learner", "layer"))

@@ -1,0 +1,4 @@
+#!/bin/sh
+# For `ingot run --runner`: runs the model on oclgrind's simulator, with the limits of a small GPU.
+exec oclgrind --data-races --uniform-writes --check-api --max-wgsize 64 --local-mem-size 32768 \
+  "$(dirname "$(command -v ingot)")/../libexec/ingot/ingot-runner" "$@"
