@@ -64,9 +64,10 @@ std::unique_ptr<MLIRContext> createContext() {
 
 class Compiler {
 public:
-  Compiler(Model model, const Selection &selection, const CompileOptions &options)
-      : path(model.path), model(std::move(model)), selection(selection), options(options),
-        stages(options.dumpDirectory) {}
+  Compiler(Model model, const Selection &selection, const CompileOptions &options,
+           ModuleSource source = {})
+      : path(model.path), model(std::move(model)), source(source), selection(selection),
+        options(options), stages(options.dumpDirectory) {}
   Compiler(const Compiler &) = delete;
   Compiler &operator=(const Compiler &) = delete;
   ~Compiler() { clearProgress(); }
@@ -138,7 +139,7 @@ private:
     OwningOpRef<ModuleOp> module;
     {
       TimingScope stage = stages.start("import");
-      module = importModel(context, model, withRows(selection, rows));
+      module = source ? source(context) : importModel(context, model, withRows(selection, rows));
       if (isLastImport)
         model = Model();
     }
@@ -269,6 +270,8 @@ private:
 
   std::string path;
   Model model;
+  /// Takes the place of the model, if it is set.
+  ModuleSource source;
   const Selection &selection;
   const CompileOptions &options;
   Stages stages;
@@ -279,6 +282,10 @@ private:
 
 Expected<Library> compile(Model model, const Selection &selection, const CompileOptions &options) {
   return Compiler(std::move(model), selection, options).compile();
+}
+
+Expected<Library> compile(ModuleSource source, const CompileOptions &options) {
+  return Compiler(Model(), Selection(), options, source).compile();
 }
 
 Expected<std::unique_ptr<Instance>> instantiate(Model model, const Selection &selection,

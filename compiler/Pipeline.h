@@ -15,6 +15,12 @@ namespace ingot {
 llvm::Expected<Library> compile(Model model, const Selection &selection,
                                 const CompileOptions &options);
 
+/// Makes a module such as the importer gives, or reports why it cannot.
+using ModuleSource = llvm::function_ref<mlir::OwningOpRef<mlir::ModuleOp>(mlir::MLIRContext &)>;
+
+/// Compiles a module that comes from no model.
+llvm::Expected<Library> compile(ModuleSource source, const CompileOptions &options);
+
 /// Compiles for `options.target`, and loads the result.
 llvm::Expected<std::unique_ptr<Instance>> instantiate(Model model, const Selection &selection,
                                                       const CompileOptions &options,

@@ -17,9 +17,13 @@ configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${INGOT_PYTHON} ${INGOT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
 
 find_package(GTest REQUIRED)
-ingot_program(ingot-unit-tests SOURCES compiler/formats/FormatsTest.cpp
-              USES IngotFormats GTest::gtest_main)
+ingot_program(ingot-unit-tests USES IngotFormats IngotPasses GTest::gtest_main SOURCES
+  compiler/formats/FormatsTest.cpp
+  dialect/EvaluatorTest.cpp
+  passes/DifferentiateTest.cpp
+)
 target_compile_definitions(ingot-unit-tests PRIVATE INGOT_TEST_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}")
 add_test(NAME unit COMMAND ingot-unit-tests)
 
+add_subdirectory(miscompiles)
 add_subdirectory(fuzz EXCLUDE_FROM_ALL)

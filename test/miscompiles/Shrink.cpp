@@ -1,0 +1,75 @@
+#include "passes/DeadCode.h"
+#include "test/miscompiles/Miscompiles.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+namespace {
+/// The ways to make a graph smaller at one of its values.
+enum class Edit : uint8_t { FetchOnlyThis, ReplaceByFeed, ReplaceByOperand };
+} // namespace
+
+static void dropUnusedFeeds(func::FuncOp function) {
+  BitVector unused;
+  for (BlockArgument argument : function.getArguments())
+    unused.push_back(argument.use_empty() &&
+                     function.getArgAttr(argument.getArgNumber(), kNameAttr));
+  std::ignore = function.eraseArguments(unused);
+}
+
+static void apply(Edit edit, func::FuncOp function, OpResult value, uint64_t seed) {
+  Operation *op = value.getOwner();
+  if (edit == Edit::FetchOnlyThis && op->getParentOp() == function) {
+    setResults(function, value, {});
+  } else if (edit == Edit::ReplaceByFeed && !isa<ConstantOp>(op)) {
+    value.replaceAllUsesWith(addFeed(function, value.getType(), seed, /*whole=*/true));
+  } else if (edit == Edit::ReplaceByOperand) {
+    for (Value operand : op->getOperands())
+      if (operand.getType() == value.getType())
+        value.replaceAllUsesWith(operand);
+  }
+}
+
+/// The graph after an edit at the value with that position, counted from the end, and how many ops
+/// it lost. Nothing if there is no such value.
+static std::optional<std::pair<std::string, int64_t>> edited(StringRef graph, Edit edit,
+                                                             size_t position) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  OwningOpRef<ModuleOp> module = parse(context, graph);
+  if (!module)
+    return std::nullopt;
+  func::FuncOp function = *module->getOps<func::FuncOp>().begin();
+  eraseDeadCode(*module);
+  SmallVector<OpResult> values;
+  function.walk([&](Operation *op) {
+    if (!isa<PredicateOp>(op))
+      llvm::append_range(values, op->getOpResults());
+  });
+  if (position >= values.size())
+    return std::nullopt;
+  auto countOps = [&] {
+    int64_t count = 0;
+    function.walk([&](Operation *) { ++count; });
+    return count;
+  };
+  int64_t before = countOps();
+  apply(edit, function, values.rbegin()[position], before);
+  eraseDeadCode(*module);
+  dropUnusedFeeds(function);
+  return std::pair(print(*module), before - countOps());
+}
+
+std::string shrink(std::string graph, function_ref<bool(StringRef)> fails) {
+  for (Edit edit : {Edit::FetchOnlyThis, Edit::ReplaceByFeed, Edit::ReplaceByOperand}) {
+    for (size_t position = 0; auto smaller = edited(graph, edit, position);) {
+      if (smaller->second > 0 && fails(smaller->first))
+        graph = smaller->first;
+      else
+        ++position;
+    }
+  }
+  return graph;
+}
+
+} // namespace ingot

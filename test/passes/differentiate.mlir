@@ -1,0 +1,54 @@
+// RUN: ingot-opt %s --differentiate --split-input-file --verify-diagnostics \
+// RUN:   | FileCheck %s
+
+// CHECK-LABEL: @an_activation_is_differentiated_from_its_output
+// CHECK: %[[PRODUCT:.*]] = ingot.matmul %arg0, %arg1
+// CHECK-NEXT: %[[OUTPUT:.*]] = ingot.activation relu %[[PRODUCT]]
+// CHECK-NOT: %[[PRODUCT]]{{[ ,]}}
+// CHECK: ingot.compare gt %[[OUTPUT]]
+// CHECK-NOT: %[[PRODUCT]]{{[ ,]}}
+// CHECK: ingot.matmul
+// CHECK-NEXT: return
+!matrix = tensor<2x2xf32>
+func.func @an_activation_is_differentiated_from_its_output(%x: !matrix, %w: !matrix) -> !matrix {
+  %0 = ingot.matmul %x, %w : (!matrix, !matrix) -> !matrix
+  %1 = ingot.activation relu %0 : !matrix
+  %2 = ingot.gradient %1 by %x : (!matrix, !matrix) -> !matrix
+  return %2 : !matrix
+}
+
+// -----
+
+// CHECK-LABEL: @a_counted_loop_tapes_only_what_changes
+// CHECK: scf.while {{.*}} -> (tensor<i32>, tensor<2xf32>, tensor<i32>, tensor<3x2xf32>) {
+// CHECK-NOT: ingot.check
+!int = tensor<i32>
+!pair = tensor<2xf32>
+func.func @a_counted_loop_tapes_only_what_changes(%x: !pair, %w: !pair) -> !pair {
+  %one = ingot.constant dense<1> : !int -> !int
+  %limit = ingot.constant dense<8> : !int -> !int
+  %r:3 = scf.while (%i = %one, %a = %x, %b = %w) : (!int, !pair, !pair) -> (!int, !pair, !pair) {
+    %less = ingot.compare lt %i, %limit : (!int, !int) -> tensor<i1>
+    %p = ingot.predicate %less : tensor<i1>
+    scf.condition(%p) %i, %a, %b : !int, !pair, !pair
+  } do {
+  ^bb0(%i: !int, %a: !pair, %b: !pair):
+    %twice = ingot.binary add %i, %i : !int
+    %0 = ingot.binary mul %a, %b : !pair
+    scf.yield %twice, %0, %b : !int, !pair, !pair
+  }
+  %g = ingot.gradient %r#1 by %w : (!pair, !pair) -> !pair
+  return %g : !pair
+}
+
+// -----
+
+!pair = tensor<2xf32>
+func.func @a_missing_rule_matters_only_on_the_path(%x: !pair, %y: !pair) -> !pair {
+  // expected-error @below {{has no derivative: there is no rule for 'ingot.scan min'}}
+  %1 = ingot.scan min %x {axis = 0} : (!pair) -> !pair
+  %2 = ingot.scan max %y {axis = 0} : (!pair) -> !pair
+  %3 = ingot.binary mul %1, %2 : !pair
+  %4 = ingot.gradient %3 by %x : (!pair, !pair) -> !pair
+  return %4 : !pair
+}
