@@ -3,7 +3,7 @@
 
 #include "compiler/Rows.h"
 
-#include "dialect/Ops.h"
+#include "dialect/Evaluator.h"
 
 using namespace mlir;
 
@@ -106,14 +106,6 @@ Rows reshaped(ReshapeOp op, Rows input, int64_t axis) {
   return inner == 0 ? mixedBy(op) : Rows{axis, inner};
 }
 
-bool haveSameAttributes(Operation *op, Operation *twin) {
-  auto constant = dyn_cast<ConstantOp>(op);
-  if (!constant)
-    return op->getAttrDictionary() == twin->getAttrDictionary();
-  return llvm::equal(toArray(constant.getValue()).bytes(),
-                     toArray(cast<ConstantOp>(twin).getValue()).bytes());
-}
-
 LogicalResult report(Operation *mixer) {
   InFlightDiagnostic error =
       emitError(mixer->getLoc())
@@ -188,7 +180,19 @@ private:
     else if (isa<PredicateOp>(op))
       known[op->getResult(0)] = known.lookup(op->getOperand(0));
     else if (isa<TensorOp>(op))
-      known[op->getResult(0)] = infer(op, twin);
+      visitTensorOp(op, twin);
+  }
+
+  /// A shape has the batch size in it, but what is worked out from one often has not.
+  void visitTensorOp(Operation *op, Operation *twin) {
+    Rows rows = infer(op, twin);
+    if (rows.mixer && op->getResultTypes() == twin->getResultTypes()) {
+      std::optional<Array> value = constants.find(op->getResult(0));
+      std::optional<Array> other = value ? constants.find(twin->getResult(0)) : std::nullopt;
+      if (other && llvm::equal(value->bytes(), other->bytes()))
+        rows = {};
+    }
+    known[op->getResult(0)] = rows;
   }
 
   Rows infer(Operation *op, Operation *twin) {
@@ -213,7 +217,7 @@ private:
     }
     auto update = dyn_cast<UpdateSliceOp>(op);
     bool updatesSomeRows = update && result.axis && !known.lookup(update.getUpdate()).axis;
-    if (updatesSomeRows || !haveSameAttributes(op, twin))
+    if (updatesSomeRows || op->getAttrDictionary() != twin->getAttrDictionary())
       return mixedBy(op);
     if (!result.axis || isDerived || isa<BroadcastOp>(op))
       return result;
@@ -269,6 +273,7 @@ private:
   }
 
   DenseMap<Value, Rows> known;
+  ConstantFinder constants;
   /// An op that mixes rows on the way to a check or a branch, or where the two forms part.
   Operation *fault = nullptr;
 };

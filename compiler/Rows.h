@@ -8,8 +8,9 @@
 
 namespace ingot {
 
-/// Two batch sizes that no other size in a model is likely to equal or divide.
-constexpr int64_t kProbeRows = 997, kOtherProbeRows = 1009;
+/// The first is a prime that no other size in a model is likely to hold. The two lie far apart, so
+/// that a comparison of the batch size with anything between them shows as a difference.
+constexpr int64_t kProbeRows = 997, kOtherProbeRows = 2;
 
 /// Takes one model, as primitives, at each of the two sizes. Gives its interface, in which sizes
 /// that follow the batch are -1; or reports the op that mixes rows, or whose work depends on their

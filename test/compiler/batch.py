@@ -48,11 +48,15 @@ MIXERS: list[Callable[[Graph, Tensor], Tensor]] = [
     lambda g, x: g.Reshape(g.Transpose(x, [1, 0]), [-1, 6], name="mixer"),
     lambda g, x: g.Transpose(x, [1, 0], name="mixer"),
     lambda g, x: g.Mul(x, g.Cast(g.Size(x, name="mixer"), DstT=np.float32)),
+    lambda g, x: g.SelectV2(g.Greater(g.Size(x, name="mixer"), 600), x, 0.0),
     lambda g, x: g.Range(0, count(g, x), 1, name="mixer"),
 ]
 for make in MIXERS:
     message = compile_batched(make, status=1)
     assert "'mixer'" in message and "run time" in message, message
+
+# A size that is taken from a shape need not be the batch size.
+compile_batched(lambda g, x: g.Mul(x, g.Cast(g.GatherV2(g.Shape(x), 1, 0), DstT=np.float32)), 0)
 
 # The pieces share one copy of the weights.
 weights = normal(6, 2688)
