@@ -139,7 +139,9 @@ private:
     OwningOpRef<ModuleOp> module;
     {
       TimingScope stage = stages.start("import");
-      module = source ? source(context) : importModel(context, model, withRows(selection, rows));
+      Selection selected = withRows(selection, rows);
+      selected.maxIterations = options.maxIterations;
+      module = source ? source(context) : importModel(context, model, selected);
       if (isLastImport)
         model = Model();
     }

@@ -1,5 +1,6 @@
 ingot_library(IngotImport SOURCES
   Conditionals.cpp
+  Counters.cpp
   Cut.cpp
   FlatGraph.cpp
   Flatten.cpp
@@ -12,12 +13,11 @@ ingot_library(IngotImport SOURCES
   ModuleImporter.cpp
   Names.cpp
   Output.cpp
-  Prune.cpp
   Regions.cpp
   Schedule.cpp
   Scopes.cpp
   Training.cpp
   Variables.cpp
   Weights.cpp
-  USES IngotFormats $<TARGET_NAME_IF_EXISTS:IngotOpTable>
+  USES IngotCodegen IngotFormats IngotOpTable
 )

@@ -1,5 +1,6 @@
 // Imports a conditional as an `scf.if`, or as just one branch if its predicate is a constant.
 
+#include "compiler/import/Counters.h"
 #include "compiler/import/GraphImporter.h"
 #include "compiler/import/Regions.h"
 
@@ -8,10 +9,6 @@
 using namespace mlir;
 
 namespace ingot {
-
-/// A constant of up to this many elements is made again after a conditional, rather than passed out
-/// of it, so that it can still serve as a shape.
-constexpr int64_t kMaxRemadeElements = 2 * kMaxRank;
 
 Outputs GraphImporter::mergeOutputs(const FlatNode &merge, int input) {
   visit(merge);
@@ -37,10 +34,10 @@ void GraphImporter::importConditional(const Conditional &conditional) {
     setOutputs(*merge, mergeOutputs(*merge, falseInput ^ side));
 }
 
+/// A constant that may be a shape is made again after the conditional, so that it stays a constant.
 void GraphImporter::joinTensors(IfBuilder &branches, std::array<Tensor, 2> sides, Tensor &result) {
   std::array<std::optional<Array>, 2> known;
-  if (sides[0].value() != sides[1].value() && sides[0].size() <= kMaxRemadeElements &&
-      !isFloat(sides[0].dtype()))
+  if (sides[0].value() != sides[1].value() && mayBeShape(sides[0]))
     known = {findConstant(sides[0]), findConstant(sides[1])};
   if (known[0] && known[1] && known[0]->bytes() == known[1]->bytes()) {
     branches.leave();
@@ -52,6 +49,10 @@ void GraphImporter::joinTensors(IfBuilder &branches, std::array<Tensor, 2> sides
 
 void GraphImporter::joinOutputs(IfBuilder &branches, std::array<Output, 2> sides, Output &result) {
   for (bool side : {false, true}) {
+    if (std::holds_alternative<Absent>(sides[!side])) {
+      joinEscape(branches, side, result = sides[side]);
+      return;
+    }
     auto *list = std::get_if<List>(&sides[side]), *other = std::get_if<List>(&sides[!side]);
     branches.enter(side);
     if (list && other && other->elements)
@@ -63,6 +64,8 @@ void GraphImporter::joinOutputs(IfBuilder &branches, std::array<Output, 2> sides
   if (builder.failed())
     return;
   result = sides[0];
+  if (auto *list = std::get_if<List>(&result))
+    list->repeated.reset();
   for (auto [ifFalse, ifTrue, part] :
        llvm::zip_equal(partsOf(sides[0]), partsOf(sides[1]), partsOf(result)))
     joinTensors(branches, {*ifFalse, *ifTrue}, *part);
@@ -73,9 +76,7 @@ void GraphImporter::joinEscape(IfBuilder &branches, bool side, Output &escape) {
   for (Tensor *part : partsOf(escape)) {
     if (!branches.defines(*part))
       continue;
-    std::optional<Array> known = part->size() <= kMaxRemadeElements && !isFloat(part->dtype())
-                                     ? findConstant(*part)
-                                     : std::nullopt;
+    std::optional<Array> known = mayBeShape(*part) ? findConstant(*part) : std::nullopt;
     std::array<Tensor, 2> sides = {*part, *part};
     branches.enter(!side);
     sides[!side] = known ? builder.constant(*known) : part->filled(0);

@@ -190,6 +190,7 @@ FailureOr<Cut> CutFinder::find() {
   if (hasFailed)
     return failure();
   findFeeds();
+  cut.maxIterations = selection.maxIterations;
   cut.fetches = lookUpAll(selection.fetches, "fetch", signature.outputs);
   cut.init = lookUpAll(selection.init, "run as --init", {});
   cut.step = lookUpAll(selection.step, "run as --step", {});
@@ -254,12 +255,12 @@ std::optional<DType> declaredDType(Port port) {
 std::optional<Shape> declaredShape(const Model &model, Port port) {
   const proto::NodeDef &node = *port.node;
   if (node.op() == "Const")
-    return toShape(attributeOf(node, "value").tensor().tensor_shape());
+    return toSizes(attributeOf(node, "value").tensor().tensor_shape());
   if (std::optional<Shape> shape = declaredShape(model, node))
     return shape;
   for (StringRef name : {"_output_shapes", "output_shapes"})
     if (const auto &shapes = attributeOf(node, name).list().shape(); port.index < shapes.size())
-      return toShape(shapes[port.index]);
+      return toSizes(shapes[port.index]);
   return std::nullopt;
 }
 
@@ -274,7 +275,7 @@ FailureOr<RankedTensorType> findFeedType(const Source &source, const FedPort &fe
 
   std::optional<DType> dtype = declaredDType(feed.port);
   if (proto::DataType type = attributeOf(node, "dtype").type(); isBinding && type && !dtype)
-    return error() << "has the type " << proto::DataType_Name(type)
+    return error() << "has the type " << describeType(type)
                    << ", which cannot be fed; feed a tensor of numbers further down the graph";
   if (isBinding && dtype && feed.dtype && dtype != feed.dtype)
     return error() << "takes " << nameOf(*dtype) << ", but is fed " << nameOf(*feed.dtype);

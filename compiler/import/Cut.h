@@ -31,6 +31,7 @@ struct Cut {
   /// For training: the loss or what it compares with the labels, and what is known of those.
   std::optional<NamedPort> loss;
   Feed labels;
+  int64_t maxIterations = 0;
 
   /// The fetches, and the tensors that derivatives are taken of and by.
   std::vector<NamedPort> runTensors() const;

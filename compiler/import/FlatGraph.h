@@ -30,6 +30,10 @@ enum class NodeKind : uint8_t {
   /// Passes each input on as it is.
   Forward,
   NoOp,
+  /// Gives an empty Optional.
+  Absent,
+  /// Puts tensors into a string.
+  Format,
   Variable,
   ReadVariable,
   IsInitialized,

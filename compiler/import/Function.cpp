@@ -75,7 +75,7 @@ void Function::write(Variable &variable, Tensor value) {
   if (builder.failed() || failed(Variables::load(variable))) {
     abandon(builder);
   } else if (value.dtype() != variable.dtype || !matches(variable.shape, value.shape())) {
-    builder.fail("cannot assign " + typeName(value.dtype(), value.shape()) + " to '" +
+    builder.fail("cannot assign " + describeType(value.dtype(), value.shape()) + " to '" +
                  variable.name + "', which is " + nameOf(*variable.dtype) +
                  (variable.shape ? toString(*variable.shape) : ""));
   } else {

@@ -7,10 +7,10 @@ using namespace mlir;
 
 namespace ingot {
 
-GraphImporter::GraphImporter(const Source &source, ArrayRef<FedPort> feeds, const FlatGraph &graph,
+GraphImporter::GraphImporter(const Source &source, const Cut &cut, const FlatGraph &graph,
                              Function &function)
-    : source(source), feeds(feeds), graph(graph), function(function), builder(function.builder),
-      outputs(graph.nodes.size()) {}
+    : source(source), feeds(cut.feeds), graph(graph), function(function), builder(function.builder),
+      maxIterations(cut.maxIterations), outputs(graph.nodes.size()) {}
 
 //===------------------------------------------------------------------------------------------===//
 // Inputs and outputs
@@ -70,6 +70,8 @@ Complex GraphImporter::complexInput(int64_t index) {
 
 std::optional<std::vector<std::string>> GraphImporter::strings(int64_t index) {
   Output output = rawInput(index);
+  if (auto *formatted = std::get_if<Text>(&output))
+    return std::vector{formatted->pattern};
   auto *text = std::get_if<Strings>(&output);
   if (!text)
     return std::nullopt;
@@ -159,6 +161,11 @@ void GraphImporter::explainShapes(Diagnostic &error) {
   }
 }
 
+Outputs GraphImporter::importList(const FlatNode &node) {
+  Outputs inputs = llvm::map_to_vector<1>(node.inputs, [&](Edge edge) { return outputAt(edge); });
+  return importListNode(*node.def, inputs, builder, *this);
+}
+
 Outputs GraphImporter::importFormula(const FlatNode &node) {
   if (Variable *variable = function.variables.findThawed(node))
     return {function.read(*variable)};
@@ -167,9 +174,29 @@ Outputs GraphImporter::importFormula(const FlatNode &node) {
   const proto::TensorProto &constant = attributeOf(*node.def, "value").tensor();
   if (constant.dtype() == proto::DT_STRING)
     return {Strings{&constant}};
+  Output first = node.inputs.empty() ? Output() : rawInput(0);
+  if (const auto *text = std::get_if<Text>(&first); text && node.def->op() == "PrintV2") {
+    builder.print(text->tensors, text->pattern + ": ", text->limit);
+    return {};
+  }
+  if (std::holds_alternative<List>(first) && isListArithmetic(node.def->op()))
+    return importList(node);
   added.clear();
   Tensors tensors = ingot::importNode(*node.def, builder, *this);
   return tensors.empty() ? added : Outputs(tensors.begin(), tensors.end());
+}
+
+Outputs GraphImporter::importText(const FlatNode &node) {
+  // TensorFlow shows this many elements at each end of each axis, or all for -1.
+  const proto::AttrValue &summarize = attributeOf(*node.def, "summarize");
+  int64_t each = summarize.value_case() == proto::AttrValue::kI ? summarize.i() : 3;
+  Text text{attributeOf(*node.def, "template").s(),
+            {},
+            each < 0 || each > kMaxElements ? kMaxElements : 2 * each};
+  for (int64_t index = 0; index < numInputs(); ++index)
+    if (!strings(index))
+      text.tensors.push_back(input(index));
+  return {text};
 }
 
 Outputs GraphImporter::importPassingNode(const FlatNode &node) {
@@ -189,13 +216,13 @@ Outputs GraphImporter::importNode(const FlatNode &node) {
   switch (node.kind) {
   case NodeKind::Formula:
     return importFormula(node);
-  case NodeKind::List: {
-    Outputs inputs = llvm::map_to_vector<1>(node.inputs, [&](Edge edge) { return outputAt(edge); });
-    return importListNode(*node.def, inputs, builder, *this);
-  }
+  case NodeKind::List:
+    return importList(node);
   case NodeKind::Feed:
     return importFeed(feeds[node.number]);
   case NodeKind::Placeholder:
+    if (node.lastUsedPort > 0)
+      return {builder.fail("has no output " + Twine(node.lastUsedPort))};
     return {builder.fail("is needed, but is not fed; add --feed " + node.name + " or --input " +
                          node.name + "=FILE.npy")};
   case NodeKind::Variable:
@@ -213,6 +240,10 @@ Outputs GraphImporter::importNode(const FlatNode &node) {
     Tensor index = input(0);
     return {(index >= 0.0) & (index < static_cast<double>(node.number))};
   }
+  case NodeKind::Absent:
+    return {Absent()};
+  case NodeKind::Format:
+    return importText(node);
   case NodeKind::NoOp:
   case NodeKind::Frame:
     return {};

@@ -14,11 +14,18 @@ namespace ingot {
 
 class IfBuilder;
 
+struct LoopPlan {
+  /// By Carry: how many elements a list has room to gain.
+  llvm::DenseMap<const FlatNode *, int64_t> room{};
+  /// The condition changes state, which the header of an `scf.while` cannot pass on. So it runs
+  /// before the loop and at the end of the body instead.
+  bool testsInBody = false;
+};
+
 /// Errors leave the function's builder failed.
 class GraphImporter final : NodeContext {
 public:
-  GraphImporter(const Source &source, llvm::ArrayRef<FedPort> feeds, const FlatGraph &graph,
-                Function &function);
+  GraphImporter(const Source &source, const Cut &cut, const FlatGraph &graph, Function &function);
 
   /// Makes a tensor, or the value that a variable has at the start, one that derivatives can be
   /// taken by. Must come before `run`.
@@ -66,7 +73,9 @@ private:
 
   Outputs importNode(const FlatNode &node);
   Outputs importFeed(const FedPort &feed);
+  Outputs importList(const FlatNode &node);
   Outputs importFormula(const FlatNode &node);
+  Outputs importText(const FlatNode &node);
   Outputs importPassingNode(const FlatNode &node);
   /// Tells of a feed that the failing node's operand comes from, since its shape may be the cause.
   void explainShapes(mlir::Diagnostic &error);
@@ -85,6 +94,8 @@ private:
   Function &function;
   Builder &builder;
   ConstantFinder constants;
+  int64_t maxIterations;
+  std::map<const Loop *, LoopPlan> loopPlans;
 
   /// By id. A node in a branch that is never taken has none.
   std::vector<Outputs> outputs;

@@ -9,7 +9,7 @@ namespace ingot {
 /// Imports `init` or `step`, which have effects but no results.
 static LogicalResult importEffects(ModuleImporter &module, StringRef name, const Program &program) {
   Function function(*module.module, name, module.variables);
-  GraphImporter importer(module.source, module.cut.feeds, *program.graph, function);
+  GraphImporter importer(module.source, module.cut, *program.graph, function);
   return failure(failed(module.run(importer, program, function)) || failed(function.finish()));
 }
 
@@ -38,7 +38,7 @@ static void addDerivatives(Function &function, const Cut &cut, ArrayRef<Tensor> 
 static LogicalResult importRun(ModuleImporter &module, const Program &program) {
   const Cut &cut = module.cut;
   Function function(*module.module, "run", module.variables);
-  GraphImporter importer(module.source, cut.feeds, *program.graph, function);
+  GraphImporter importer(module.source, cut, *program.graph, function);
   ArrayRef<Edge> edges = program.graph->results;
   ArrayRef<Edge> wrtEdges = edges.take_back(cut.wrt.size());
   for (Edge edge : wrtEdges)

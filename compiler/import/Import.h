@@ -73,6 +73,8 @@ struct Selection {
   std::optional<Training> training;
   /// Variables that the caller sets, which are state even if no node assigns them.
   std::vector<Feed> variables;
+  /// How many elements a list can gain in a loop whose number of iterations is not known.
+  int64_t maxIterations = 1024;
 };
 
 /// The types of the outputs of nodes, by name. An output that is not a real tensor has a null type.

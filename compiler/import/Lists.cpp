@@ -1,5 +1,7 @@
 #include "compiler/import/Lists.h"
 
+#include "codegen/Interface.h"
+#include "compiler/import/Counters.h"
 #include "compiler/import/Names.h"
 
 using namespace mlir;
@@ -29,7 +31,7 @@ public:
   List fromRows(Tensor rows);
   /// The elements, for reading. `hint` may tell their shape if nothing was written yet.
   Tensor contents(const List &list, const std::optional<Shape> &hint);
-  Tensor length(const List &list);
+  Tensor length(const List &list) { return lengthOf(builder, list); }
   List resize(List list, int64_t capacity);
 
   Tensor get(const List &list, Tensor index, const std::optional<Shape> &hint);
@@ -50,6 +52,7 @@ private:
   /// Makes room for `indices` in a list that grows, and gives it elements of `elementShape`.
   List prepareWrite(List list, Tensor indices, DType dtype, Ints elementShape);
   void checkIndices(const List &list, Tensor indices);
+  void makeRoom(List &list, Tensor indices);
   /// The position of an element in `elements`, for `dynamicSlice` and `updateSlice`.
   Tensors positionOf(Tensor index, Tensor elements);
   /// Whether `indices` is known to count up through all of the list.
@@ -91,14 +94,14 @@ std::optional<Shape> ListNode::shapeInput(int64_t index) {
 }
 
 std::optional<Shape> ListNode::shapeAttribute(StringRef name) const {
-  return attribute(name).has_shape() ? toShape(attribute(name).shape()) : std::nullopt;
+  return attribute(name).has_shape() ? toSizes(attribute(name).shape()) : std::nullopt;
 }
 
 List ListNode::create(int64_t capacity, std::optional<Shape> elementShape) {
   proto::DataType type = attribute(def.op() == "TensorArrayV3" ? "dtype" : "element_dtype").type();
   std::optional<DType> dtype = toDType(type);
   if (!dtype)
-    builder.fail("cannot hold elements of the type " + proto::DataType_Name(type));
+    builder.fail("cannot hold elements of the type " + describeType(type));
   if (findShapeProblem(capacity))
     builder.fail("cannot hold " + Twine(capacity) + " elements");
   return {dtype.value_or(DType::F32), builder.failed() ? 0 : capacity, std::move(elementShape)};
@@ -118,10 +121,6 @@ Tensor ListNode::contents(const List &list, const std::optional<Shape> &hint) {
                       "the shape of its elements");
 }
 
-Tensor ListNode::length(const List &list) {
-  return list.length ? list.length : builder.integer(DType::I32, list.capacity);
-}
-
 List ListNode::resize(List list, int64_t capacity) {
   if (findShapeProblem(capacity))
     builder.fail("cannot hold " + Twine(capacity) + " elements");
@@ -130,6 +129,7 @@ List ListNode::resize(List list, int64_t capacity) {
   if (list.elements || list.carryElements)
     list.elements = padAxis(contents(list, std::nullopt), 0.0, 0, 0, capacity - list.capacity);
   list.capacity = capacity;
+  list.repeated.reset();
   return list;
 }
 
@@ -137,8 +137,7 @@ void ListNode::checkIndices(const List &list, Tensor indices) {
   if (!isInteger(indices.dtype()))
     builder.fail("needs integer indices, not " + nameOf(indices.dtype()));
   builder.check((indices >= 0.0) & (indices < cast(length(list), indices.dtype())),
-                list.grows ? "has an index past the end of its list, which cannot grow at run time"
-                           : "has an index that is not in its list");
+                "has an index that is not in its list");
 }
 
 Tensors ListNode::positionOf(Tensor index, Tensor elements) {
@@ -148,28 +147,40 @@ Tensors ListNode::positionOf(Tensor index, Tensor elements) {
 }
 
 bool ListNode::coversInOrder(const List &list, Tensor indices) {
-  if (list.length || !indices || !isInteger(indices.dtype()) ||
-      indices.shape() != Ints(list.capacity))
+  if (!indices || !isInteger(indices.dtype()) || indices.shape() != Ints(list.capacity) ||
+      findNumber(length(list)) != list.capacity)
     return false;
   std::optional<Array> values = context.findConstant(indices);
   return values && llvm::equal(values->toInts(), llvm::seq(list.capacity));
 }
 
+void ListNode::makeRoom(List &list, Tensor indices) {
+  if (!list.grows || builder.failed() || !isInteger(indices.dtype()) || indices.size() == 0)
+    return;
+  Tensor end = cast(reduceAll(Binary::Max, indices), DType::I32) + 1;
+  std::optional<int64_t> known = findNumber(end);
+  if (known && !list.isCarried)
+    list = resize(list, std::max(list.capacity, *known));
+  else if (list.capacity == 0 && !list.isCarried)
+    builder.fail(
+        "makes a list longer by an amount that is only known at run time; give the list a size");
+  else
+    builder.check(end <= static_cast<double>(list.capacity),
+                  "makes a list longer than the " + Twine(list.capacity) +
+                      " elements that it has room for; give it a size, or raise --max-iterations");
+  if (list.length)
+    list.length = maximum(list.length, end);
+}
+
 List ListNode::prepareWrite(List list, Tensor indices, DType dtype, Ints elementShape) {
-  if (list.grows && !builder.failed() && isInteger(indices.dtype())) {
-    if (std::optional<Array> known = context.findConstant(indices); known && known->size() > 0) {
-      int64_t last = std::min(*llvm::max_element(known->toInts()), kMaxElements);
-      list = resize(list, std::max(list.capacity, last + 1));
-    } else if (list.capacity == 0) {
-      builder.fail("makes a list longer at run time; give the list a fixed size");
-    }
-  }
+  list.repeated.reset();
+  makeRoom(list, indices);
   if (builder.failed())
     return list;
   list.elements = elementsOf(builder, list, elementShape);
   if (list.elements && (dtype != list.dtype || list.elements.shape().drop_front() != elementShape))
-    builder.fail("cannot put " + typeName(dtype, elementShape) + " in a list of " +
-                 typeName(list.dtype, list.elements.shape().drop_front()) +
+    builder.fail("cannot put " + describeType(dtype, elementShape) + " in a list of " +
+                 describeType(list.dtype, list.elements.shape().drop_front()) +
                  "; all elements need the same type and shape");
   return list;
 }
@@ -258,9 +269,13 @@ List ListNode::split(Tensor joined, Tensor lengths) {
 List ListNode::push(List list, Tensor element) {
   Tensor end = length(list);
   list.grows |= !list.length;
+  if (!list.grows)
+    builder.check(end < static_cast<double>(list.capacity), "pushes to a list that is full");
+  bool isFirst = !list.elements && list.length && !list.isPoppedInLoop;
   list.length = end + 1;
   list = set(list, end, element);
-  builder.check(end < static_cast<double>(list.capacity), "pushes to a list that is full");
+  if (isFirst && mayBeShape(element))
+    list.repeated = context.findConstant(element);
   return list;
 }
 
@@ -268,7 +283,7 @@ Outputs ListNode::pop(List list, const std::optional<Shape> &hint) {
   Tensor last = length(list) - 1;
   Tensor element = get(list, last, hint);
   list.length = last;
-  return {list, element};
+  return {list, list.repeated ? builder.constant(*list.repeated) : element};
 }
 
 using Entry = Outputs (*)(ListNode &);
@@ -372,6 +387,26 @@ void addTensorListOps(llvm::StringMap<Entry> &table) {
   };
 }
 
+Outputs importArithmetic(ListNode &node) {
+  List total = node.list(0);
+  total.repeated.reset();
+  if (node.def.op() == "ZerosLike") {
+    total.elements = total.elements ? zerosLike(total.elements) : Tensor();
+    total.carryElements = nullptr;
+    return {total};
+  }
+  for (int64_t index = 1; index < std::ssize(node.inputs); ++index) {
+    List term = node.list(index);
+    if (!term.elements)
+      std::swap(total, term);
+    if (term.elements)
+      total.elements =
+          elementsOf(node.builder, total, term.elements.shape().drop_front()) + term.elements;
+  }
+  total.repeated.reset();
+  return {total};
+}
+
 const llvm::StringMap<Entry> &listTable() {
   static const llvm::StringMap<Entry> kTable = [] {
     llvm::StringMap<Entry> table;
@@ -386,6 +421,8 @@ const llvm::StringMap<Entry> &listTable() {
 
 bool isListOp(StringRef op) { return listTable().contains(op); }
 
+bool isListArithmetic(StringRef op) { return op == "ZerosLike" || op == "AddN"; }
+
 std::vector<StringRef> listOps() {
   auto names = listTable().keys();
   return {names.begin(), names.end()};
@@ -394,7 +431,34 @@ std::vector<StringRef> listOps() {
 Outputs importListNode(const proto::NodeDef &def, ArrayRef<Output> inputs, Builder &builder,
                        NodeContext &context) {
   ListNode node(def, inputs, builder, context);
-  return listTable().lookup(def.op())(node);
+  return isListArithmetic(def.op()) ? importArithmetic(node) : listTable().lookup(def.op())(node);
+}
+
+DenseMap<const FlatNode *, ListUse> findListUses(ArrayRef<FlatNode *> nodes) {
+  DenseMap<const FlatNode *, ListUse> uses;
+  // Marks the nodes that the list came through, back to where it was made.
+  auto mark = [&](const FlatNode *node, bool ListUse::*what) {
+    for (int port = 0; !std::exchange(uses[node].*what, true) && !node->inputs.empty();) {
+      StringRef op = node->def->op();
+      size_t index = op.starts_with("TensorArray") ? node->inputs.size() - 1
+                     : op == "IdentityN"           ? port
+                                                   : 0;
+      Edge source = node->inputs[std::min(index, node->inputs.size() - 1)];
+      node = source.node;
+      port = source.port;
+    }
+  };
+  for (const FlatNode *node : nodes) {
+    StringRef op = node->def->op();
+    if (op == "TensorListPopBack")
+      mark(node, &ListUse::pops);
+    else if (op == "TensorListPushBack" ||
+             attributeOf(*node->def, "resize_if_index_out_of_bounds").b())
+      mark(node, &ListUse::extends);
+    else if (op.contains("Write") || op.contains("SetItem") || op.contains("Scatter"))
+      mark(node, &ListUse::writes);
+  }
+  return uses;
 }
 
 } // namespace ingot

@@ -1,6 +1,6 @@
 #include "compiler/import/ModuleImporter.h"
 
-#include "compiler/import/Prune.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 
@@ -25,17 +25,26 @@ const Program *ModuleImporter::plan(ArrayRef<NamedPort> results, ArrayRef<NamedP
 }
 
 void ModuleImporter::reportUnsupportedOps() const {
-  auto graphs = llvm::map_to_vector(
-      programs, [](const Program &program) -> const FlatGraph * { return program.graph.get(); });
-  std::vector<UnsupportedOp> ops = findUnsupportedOps(graphs);
-  for (const UnsupportedOp &op : ops) {
-    InFlightDiagnostic error = emitError(op.firstLocation, "has an op that is not supported");
-    if (op.nodes.size() > 1)
-      error << "; so " << (op.nodes.size() == 2 ? "has " : "have ")
-            << quoteAll(ArrayRef(op.nodes).drop_front());
-    if (&op == &ops.back())
-      error.attachNote()
-          << "to leave a node out, --feed a tensor after it or --fetch one before it";
+  llvm::MapVector<StringRef, std::vector<const FlatNode *>> nodesByOp;
+  llvm::StringSet<> seen;
+  for (const Program &program : programs)
+    for (const FlatNode *node : program.graph->nodes)
+      if (node->kind == NodeKind::Unsupported && seen.insert(node->name).second)
+        nodesByOp[node->def->op()].push_back(node);
+
+  for (const auto &[op, nodes] : nodesByOp) {
+    InFlightDiagnostic error = emitError(nodes[0]->location, "has an op that is not supported");
+    auto others = llvm::map_to_vector(llvm::drop_begin(nodes),
+                                      [](const FlatNode *node) { return node->name.str(); });
+    if (!others.empty())
+      error << (others.size() == 1 ? "; so has " : "; so have ") << quoteAll(others);
+    if (op != nodesByOp.back().first)
+      continue;
+    error.attachNote()
+        << (nodesByOp.contains("ControlTrigger")
+                ? "this is TensorFlow 1's own gradient of a loop; have ingot derive it, with "
+                  "--grad or --loss"
+                : "to leave a node out, --feed a tensor after it or --fetch one before it");
   }
 }
 

@@ -150,12 +150,6 @@ const proto::AttrValue &attributeOf(const proto::NodeDef &node, StringRef name) 
   return found == node.attr().end() ? proto::AttrValue::default_instance() : found->second;
 }
 
-std::optional<Shape> toShape(const proto::TensorShapeProto &shape) {
-  if (shape.unknown_rank())
-    return std::nullopt;
-  return llvm::map_to_vector<6>(shape.dim(), [](const auto &dim) { return dim.size(); });
-}
-
 std::optional<Shape> declaredShape(const Model &model, const proto::NodeDef &node) {
   const proto::AttrValue &shape = attributeOf(node, "shape");
   bool isOld = node.op() == "Variable" ||
@@ -163,7 +157,7 @@ std::optional<Shape> declaredShape(const Model &model, const proto::NodeDef &nod
                 model.graph->versions().producer() <= kLastVersionWithoutScalarShapes);
   if (!shape.has_shape() || (isOld && shape.shape().dim().empty()))
     return std::nullopt;
-  return toShape(shape.shape());
+  return toSizes(shape.shape());
 }
 
 bool isFullyKnown(const std::optional<Shape> &shape) {
@@ -175,7 +169,5 @@ bool matches(const std::optional<Shape> &pattern, Ints shape) {
     return known < 0 || known == size;
   });
 }
-
-std::string typeName(DType dtype, Ints shape) { return nameOf(dtype).str() + toString(shape); }
 
 } // namespace ingot

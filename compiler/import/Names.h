@@ -71,16 +71,11 @@ std::string quoteAll(llvm::ArrayRef<std::string> names, llvm::StringRef conjunct
 /// An attribute of a node, or an empty value if the node does not have it.
 const proto::AttrValue &attributeOf(const proto::NodeDef &node, llvm::StringRef name);
 
-/// The sizes of a shape, negative where they are unknown; nothing if its rank is unknown.
-std::optional<Shape> toShape(const proto::TensorShapeProto &shape);
 /// The `shape` attribute of a placeholder or a variable. In old graphs an empty one is unknown.
 std::optional<Shape> declaredShape(const Model &model, const proto::NodeDef &node);
 bool isFullyKnown(const std::optional<Shape> &shape);
 /// Whether `shape` has every size that `pattern` knows.
 bool matches(const std::optional<Shape> &pattern, Ints shape);
-
-/// "float32[1,784]"
-std::string typeName(DType dtype, Ints shape);
 
 } // namespace ingot
 

@@ -8,14 +8,15 @@ namespace ingot {
 
 std::string describe(const Output &output) {
   if (const auto *tensor = std::get_if<Tensor>(&output))
-    return typeName(tensor->dtype(), tensor->shape());
+    return describeType(tensor->dtype(), tensor->shape());
   if (const auto *complex = std::get_if<Complex>(&output))
     return "a complex tensor of the shape " + toString(complex->real.shape());
   if (const auto *reference = std::get_if<Reference>(&output))
     return "the variable '" + reference->variable->name + "'";
   if (const auto *list = std::get_if<List>(&output))
     return list->elements ? "a list of " + describe(list->elements) : "a list";
-  return std::holds_alternative<Strings>(output) ? "a tensor of strings" : "no value";
+  bool isText = std::holds_alternative<Strings>(output) || std::holds_alternative<Text>(output);
+  return isText ? "a tensor of strings" : "no value";
 }
 
 SmallVector<Tensor *, 2> partsOf(Output &output) {
@@ -24,6 +25,8 @@ SmallVector<Tensor *, 2> partsOf(Output &output) {
   if (auto *complex = std::get_if<Complex>(&output))
     return {&complex->real, &complex->imaginary};
   SmallVector<Tensor *, 2> parts;
+  if (auto *text = std::get_if<Text>(&output))
+    llvm::append_range(parts, llvm::make_pointer_range(text->tensors));
   if (auto *list = std::get_if<List>(&output))
     for (Tensor *part : {&list->length, &list->elements})
       if (*part)
@@ -49,6 +52,10 @@ Tensor elementsOf(Builder &builder, const List &list, Ints elementShape) {
   Shape shape = {list.capacity};
   llvm::append_range(shape, elementShape);
   return builder.full(list.dtype, shape, 0);
+}
+
+Tensor lengthOf(Builder &builder, const List &list) {
+  return list.length ? list.length : builder.integer(DType::I32, list.capacity);
 }
 
 } // namespace ingot

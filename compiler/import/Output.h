@@ -19,8 +19,20 @@ struct Variable;
 /// The output of a node that is only there for its effects.
 struct Nothing {};
 
+/// An empty Optional. TensorFlow 2 gives one in place of each value that only the other branch of a
+/// conditional keeps for its gradient. An Optional that is not empty is just its value.
+struct Absent {};
+
 struct Strings {
   const proto::TensorProto *constant;
+};
+
+/// A string that shows tensors, and can only be printed.
+struct Text {
+  std::string pattern;
+  Tensors tensors;
+  /// How many elements of each to show.
+  int64_t limit;
 };
 
 /// Stands for a variable. A reference, unlike a resource handle, is read by any op that needs a
@@ -39,15 +51,22 @@ struct List {
   std::optional<Shape> elementShape;
   /// Whether a write past the end makes the list longer.
   bool grows = false;
+  /// A loop carries the list, so its capacity cannot change.
+  bool isCarried = false;
+  /// A loop around this point pops from the list, perhaps what an earlier iteration pushed.
+  bool isPoppedInLoop = false;
   /// Null until the shape of the elements is known, which may be at the first write.
   Tensor elements;
   /// Gives `elements`, for elements of a shape, in a loop that started without them.
   std::function<Tensor(Ints)> carryElements;
-  /// An int32 scalar, for a list that is pushed to and popped from. Any other list is always full.
+  /// An int32 scalar; null for a list that is always full.
   Tensor length;
+  /// A small constant that every element is known to be. TensorFlow's gradient of a loop pushes the
+  /// same shape or size in each iteration, and needs it as a constant when it pops it.
+  std::optional<Array> repeated;
 };
 
-using Output = std::variant<Nothing, Tensor, Complex, Strings, Reference, List>;
+using Output = std::variant<Nothing, Absent, Tensor, Complex, Strings, Text, Reference, List>;
 using Outputs = llvm::SmallVector<Output, 1>;
 
 /// "float32[2,3]", "a list" and so on.
@@ -61,6 +80,7 @@ bool haveSameType(Output &one, Output &other);
 
 /// The list's elements, which are zeros of `elementShape` if it has none yet.
 Tensor elementsOf(Builder &builder, const List &list, Ints elementShape);
+Tensor lengthOf(Builder &builder, const List &list);
 
 } // namespace ingot
 

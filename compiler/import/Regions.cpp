@@ -78,7 +78,7 @@ Tensor WhileBuilder::get(size_t number, Part part) const {
       (part == Part::Header ? loop.getBefore() : loop.getAfter()).getArgument(number));
 }
 
-void WhileBuilder::finish(Tensor condition) {
+scf::WhileOp WhileBuilder::finish(Tensor condition) {
   builder.setLoc(op.getLoc());
   enter(Part::Header);
   scf::ConditionOp::create(builder, predicateOf(condition), op.getBeforeArguments());
@@ -87,6 +87,12 @@ void WhileBuilder::finish(Tensor condition) {
   builder.setInsertionPointAfter(op);
   auto loop = scf::WhileOp::create(builder, ValueRange(initials).getTypes(), initials);
   moveRegions(std::exchange(op, loop), loop);
+  return loop;
+}
+
+void WhileBuilder::erase() {
+  builder.setInsertionPointAfter(op);
+  op.erase();
 }
 
 } // namespace ingot

@@ -46,7 +46,9 @@ public:
   Tensor get(size_t number, Part part) const;
   void set(size_t number, Tensor next) { nexts[number] = next.value(); }
   /// Moves the builder to after the loop.
-  void finish(Tensor condition);
+  mlir::scf::WhileOp finish(Tensor condition);
+  /// Removes the loop, finished or not, and moves the builder to where it was.
+  void erase();
 
 private:
   Builder &builder;

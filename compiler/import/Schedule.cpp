@@ -252,6 +252,8 @@ FailureOr<Step> Scheduler::makeLoop(const Scope *header, ArrayRef<FlatNode *> no
     const Scope *scope = scopes.of(node);
     if (node->writesInput(0))
       loop->writers.push_back(node);
+    if (node->kind == NodeKind::List)
+      loop->listNodes.push_back(node);
     if (scope == header && node->kind == NodeKind::Carry)
       loop->carries.emplace_back(node, invariants.contains(node));
     else if (scope == header->body && isLoopSwitch(*node))

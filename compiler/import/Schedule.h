@@ -38,6 +38,7 @@ struct Loop {
   bool bodyUsesHeader = false;
   /// All nodes of the loop that may change a variable.
   std::vector<FlatNode *> writers;
+  std::vector<FlatNode *> listNodes;
 };
 
 /// A node that changes a variable runs as late as it can, so that a read which no edge puts after

@@ -124,7 +124,7 @@ Tensor TrainingImporter::addLoss(Function &function, Tensor output) {
 }
 
 Tensors TrainingImporter::importGradients(Function &function) {
-  GraphImporter importer(module.source, module.cut.feeds, *program.graph, function);
+  GraphImporter importer(module.source, module.cut, *program.graph, function);
   Tensors wrt =
       llvm::map_to_vector<4>(weights, [&](Variable *weight) { return function.pin(*weight); });
   if (failed(module.run(importer, program, function)))

@@ -101,7 +101,7 @@ LogicalResult Variables::load(Variable &variable) {
   if (saved->dtype() != variable.dtype || !matches(variable.shape, saved->shape()))
     return emitError(variable.location)
            << "is " << nameOf(*variable.dtype) << (variable.shape ? toString(*variable.shape) : "")
-           << ", but its saved value is " << typeName(saved->dtype(), saved->shape());
+           << ", but its saved value is " << describeType(saved->dtype(), saved->shape());
   variable.shape = Shape(saved->shape());
   variable.value = std::move(*saved);
   return success();
