@@ -17,6 +17,7 @@ add_subdirectory(codegen)
 add_subdirectory(compiler/import)
 add_subdirectory(compiler)
 add_subdirectory(compiler/view)
+add_subdirectory(compiler/train)
 add_subdirectory(tools)
 
 include(cmake/Install.cmake)

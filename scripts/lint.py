@@ -93,6 +93,8 @@ def standalone_command(source: Path, build: Path) -> tuple[str, ...]:
     base = (f"{language[0]}-{LLVM_VERSION}", language[1], "-Wall", "-Wextra", f"-I{ROOT}")
     included = re.findall(r'^#include [<"](\w+\.h)[>"]', source.read_text(), re.MULTILINE)
     found = [sorted((build / "test").rglob(name)) for name in included]
+    if "mpi.h" in included:
+        found.append(sorted(Path("/usr/lib").glob("*/openmpi/include/mpi.h")))
     commands = [
         (*base, *(f"-isystem{header.parent}" for header in headers))
         for headers in itertools.product(*filter(None, found))

@@ -30,3 +30,8 @@ if shutil.which("qemu-x86_64"):
     config.available_features.add("qemu")
 if os.path.exists(os.path.join(config.test_exec_root, "aarch64-runner")):
     config.available_features.add("aarch64-runner")
+if shutil.which("mpirun") and shutil.which("mpicc"):
+    config.available_features.add("mpi")
+    # Containers often run as root, on one core. Shared memory keeps the test off the network.
+    mpirun = "mpirun --allow-run-as-root --oversubscribe --mca btl self,vader"
+    config.substitutions.append(("%mpirun", mpirun))

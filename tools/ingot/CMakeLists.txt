@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED CONFIG)
 
-ingot_program(ingot USES IngotCompiler IngotView CLI11::CLI11 SOURCES
+ingot_program(ingot USES IngotCompiler IngotTrain IngotView CLI11::CLI11 SOURCES
   Bench.cpp
   CommandLine.cpp
   Compile.cpp
@@ -13,6 +13,8 @@ ingot_program(ingot USES IngotCompiler IngotView CLI11::CLI11 SOURCES
   PrintArray.cpp
   Run.cpp
   Timings.cpp
+  Train.cpp
+  TrainingFlags.cpp
 )
 add_dependencies(ingot ingot-devices ingot-runner)
 # Parsing a command line takes no time, but optimising CLI11 does.

@@ -11,6 +11,7 @@ void addCompileCommand(Command program);
 void addRunCommand(Command program);
 void addBenchCommand(Command program);
 void addOpsCommand(Command program);
+void addTrainCommand(Command program);
 void addInspectCommand(Command program);
 void addExportCommand(Command program);
 void addDevicesCommand(Command program);

@@ -9,6 +9,7 @@
 #include "compiler/formats/OutputFile.h"
 #include "tools/ingot/Commands.h"
 #include "tools/ingot/Flags.h"
+#include "tools/ingot/TrainingFlags.h"
 
 #include "llvm/Support/Path.h"
 
@@ -31,7 +32,8 @@ std::string describeBytes(int64_t bytes) {
 
 class Compile {
 public:
-  explicit Compile(Command command) : model(command) {
+  explicit Compile(Command command)
+      : model(command), training(command, TrainingFlags::Use::Compile) {
     command.option("--name", "NAME", name,
                    "Prefix of the files and symbols (default: the model's)");
     command.option("-o,--output", "DIR", folder, "Where to write (default: here)");
@@ -45,6 +47,8 @@ public:
 
   Error run() {
     if (Error error = checkFlags())
+      return error;
+    if (Error error = training.resolve(model.selection))
       return error;
     if (Error error = model.resolve())
       return error;
@@ -121,6 +125,7 @@ private:
   }
 
   ModelFlags model;
+  TrainingFlags training;
   CompileOptions options;
   std::string name, folder, kind = "static", className;
   bool isQuiet = false;

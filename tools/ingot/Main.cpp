@@ -12,6 +12,7 @@ int main(int argc, char **argv) {
     ingot::addRunCommand(program);
     ingot::addBenchCommand(program);
     ingot::addOpsCommand(program);
+    ingot::addTrainCommand(program);
     ingot::addInspectCommand(program);
     ingot::addExportCommand(program);
     ingot::addDevicesCommand(program);

@@ -1,0 +1,6 @@
+ingot_library(IngotTrain SOURCES
+  Dataset.cpp
+  Save.cpp
+  Trainer.cpp
+  USES IngotCompiler IngotView
+)

@@ -1,0 +1,61 @@
+// Calls a compiled training step on batch after batch.
+
+#ifndef INGOT_COMPILER_TRAIN_TRAINER_H
+#define INGOT_COMPILER_TRAIN_TRAINER_H
+
+#include "compiler/Instance.h"
+#include "compiler/import/Import.h"
+#include "compiler/train/Dataset.h"
+
+namespace ingot {
+
+struct TrainingPlan {
+  /// In all, counting those of a run that is resumed.
+  int64_t epochs = 1;
+  int64_t batch = 32;
+  double learningRate = 0.01;
+  /// The learning rate is multiplied by this after each epoch.
+  double learningRateDecay = 1;
+  bool keepsOrder = false;
+  int64_t seed = 0;
+};
+
+/// Adds a feed, with the shape of a batch, for each array of `data`.
+void addFeeds(Selection &selection, const Dataset &data, int64_t batch);
+
+/// The position in the data follows from the instance's count of steps alone, so a run that is
+/// resumed sees the batches that it would have seen. Rows that do not fill a batch are left out.
+class Trainer {
+public:
+  /// `constants` are the feeds that are the same in every step.
+  Trainer(Instance &instance, const Dataset &data, const llvm::StringMap<Array> &constants,
+          const TrainingPlan &plan)
+      : instance(instance), data(data), constants(constants), plan(plan) {}
+
+  /// Calls `init`, if there is one, on the first rows.
+  llvm::Error initialize();
+  /// Sets all variables from a checkpoint that an earlier run saved.
+  llvm::Error resume(llvm::StringRef prefix);
+
+  int64_t stepsPerEpoch() const { return data.size() / plan.batch; }
+  int64_t stepsDone() const { return steps; }
+  bool isDone() const { return steps / stepsPerEpoch() >= plan.epochs; }
+  /// Trains on the next batch, and gives its loss.
+  llvm::Expected<double> step();
+
+private:
+  llvm::Expected<Arrays> call(const FunctionInfo &function, Ints rows);
+  llvm::Expected<Array> valueOf(const TensorInfo &feed, Ints rows) const;
+
+  Instance &instance;
+  const Dataset &data;
+  const llvm::StringMap<Array> &constants;
+  const TrainingPlan &plan;
+  int64_t steps = 0;
+  /// The rows of the current epoch.
+  std::vector<int64_t> order;
+};
+
+} // namespace ingot
+
+#endif

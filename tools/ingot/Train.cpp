@@ -1,0 +1,197 @@
+// ingot train
+
+#include "compiler/Diagnostics.h"
+#include "compiler/Pipeline.h"
+#include "compiler/formats/FileError.h"
+#include "compiler/train/Save.h"
+#include "compiler/train/Trainer.h"
+#include "tools/ingot/Commands.h"
+#include "tools/ingot/Flags.h"
+#include "tools/ingot/TrainingFlags.h"
+
+#include "llvm/Support/Process.h"
+
+#include <chrono>
+#include <csignal>
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace ingot {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+volatile std::sig_atomic_t isInterrupted = 0;
+
+/// The first signal ends the training after its step. A second one ends the program.
+void interrupt(int signal) {
+  isInterrupted = 1;
+  std::signal(signal, SIG_DFL);
+}
+
+/// Prints a line for each epoch. On a terminal the line is there, and moves on, while it runs.
+class EpochReport {
+public:
+  EpochReport(const Trainer &trainer, int64_t epochs) : trainer(trainer), epochs(epochs) {}
+
+  void add(double loss) {
+    // Faster than this, the line could not be read.
+    constexpr auto kRedrawInterval = std::chrono::milliseconds(100);
+    total += loss;
+    ++count;
+    if (trainer.stepsDone() % trainer.stepsPerEpoch() == 0)
+      finishLine();
+    else if (isLive && Clock::now() - drawn > kRedrawInterval)
+      draw();
+  }
+
+  void finishLine() {
+    if (count == 0)
+      return;
+    draw();
+    llvm::outs() << '\n';
+    llvm::outs().flush();
+    total = 0;
+    count = 0;
+    start = drawn;
+  }
+
+private:
+  void draw() {
+    drawn = Clock::now();
+    int64_t last = trainer.stepsDone() - 1, perEpoch = trainer.stepsPerEpoch();
+    llvm::outs() << (isLive ? "\r\x1b[K" : "")
+                 << llvm::formatv("epoch {0}/{1}  step {2}/{3}  loss ", (last / perEpoch) + 1,
+                                  epochs, (last % perEpoch) + 1, perEpoch)
+                 << llvm::format("%.6g  %.2f s", total / static_cast<double>(count),
+                                 std::chrono::duration<double>(drawn - start).count());
+    llvm::outs().flush();
+  }
+
+  const Trainer &trainer;
+  int64_t epochs, count = 0;
+  double total = 0;
+  bool isLive = llvm::sys::Process::StandardOutIsDisplayed();
+  Clock::time_point start = Clock::now(), drawn = start;
+};
+
+class Train {
+public:
+  explicit Train(Command command) : flags(command), training(command, TrainingFlags::Use::Train) {
+    command.option("--data", "FILE.npz", dataPath, "An array for each feed, with a row an example")
+        .required();
+    command.option("--array", "FEED=ARRAY", arrays, "Which arrays to use (default: all, by name)");
+    command.option("-o,--output", "PATH", outputs,
+                   "A checkpoint's prefix, or a frozen .pb or .pbtxt; may be repeated");
+    command.option("--resume", "PREFIX", resumeFrom, "Go on from a checkpoint that -o saved");
+    command.option("--epochs", "N", plan.epochs, "Passes over the data, in all (default 1)")
+        .within(1, INT32_MAX);
+    command.option("--batch", "N", plan.batch, "Examples in a step (default 32)")
+        .within(1, INT32_MAX);
+    command.option("--learning-rate", "X", plan.learningRate, "In the first epoch (default 0.01)");
+    command.option("--learning-rate-decay", "X", plan.learningRateDecay,
+                   "Multiplies it after each epoch (default 1)");
+    command.option("--save-every", "N", saveEvery, "Also save after every N epochs")
+        .within(1, INT32_MAX);
+    command.flag("--no-shuffle", plan.keepsOrder, "Take the examples in the file's order");
+    addRunFlags(command, runOptions);
+    addCompileFlags(command, options);
+  }
+
+  Error run() {
+    if (Error error = prepare())
+      return error;
+    Trainer trainer(*instance, data, flags.inputs, plan);
+    if (Error error = resumeFrom.empty() ? trainer.initialize() : trainer.resume(resumeFrom))
+      return error;
+    if (outputs.empty())
+      llvm::errs() << "note: nothing will be saved; say where with -o\n";
+    for (int signal : {SIGINT, SIGTERM})
+      std::signal(signal, interrupt);
+    if (Error error = train(trainer))
+      return error;
+    if (Error error = save())
+      return error;
+    if (isInterrupted)
+      llvm::outs() << "interrupted after step " << trainer.stepsDone() << '\n';
+    for (const std::string &path : outputs)
+      llvm::outs() << "saved " << path << '\n';
+    return Error::success();
+  }
+
+private:
+  Error prepare() {
+    if (!(plan.learningRate > 0 && plan.learningRateDecay > 0))
+      return usageError("--learning-rate and --learning-rate-decay must be positive");
+    if (Error error = training.resolve(flags.selection))
+      return error;
+    if (Error error = flags.resolve())
+      return error;
+    if (Error error = Dataset::read(dataPath, arrays).moveInto(data))
+      return error;
+    plan.batch = std::min(plan.batch, data.size());
+    plan.seed = runOptions.seed;
+    addFeeds(flags.selection, data, plan.batch);
+
+    // Compiling uses a model up, and saving needs one.
+    Expected<Model> compiled = flags.readModel();
+    if (!compiled)
+      return compiled.takeError();
+    if (Error error = instantiate(std::move(*compiled), flags.selection, options, runOptions)
+                          .moveInto(instance))
+      return error;
+    return outputs.empty() ? Error::success() : flags.readModel().moveInto(model);
+  }
+
+  Error train(Trainer &trainer) {
+    EpochReport report(trainer, plan.epochs);
+    while (!trainer.isDone() && !isInterrupted) {
+      Expected<double> loss = trainer.step();
+      if (!loss)
+        return inFile(flags.path, loss.takeError());
+      report.add(*loss);
+      bool isDue =
+          saveEvery > 0 && trainer.stepsDone() % (saveEvery * trainer.stepsPerEpoch()) == 0;
+      if (isDue && !trainer.isDone())
+        if (Error error = save())
+          return error;
+    }
+    report.finishLine();
+    return Error::success();
+  }
+
+  /// One path that cannot be written does not keep the work from the others.
+  Error save() {
+    Error errors = Error::success();
+    for (const std::string &path : outputs)
+      errors = joinErrors(std::move(errors), saveTrained(*instance, model, flags.selection, path));
+    return errors;
+  }
+
+  ModelFlags flags;
+  TrainingFlags training;
+  CompileOptions options;
+  RunOptions runOptions;
+  TrainingPlan plan;
+  std::string dataPath, resumeFrom;
+  std::vector<std::string> arrays, outputs;
+  int64_t saveEvery = 0;
+
+  Dataset data;
+  Model model;
+  std::unique_ptr<Instance> instance;
+};
+
+} // namespace
+
+void addTrainCommand(Command program) {
+  program
+      .addCommand("train", "Train or fine-tune a model with a compiled step",
+                  {"ingot train model.pb --loss cross-entropy --data train.npz -o trained.pb",
+                   "ingot train saved_model/ --loss mse --weights 'head/*' --optimizer adam \\",
+                   "    --data train.npz --array features=x --array labels=y --epochs 20 -o ckpt"})
+      .implement<Train>();
+}
+
+} // namespace ingot

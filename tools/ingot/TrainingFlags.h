@@ -1,0 +1,29 @@
+// The flags that describe a training step, for `compile` and `train`.
+
+#ifndef INGOT_TOOLS_INGOT_TRAININGFLAGS_H
+#define INGOT_TOOLS_INGOT_TRAININGFLAGS_H
+
+#include "compiler/import/Import.h"
+#include "tools/ingot/CommandLine.h"
+
+namespace ingot {
+
+class TrainingFlags {
+public:
+  enum class Use : uint8_t { Compile, Train };
+
+  TrainingFlags(Command command, Use use);
+
+  /// Checks the flags, and sets `selection.training` if there is a `--loss`.
+  llvm::Error resolve(Selection &selection);
+
+private:
+  Command command;
+  Training training;
+  std::string loss, optimizer = "sgd";
+  double momentum = 0, decay = 0;
+};
+
+} // namespace ingot
+
+#endif
