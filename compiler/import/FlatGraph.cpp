@@ -79,15 +79,16 @@ void FlatNode::forEachSource(function_ref<void(FlatNode *)> visit) const {
   llvm::for_each(controls, visit);
 }
 
+bool writesVariables(StringRef op) {
+  bool scatters =
+      op.starts_with("ResourceScatter") || (op.starts_with("Scatter") && op != "ScatterNd");
+  return scatters || op.contains("Apply") || op.contains("Assign") || op.ends_with("CountUpTo");
+}
+
 bool FlatNode::writesInput(size_t index) const {
-  if (kind != NodeKind::Formula)
-    return false;
-  StringRef op = def->op();
-  if (op.contains("Apply"))
-    return true;
-  op.consume_front("Resource");
-  bool scatters = op.starts_with("Scatter") && def->op() != "ScatterNd";
-  return index == 0 && (op.contains("Assign") || scatters || op == "CountUpTo");
+  // An optimiser's op takes several variables, and any other only one.
+  return kind == NodeKind::Formula && writesVariables(def->op()) &&
+         (index == 0 || StringRef(def->op()).contains("Apply"));
 }
 
 LogicalResult sortNodes(FlatGraph &graph, ArrayRef<FlatNode *> roots) {

@@ -61,6 +61,9 @@ enum class NodeKind : uint8_t {
 /// The kind of node that an op gives, not counting calls of functions by their names.
 NodeKind kindOf(llvm::StringRef op);
 
+/// Whether an op of the op table may change a variable.
+bool writesVariables(llvm::StringRef op);
+
 struct FlatNode;
 
 struct Edge {
@@ -100,10 +103,7 @@ struct FlatGraph {
   std::vector<FlatNode *> nodes;
   /// The tensors that were asked for, in order.
   std::vector<Edge> results;
-  /// The nodes of the model's own graph that are needed, and the functions that they call.
-  std::vector<const proto::NodeDef *> originals;
-  std::vector<const proto::FunctionDef *> functions;
-  /// Where to find each output of those nodes that is used or fed.
+  /// Where to find each output of the model's own graph that is used or fed.
   std::map<Port, Edge> originalOutputs;
 
   std::deque<FlatNode> storage;

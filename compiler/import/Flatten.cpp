@@ -3,7 +3,6 @@
 
 #include "compiler/import/FlatGraph.h"
 
-#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -145,7 +144,7 @@ private:
   Instance root{rootBody};
   /// The position of each feed in the cut, and its node once it is needed.
   std::map<Port, std::pair<int64_t, FlatNode *>> feeds;
-  llvm::MapVector<const proto::FunctionDef *, std::unique_ptr<Body>> bodies;
+  DenseMap<const proto::FunctionDef *, std::unique_ptr<Body>> bodies;
   std::deque<Instance> instances;
   std::deque<Site> sites;
   std::vector<std::function<void()>> work;
@@ -192,8 +191,6 @@ Site &Flattener::siteOf(Instance &instance, const proto::NodeDef &original) {
       def = &graph->copies.emplace_back(original);
       substitute(*graph->copies.back().mutable_attr(), instance.attributes);
     }
-  } else {
-    graph->originals.push_back(def);
   }
   Site &site = sites.emplace_back(Site{instance, *def, name, source.locate(original, name),
                                        instance.site ? instance.site->depth + 1 : 0});
@@ -371,9 +368,8 @@ FlatNode *Flattener::done(Instance &callee) {
     node.controls = {callee.pivot};
     for (const proto::NodeDef &def : callee.function->node_def()) {
       // Functions from before control results existed run all of their stateful nodes.
-      bool hasEffect = FlatNode{kindOf(def.op()), &def, "", node.location}.writesInput(0) ||
-                       def.op() == "Assert";
-      if (hasEffect || listed.contains(def.name()))
+      if ((kindOf(def.op()) == NodeKind::Formula && writesVariables(def.op())) ||
+          def.op() == "Assert" || listed.contains(def.name()))
         node.controls.push_back(completion(callee, def));
     }
   };
@@ -521,7 +517,6 @@ std::unique_ptr<FlatGraph> Flattener::run(ArrayRef<NamedPort> results,
   }
   if (hasFailed || failed(sortNodes(*graph, roots)))
     return nullptr;
-  llvm::append_range(graph->functions, llvm::make_first_range(bodies));
   return std::move(graph);
 }
 

@@ -16,6 +16,25 @@ enum ArgumentPosition : int64_t { Labels = int64_t{1} << 32, Gradients, Learning
 /// TensorFlow starts Adagrad's sum of squares here, so that its first steps are not huge.
 constexpr double kInitialAdagradSum = 0.1;
 
+struct Hyperparameters {
+  double momentum, decay;
+};
+
+/// TensorFlow's, and a momentum of 0.9 where it has none.
+Hyperparameters defaultsOf(Optimizer optimizer) {
+  switch (optimizer) {
+  case Optimizer::Adam:
+    return {.momentum = 0.9, .decay = 0.999};
+  case Optimizer::Adadelta:
+    return {.momentum = 0, .decay = 0.95};
+  case Optimizer::RmsProp:
+  case Optimizer::CenteredRmsProp:
+    return {.momentum = 0, .decay = 0.9};
+  default:
+    return {.momentum = 0.9, .decay = 0};
+  }
+}
+
 /// One step of an optimiser for one tensor of weights.
 class WeightUpdate {
 public:
@@ -46,12 +65,8 @@ void WeightUpdate::apply(const Training &training, Tensor gradient, Tensor rate,
   rate = cast(rate, weights.dtype());
   auto number = [&](double value) { return weights.scalar(value); };
   Tensor epsilon = number(training.epsilon);
-  Tensor decay = number(training.decay.value_or(training.optimizer == Optimizer::Adam       ? 0.999
-                                                : training.optimizer == Optimizer::Adadelta ? 0.95
-                                                                                            : 0.9));
-  bool isRmsProp =
-      training.optimizer == Optimizer::RmsProp || training.optimizer == Optimizer::CenteredRmsProp;
-  Tensor momentum = number(training.momentum.value_or(isRmsProp ? 0 : 0.9));
+  Tensor decay = number(training.decay.value_or(defaultsOf(training.optimizer).decay));
+  Tensor momentum = number(training.momentum.value_or(defaultsOf(training.optimizer).momentum));
   switch (training.optimizer) {
   case Optimizer::GradientDescent:
     applyGradientDescent(weights, rate, gradient);

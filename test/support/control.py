@@ -6,8 +6,9 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from graphs import Graph, Raw, Tensor, as_array, shape
 from numpy.typing import ArrayLike
+
+from graphs import Graph, Raw, Tensor, as_array, shape
 
 _numbers = itertools.count()
 

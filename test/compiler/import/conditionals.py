@@ -2,6 +2,7 @@
 """Switch and Merge, If and Case."""
 
 import numpy as np
+
 from control import branch, function, variable
 from graphs import Graph, normal
 

@@ -2,6 +2,7 @@
 """Calls are inlined."""
 
 import numpy as np
+
 from control import function, variable
 from graphs import Graph, Raw, Tensor, normal
 

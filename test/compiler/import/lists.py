@@ -2,6 +2,7 @@
 """TensorArray and TensorList."""
 
 import numpy as np
+
 from control import branch, loop
 from graphs import Graph, normal
 

@@ -2,6 +2,7 @@
 """Frames of TensorFlow 1, and While."""
 
 import numpy as np
+
 from control import branch, function, loop, variable
 from graphs import Graph, normal, shape
 

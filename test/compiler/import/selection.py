@@ -2,6 +2,7 @@
 """Feeds, fetches, defaults, and the messages for a wrong choice or a broken graph."""
 
 import numpy as np
+
 from graphs import Graph, Raw, Tensor, normal, shape
 
 a = normal(2, 3)

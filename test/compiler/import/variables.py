@@ -2,6 +2,7 @@
 """The order of reads and writes, and variables that have no value."""
 
 import numpy as np
+
 from control import variable
 from graphs import Graph, normal, shape
 

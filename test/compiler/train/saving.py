@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+
 from control import function, variable
 from files import enter_scratch_folder, ingot, run, same, write
 from graphs import Graph, normal

@@ -5,6 +5,7 @@ import os
 import shlex
 
 import numpy as np
+
 from files import enter_scratch_folder, ingot, write
 from graphs import Graph, integers, normal
 
