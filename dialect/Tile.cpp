@@ -45,8 +45,12 @@ Tile chooseTile(const Cpu &cpu, DType dtype, int64_t rows, int64_t rowRun, int64
         best = {height, width.value_or(vectors * lanes), cycles};
     }
   }
-  if (!width && columns < lanes)
-    best.columns = static_cast<int64_t>(llvm::PowerOf2Ceil(columns));
+  if (columns < lanes) {
+    // The lanes that the columns leave take further steps along the depth.
+    auto used = static_cast<int64_t>(llvm::PowerOf2Ceil(columns));
+    best.columns = width.value_or(used);
+    best.cycles *= static_cast<double>(used) / static_cast<double>(lanes);
+  }
   return best;
 }
 

@@ -14,6 +14,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/GenerateKernels.cpp
   cpu/Kernel.cpp
   cpu/Map.cpp
+  cpu/Microkernel.cpp
   cpu/Product.cpp
   cpu/Reduce.cpp
   cpu/Sequential.cpp

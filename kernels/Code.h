@@ -17,8 +17,6 @@ namespace ingot {
 /// What the code may assume of the device that runs it.
 struct CodeTarget {
   bool hasFma = true;
-  /// Whether a store of some lanes of a vector is one fast instruction.
-  bool hasMaskedStores = false;
   /// Whether the device's own `exp`, `tanh` and so on are fast, so that none need be spelled out.
   bool hasMathFunctions = false;
 };

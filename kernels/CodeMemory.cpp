@@ -65,10 +65,9 @@ void Code::store(Memory memory, const Index &index, Element value) {
     memref::StoreOp::create(*this, value.value(), memory.memref, first);
   } else if (index.lanes() == index.width()) {
     vector::StoreOp::create(*this, value.value(), memory.memref, first);
-  } else if (device.hasMaskedStores) {
-    vector::MaskedStoreOp::create(*this, memory.memref, first, laneMask(index, {}), value.value());
   } else {
-    // Two shorter vectors, which may overlap, cover any number of lanes.
+    // Two shorter vectors, which may overlap, cover any number of lanes. A masked store is slower
+    // everywhere: a load near it must wait until it has reached the cache.
     int64_t half = index.width() / 2;
     Index start = index - Index::lanes(index.lanes()) + Index::lanes(half);
     for (int64_t skip : {int64_t{0}, index.lanes() - half})

@@ -30,7 +30,7 @@ def PackOperands : GraphPass<"pack-operands"> {
   let summary = "Lay out the right operands of products as the CPU's tiles read them";
   let description = [{
     Packing is made of ordinary ops, so that of constants folds, and that of anything else becomes a
-    kernel, where it pays. A product too narrow for tiles becomes a reduction.
+    kernel, where it pays. One row times a transposed matrix becomes a reduction.
   }];
   let options = cpuOptions # [
     Option<"anyRows", "any-rows", "bool", "false",

@@ -12,8 +12,6 @@ namespace ingot {
 #define GEN_PASS_DEF_PACKOPERANDS
 #include "passes/Passes.h.inc"
 
-/// With fewer columns than this, vectors do better along the depth, if it fills them.
-constexpr int64_t kMinColumns = 4;
 /// Panels that suit this many rows serve from one row to thousands.
 constexpr int64_t kTypicalRows = 32;
 
@@ -60,12 +58,9 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     if (depth == 1)
       return lhs * rhs;
 
+    // One row by a transposed matrix is a dot product for each column, and needs no copy.
     StrideAnalysis strides;
-    bool runsAlongDepth = strides.loops(op.getLhs(), 1, depth).front() >= lanes &&
-                          strideAlong(op.getLhs(), lhs.rank() - 1) == 1;
-    bool rhsRunsAlongDepth = strideAlong(op.getRhs(), rhs.rank() - 2) == 1;
-    if (runsAlongDepth &&
-        (columns < kMinColumns || (rows == 1 && rhsRunsAlongDepth && !isConstant)))
+    if (rows == 1 && depth >= lanes && !isConstant && strideAlong(op.getRhs(), rhs.rank() - 2) == 1)
       return reshape(sum(expandDims(lhs, -2) * expandDims(transposed(rhs), -3), -1),
                      shapeOf(op.getResult()));
 

@@ -32,10 +32,12 @@ static double cyclesWith(const Cpu &cpu, ConvOp op, int64_t tile) {
   int64_t tiles = countTiles(result, tile), span = Winograd::spanOf(tile), depth = span * span * in;
   double sums = chooseTile(cpu, DType::F32, tiles, tiles, out).cycles * static_cast<double>(depth);
   double weights = static_cast<double>(depth * out * bytesOf(DType::F32)) / kWeightBytesPerCycle;
-  // Each transformed vector is computed, stored, and loaded again from the outer caches.
-  constexpr int64_t kTransformCycles = 7;
-  int64_t vectors = llvm::divideCeilSigned(in, lanes) + llvm::divideCeilSigned(out, lanes);
-  int64_t transforms = tile == 1 ? 0 : tiles * span * span * vectors * kTransformCycles;
+  // Each transformed vector is computed, stored, and loaded again from the outer caches. Those of
+  // the input are masked for its padding as well.
+  constexpr int64_t kInputCycles = 10, kOutputCycles = 5;
+  int64_t perPoint = llvm::divideCeilSigned(in, lanes) * kInputCycles +
+                     llvm::divideCeilSigned(out, lanes) * kOutputCycles;
+  int64_t transforms = tile == 1 ? 0 : tiles * span * span * perPoint;
   return std::max(sums, weights) + static_cast<double>(transforms);
 }
 

@@ -11,6 +11,8 @@ constexpr double kMinParallelCycles = 30e3;
 /// Claiming a task takes about a hundredth of this.
 constexpr double kTaskCycles = 10e3;
 constexpr int64_t kMaxTasks = 128;
+/// The instructions of the shortest polynomial.
+constexpr int64_t kLongChain = 12;
 
 static int64_t fewestLanes(const Cpu &cpu, Block &graph) {
   int64_t lanes = lanesOf(cpu, DType::F32);
@@ -22,10 +24,7 @@ static int64_t fewestLanes(const Cpu &cpu, Block &graph) {
 }
 
 Kernel::Kernel(const Cpu &cpu, int64_t maxLanes, Block &graph, Block &body)
-    : cpu(cpu),
-      // Mask registers came with vectors of 512 bits.
-      code(body, {.hasFma = cpu.hasFma, .hasMaskedStores = cpu.vectorBytes >= 64},
-           largestTensorIn(graph)),
+    : cpu(cpu), code(body, {.hasFma = cpu.hasFma}, largestTensorIn(graph)),
       emitter(code, graph, body.getArguments().drop_back(2)), lanes(fewestLanes(cpu, graph)),
       maxLanes(maxLanes), firstTask(body.getArguments().end()[-2]),
       endTask(body.getArguments().back()) {}
@@ -57,6 +56,9 @@ void Kernel::forEachVectorIn(const Index &first, Ints loops, int64_t step, Vecto
 
 void Kernel::forEachVector(ValueRange values, int64_t size, int64_t run, VectorBody body) {
   Shape loops = strides.loops(values, 1, run);
+  // Gathering whole vectors costs less than a long computation on a lane or two.
+  if (loops.front() * 4 < lanes && instructionsFor(values) >= kLongChain)
+    loops = {run};
   llvm::append_range(loops, strides.loops(values, run, size));
   // Inner loops are nested, which spares divisions, as far as enough is left for the tasks to
   // share.
@@ -81,7 +83,7 @@ void Kernel::forEachVector(ValueRange values, int64_t size, int64_t run, VectorB
 int64_t Kernel::lanesFor(ValueRange values) const {
   // A polynomial is one long chain of dependent steps, and a core does not look far enough ahead to
   // overlap many of those. A vector of several registers interleaves them.
-  constexpr int64_t kLongChain = 12, kCrowded = 100;
+  constexpr int64_t kCrowded = 100;
   int64_t instructions = instructionsFor(values);
   return instructions < kLongChain || instructions > kCrowded ? lanes
                                                               : std::min(2 * lanes, maxLanes);

@@ -1,12 +1,10 @@
 // Matrix products, and through `windows` the dense convolutions.
 //
-// A tile of the result stays in registers while the depth is summed: each step loads a few vectors
-// of the right operand and broadcasts a few elements of the left. The left operand is read through
-// its views where it lies, so only the right one is ever packed. Around that, a panel of columns
-// stays in cache while a block of rows passes by it.
+// The left operand is read through its views where it lies, so only the right one is ever packed.
+// A panel of its columns stays in cache while a block of rows passes by it, a tile at a time.
 
 #include "dialect/Tile.h"
-#include "kernels/cpu/Kernel.h"
+#include "kernels/cpu/Microkernel.h"
 
 using namespace mlir;
 
@@ -35,7 +33,7 @@ private:
     /// Whether the rows that are left over after the whole tiles belong to it.
     Element isLast;
   };
-  /// A range of the outermost loop along the depth.
+  /// A range of the microkernel's parts of the depth.
   struct Slice {
     Index begin, end;
   };
@@ -46,9 +44,8 @@ private:
   void emitStagedBlock(const Block &block);
   void forEachTile(const Block &block, TileBody body);
   Elements sumTile(const Block &block, const Index &number, int64_t height, const Slice &slice);
-  Elements sumDepth(size_t level, const Index &k, const Slice &slice, Elements sums, int64_t unroll,
-                    function_ref<void(const Index &, int64_t, Elements &)> step);
-  Index rightIndex(const Block &block, const Index &k, const Index &column) const;
+  /// Where a panel starts in the right operand.
+  Index panelOf(const Block &block) const;
   void prefetchNext(const Block &block, const Index &number, const Index &k, const Slice &slice);
   void finish(const Block &block, const Index &row, const Index &column, Element sum);
 
@@ -60,8 +57,7 @@ private:
   bool packed;
   int64_t batches, rows, depth, columns;
   Tile tile;
-  /// The loops along the depth, from the innermost outwards.
-  Shape depthLoops;
+  Microkernel microkernel;
   int64_t panels = 1, tilesPerBlock = 1, rowBlocks = 1, slices = 1;
   bool panelsOutside = false;
   std::optional<Memory> stage;
@@ -73,7 +69,7 @@ Product::Product(Kernel &kernel, Operation *op)
       dtype(dtypeOf(lhs)), packed(isa<PackedMatMulOp>(op)),
       batches(product(shapeOf(lhs).drop_back(2))), rows(shapeOf(lhs).end()[-2]),
       depth(shapeOf(lhs).back()), columns(shapeOf(op->getResult(0)).back()),
-      depthLoops(kernel.strides.loops(lhs, 1, depth)) {
+      microkernel(kernel, lhs, rhs, columns, shapeOf(rhs).back()) {
   int64_t rowRun = kernel.strides.loops(lhs, depth, rows * depth).front();
   tile = chooseTile(kernel.cpu, dtype, rows, rowRun, columns,
                     packed ? std::optional(shapeOf(rhs).back()) : std::nullopt);
@@ -90,7 +86,7 @@ void Product::chooseBlocking() {
   slices = llvm::divideCeilSigned(depth, kMaxSliceDepth);
   if (tiles > 1 && panelBytes > cpu.level2Bytes / 3)
     slices = std::max(slices, llvm::divideCeilSigned(panelBytes, cpu.level2Bytes / 4));
-  slices = std::min(slices, depthLoops.back());
+  slices = std::min(slices, microkernel.parts());
   bool staged = slices > 1 || instructionsFor(kernel.emitter.results()) > kMaxInlineEpilogue;
 
   // Windows overlap, so a row may take much less memory than its depth.
@@ -146,7 +142,7 @@ void Product::finish(const Block &block, const Index &row, const Index &column, 
 
 void Product::emitBlock(const Block &block) {
   forEachTile(block, [&](const Index &number, int64_t height) {
-    Elements sums = sumTile(block, number, height, {0, depthLoops.back()});
+    Elements sums = sumTile(block, number, height, {0, microkernel.parts()});
     const Element *sum = sums.begin();
     for (int64_t row : llvm::seq(height))
       for (const Index &column : kernel.vectors(0, block.columns))
@@ -161,7 +157,7 @@ void Product::emitStagedBlock(const Block &block) {
   auto whole = [](const Index &column) { return Index::lanes(column.width()) + column.constant(); };
 
   code.loop(0, slices, [&](const Index &part) {
-    int64_t outermost = depthLoops.back();
+    int64_t outermost = microkernel.parts();
     Slice slice{code.divide(part * outermost, slices), code.divide((part + 1) * outermost, slices)};
     Element isFirst = code.isWithin(part, 1);
     forEachTile(block, [&](const Index &number, int64_t height) {
@@ -195,11 +191,10 @@ void Product::emitStagedBlock(const Block &block) {
   code.loop(firstRow, endRow, finishRow);
 }
 
-Index Product::rightIndex(const Block &block, const Index &k, const Index &column) const {
+Index Product::panelOf(const Block &block) const {
   if (!packed)
-    return (block.batch * depth + k) * columns + block.firstColumn + column;
-  return (block.batch * panels * tile.columns + block.firstColumn) * depth + k * tile.columns +
-         column;
+    return block.batch * depth * columns + block.firstColumn;
+  return (block.batch * panels * tile.columns + block.firstColumn) * depth;
 }
 
 /// Large weights come from main memory on every call. While the tiles of a block reuse one slice,
@@ -212,73 +207,23 @@ void Product::prefetchNext(const Block &block, const Index &number, const Index 
   bool wholeHeight = rowBlocks == 1 || (panelsOutside && slices == 1);
   int64_t tiles = wholeHeight ? llvm::divideCeilSigned(rows, tile.rows) : tilesPerBlock;
   Index turn = wholeHeight ? number : number - block.firstTile;
-  int64_t share = llvm::divideCeilSigned(tile.columns, tiles), inner = depth / depthLoops.back();
+  int64_t share = llvm::divideCeilSigned(tile.columns, tiles), inner = microkernel.partDepth();
   Index step = turn * (depth / slices) + k - slice.begin * inner;
-  Index next = rightIndex(block, slice.end * inner, 0) + step * share;
+  Index next = panelOf(block) + slice.end * inner * tile.columns + step * share;
   for (int64_t offset = 0; offset < share; offset += kCacheLine / bytesOf(dtype))
     code.prefetch(*memory, next + offset);
 }
 
-Elements Product::sumDepth(size_t level, const Index &k, const Slice &slice, Elements sums,
-                           int64_t unroll,
-                           function_ref<void(const Index &, int64_t, Elements &)> step) {
-  Slice range = level + 1 == depthLoops.size() ? slice : Slice{0, depthLoops[level]};
-  Index first = k * depthLoops[level];
-  if (level > 0)
-    return code.loop(range.begin, range.end, sums, [&](const Index &counter, Elements now) {
-      return sumDepth(level - 1, first + counter, slice, std::move(now), unroll, step);
-    });
-
-  Index rounds = code.divide(range.end - range.begin, unroll);
-  sums = code.loop(0, rounds, sums, [&](const Index &round, Elements now) {
-    for (int64_t copy : llvm::seq(unroll))
-      step(first + code.assume(range.begin + round * unroll + copy, {0, depthLoops[0] - 1}), copy,
-           now);
-    return now;
-  });
-  return code.loop(range.begin + rounds * unroll, range.end, sums,
-                   [&](const Index &counter, Elements now) {
-                     step(first + code.assume(counter, {0, depthLoops[0] - 1}), 0, now);
-                     return now;
-                   });
-}
-
 Elements Product::sumTile(const Block &block, const Index &number, int64_t height,
                           const Slice &slice) {
-  SmallVector<Index> vectors = kernel.vectors(0, block.columns);
-  int64_t registers = height * std::ssize(vectors);
-  // A small tile sums alternate steps apart, or each multiply-add would wait for the last.
-  int64_t chains = std::min(llvm::divideCeilSigned(kBusyAccumulators, registers), depthLoops[0]);
-  constexpr int64_t kMaxUnrolled = 72;
-  bool isShort =
-      depthLoops[0] * registers <= kMaxUnrolled && (slices == 1 || depthLoops.size() > 1);
-
-  Element zero = code.constant(identityOf(Binary::Add, dtype));
-  Elements sums;
-  for (int64_t index : llvm::seq(chains * registers))
-    sums.push_back(zero.spread(vectors[index % vectors.size()].width()));
-
-  Index firstRow = block.batch * rows + number * tile.rows;
-  auto step = [&](const Index &k, int64_t copy, Elements &now) {
-    Elements right;
-    for (const Index &column : vectors)
-      right.push_back(kernel.emitter.at(rhs, rightIndex(block, k, column)));
-    prefetchNext(block, number, k, slice);
-    Element *sum = &now[copy % chains * registers];
-    for (int64_t row : llvm::seq(height)) {
-      Element left = kernel.emitter.at(lhs, (firstRow + row) * depth + k);
-      for (Element vector : right) {
-        *sum = multiplyAdd(left, vector, *sum);
-        ++sum;
-      }
-    }
-  };
-  sums = sumDepth(depthLoops.size() - 1, 0, slice, sums, isShort ? depthLoops[0] : chains, step);
-
-  for (int64_t index : llvm::reverse(llvm::seq(registers, chains * registers)))
-    sums[index - registers] = sums[index - registers] + sums[index];
-  sums.truncate(registers);
-  return sums;
+  return microkernel.sum(
+      {.left = (block.batch * rows + number * tile.rows) * depth,
+       .right = panelOf(block),
+       .rows = height,
+       .columns = block.columns,
+       .firstPart = slice.begin,
+       .endPart = slice.end,
+       .prefetch = [&](const Index &k) { prefetchNext(block, number, k, slice); }});
 }
 
 void emitProduct(Kernel &kernel, Operation *op) { Product(kernel, op).emit(); }

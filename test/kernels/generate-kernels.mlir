@@ -12,13 +12,13 @@ func.func @product(%x: tensor<6x64xf32>, %w: tensor<64x64xf32>) -> tensor<6x64xf
 
 // -----
 
-// The bias is loaded as vectors, with no division to find it, and the tail is masked.
+// The bias is loaded as vectors, with no division to find it, and the tail takes two short stores.
 // CHECK-LABEL: @bias
 // CHECK-NOT: arith.divui
 // CHECK-NOT: vector.gather
 // CHECK: vector.store {{.*}} vector<16xf32>
 // CHECK-NOT: vector.gather
-// CHECK: vector.maskedstore {{.*}} vector<8xf32>
+// CHECK-COUNT-2: vector.store {{.*}} vector<4xf32>
 func.func @bias(%x: tensor<9x37xf32>, %b: tensor<37xf32>) -> tensor<9x37xf32> {
   %0 = ingot.broadcast %b : (tensor<37xf32>) -> tensor<9x37xf32>
   %1 = ingot.binary add %x, %0 : tensor<9x37xf32>

@@ -17,11 +17,12 @@ func.func @few_rows_do_not_repay_a_copy(%x: tensor<4x512xf32>, %w: tensor<512x51
   return %y : tensor<4x512xf32>
 }
 
-// CHECK-LABEL: @one_column_is_a_reduction
+// CHECK-LABEL: @a_row_times_a_transpose_is_a_reduction
 // CHECK: ingot.reduce add
-func.func @one_column_is_a_reduction(%x: tensor<4x512xf32>, %w: tensor<512x1xf32>) -> tensor<4x1xf32> {
-  %y = ingot.matmul %x, %w : (tensor<4x512xf32>, tensor<512x1xf32>) -> tensor<4x1xf32>
-  return %y : tensor<4x1xf32>
+func.func @a_row_times_a_transpose_is_a_reduction(%x: tensor<1x512xf32>, %w: tensor<9x512xf32>) -> tensor<1x9xf32> {
+  %t = ingot.transpose %w [1, 0] : (tensor<9x512xf32>) -> tensor<512x9xf32>
+  %y = ingot.matmul %x, %t : (tensor<1x512xf32>, tensor<512x9xf32>) -> tensor<1x9xf32>
+  return %y : tensor<1x9xf32>
 }
 
 // CHECK-LABEL: @packing_leaves_the_loop

@@ -1,0 +1,58 @@
+// The innermost loops of a matrix product: one tile of sums, kept in registers along the depth.
+
+#ifndef INGOT_KERNELS_CPU_MICROKERNEL_H
+#define INGOT_KERNELS_CPU_MICROKERNEL_H
+
+#include "kernels/cpu/Kernel.h"
+
+namespace ingot::cpu {
+
+/// Each step loads a few vectors of the right operand and broadcasts a few elements of the left.
+/// Where the columns would fill half a vector or less, a step takes a group of neighbouring depths
+/// instead, side by side in the lanes.
+class Microkernel {
+public:
+  /// The right operand's rows are `pitch` elements apart.
+  Microkernel(Kernel &kernel, mlir::Value lhs, mlir::Value rhs, int64_t columns, int64_t pitch);
+
+  /// The parts that the depth can be cut into, and the depth of each.
+  int64_t parts() const {
+    return loops.size() > 1 ? loops.back() : run % group == 0 ? run / group : 1;
+  }
+  int64_t partDepth() const { return depth / parts(); }
+
+  struct Tile {
+    /// Where the first row of each operand starts.
+    Index left, right;
+    int64_t rows, columns;
+    /// The parts of the depth to sum.
+    Index firstPart, endPart;
+    /// Is called once in each step, with its depth.
+    llvm::function_ref<void(const Index &)> prefetch;
+  };
+  /// The sums row by row, each row as `Kernel::vectors` cuts it.
+  Elements sum(const Tile &tile);
+
+private:
+  Elements sumLevel(const Tile &tile, size_t level, const Index &k, Elements sums);
+  Elements sumRun(const Tile &tile, const Index &first, Elements sums);
+  void step(const Tile &tile, const Index &k, int64_t count, llvm::MutableArrayRef<Element> sums);
+  Element loadGroup(mlir::Value operand, const Index &start, int64_t count, Ints lanes);
+  Element addGroup(Element sums) const;
+  int64_t registersOf(const Tile &tile) const;
+
+  Kernel &kernel;
+  Code &code;
+  mlir::Value lhs, rhs;
+  Element zero;
+  int64_t depth, pitch;
+  /// The loops along the depth, from the innermost outwards, and the size of the first.
+  Shape loops;
+  int64_t run;
+  /// A vector holds `group` depths for each of `width` columns.
+  int64_t group = 1, width;
+};
+
+} // namespace ingot::cpu
+
+#endif
