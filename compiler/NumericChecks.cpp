@@ -14,6 +14,14 @@ bool leavesItsNode(Value value) {
   });
 }
 
+/// A node that only holds a constant, or moves another node's elements, is not where a NaN starts.
+bool computesNumbers(Operation *op) {
+  Location node = op->getLoc();
+  while (isa_and_present<ViewOp, FillOp, IdentityOp>(op) && op->getLoc() == node)
+    op = op->getOperand(0).getDefiningOp();
+  return op && op->getLoc() == node && !isa<ConstantOp>(op);
+}
+
 void addCheck(Value value) {
   if (!isa<RankedTensorType>(value.getType()) || !isFloat(dtypeOf(value)))
     return;
@@ -34,9 +42,8 @@ struct CheckNumerics : PassWrapper<CheckNumerics, OperationPass<ModuleOp>> {
       for (BlockArgument argument : llvm::reverse(function.getArguments()))
         if (function.getArgAttr(argument.getArgNumber(), kNameAttr))
           values.push_back(argument);
-    // Constants and views make no numbers of their own.
     getOperation().walk([&](TensorOp op) {
-      if (!isa<ConstantOp, ViewOp, FillOp>(*op) && leavesItsNode(op->getResult(0)))
+      if (computesNumbers(op) && leavesItsNode(op->getResult(0)))
         values.push_back(op->getResult(0));
     });
     llvm::for_each(values, addCheck);

@@ -21,9 +21,11 @@ LogicalResult runPhases(ModuleOp module, Phase last, const CompileOptions &optio
   auto fails = [&](auto... passes) { return failed(stages.run(module, std::move(passes)...)); };
 
   // Derivatives come before anything is folded or merged, so that none is lost.
+  if (fails(createDifferentiate({options.maxIterations})))
+    return failure();
   if (options.checkNumerics && fails(createCheckNumerics()))
     return failure();
-  if (fails(createDifferentiate({options.maxIterations}), createDecompose(), createLowerFills()))
+  if (fails(createDecompose(), createLowerFills()))
     return failure();
   if (last == Phase::Primitives)
     return success();

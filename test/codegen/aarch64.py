@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from graphs import Graph, integers, normal
 from libraries import call, compile_graph, dense_layer
 

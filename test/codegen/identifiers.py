@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from graphs import Graph
 from libraries import STRICT, call, compile_graph
 
@@ -24,7 +25,9 @@ for index, name in enumerate(NAMES):
 folder = Path(sys.argv[1])
 compile_graph(g, folder, "names", *flags)
 source = folder / "use.c"
-source.write_text('#include <errno.h>\n#include <stdio.h>\n#include "names.h"\n#include "names.h"\n')
+source.write_text(
+    '#include <errno.h>\n#include <stdio.h>\n#include "names.h"\n#include "names.h"\n'
+)
 for compiler in ("cc", "clang"):
     for language, standard in (("c", "c99"), ("c++", "c++17"), ("c++", "c++20")):
         call(compiler, "-x", language, f"-std={standard}", *STRICT, "-fsyntax-only", source)

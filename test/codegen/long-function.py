@@ -2,6 +2,7 @@
 """A function of more steps than go into one LLVM function, with a check in a later part."""
 
 import numpy as np
+
 from graphs import Graph
 
 g = Graph()

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from libraries import build, call, compile_graph, dense_layer
 
 folder = Path(sys.argv[1])

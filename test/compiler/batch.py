@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+
 from graphs import Graph, Tensor, integers, normal
 from libraries import compile_graph
 

@@ -16,8 +16,9 @@ assert [dump.suffix for dump in dumps[-4:]] == [".mlir", ".ll", ".ll", ".s"]
 for dump in dumps:
     assert dump.stat().st_size < 256 * 256 * 4, dump
     if dump.suffix == ".mlir":
-        assert '"product"("MatMul"' in call("ingot-opt", dump, "--mlir-print-debuginfo",
-                                            "--mlir-print-local-scope"), dump
+        assert '"product"("MatMul"' in call(
+            "ingot-opt", dump, "--mlir-print-debuginfo", "--mlir-print-local-scope"
+        ), dump
 
 flags = ["--mlir-timing", "--mlir-print-ir-after=fuse", "--mlir-elide-elementsattrs-if-larger=4"]
 messages = compile_graph(g, folder, "dense", "--fetch", "y", *flags)

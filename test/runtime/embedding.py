@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from graphs import Graph, shape
 from libraries import build, call, compile_graph, dense_layer
 

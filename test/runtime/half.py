@@ -3,6 +3,7 @@
 """The float16 conversions for processors without F16C, on every value and every tie."""
 
 import numpy as np
+
 from graphs import Graph
 
 halves = np.arange(1 << 16).astype(np.uint16).view(np.float16)

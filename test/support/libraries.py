@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+
 from graphs import Array, Graph, normal
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from graphs import Graph, shape
 from libraries import call, dense_layer
 
