@@ -14,6 +14,9 @@ namespace ingot {
 #define GEN_PASS_DEF_FOLDSCALES
 #include "passes/Passes.h.inc"
 
+/// No layer is wider, and a bias for such a result should not be stored.
+constexpr int64_t kMaxChannels = 1 << 20;
+
 using Channels = llvm::SmallVector<double, 0>;
 
 /// The elements along the last axis, if `value` is a constant that varies along no other.
@@ -137,9 +140,6 @@ struct FoldScales : impl::FoldScalesBase<FoldScales> {
     });
     foldConstants(getOperation());
   }
-
-  /// A wider result comes from a broadcast, and a bias for it should not be stored.
-  static constexpr int64_t kMaxChannels = 1 << 20;
 };
 } // namespace
 

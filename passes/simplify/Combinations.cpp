@@ -142,12 +142,33 @@ static Tensor simplify(Builder &builder, ConvOp op) {
   return moved ? absorbSpaceToBatch(builder, op, moved) : Tensor();
 }
 
+/// Cropping a convolution's result takes back some of its padding.
+static Tensor simplify(Builder &builder, SliceOp op) {
+  auto source = op.getInput().getDefiningOp<ConvOp>();
+  if (!source || !source->hasOneUse() || source->getBlock() != op->getBlock() ||
+      llvm::any_of(op.getSteps(), [](int64_t step) { return step != 1; }) ||
+      shapeOf(op).front() != shapeOf(source).front() ||
+      shapeOf(op).back() != shapeOf(source).back())
+    return {};
+  Window window = source.getWindow();
+  for (int64_t axis : llvm::seq(window.rank())) {
+    int64_t before = op.getStarts()[axis + 1];
+    int64_t after = shapeOf(source)[axis + 1] - shapeOf(op)[axis + 1] - before;
+    window.low[axis] -= before * window.strides[axis];
+    window.high[axis] -= after * window.strides[axis];
+    if (window.low[axis] < 0 || window.high[axis] < 0)
+      return {};
+  }
+  builder.setLoc(source.getLoc());
+  return conv(builder.wrap(source.getInput()), builder.wrap(source.getFilter()), window);
+}
+
 Tensor simplifyCombination(Builder &builder, Operation *op) {
   if (mlir::isa<ReduceOp, PoolOp, OverlapAddOp, MatMulOp, PackedMatMulOp, ConvOp>(op) &&
       llvm::is_contained(llvm::map_range(op->getOperands(), sizeOf), 0))
     return combineNothing(builder, op);
   return llvm::TypeSwitch<Operation *, Tensor>(op)
-      .Case<ReduceOp, ScanOp, MatMulOp, TransposeOp, ConvOp>(
+      .Case<ReduceOp, ScanOp, MatMulOp, TransposeOp, ConvOp, SliceOp>(
           [&](auto typed) { return simplify(builder, typed); })
       .Default(Tensor());
 }

@@ -167,7 +167,9 @@ static Tensor computeBeforeTranspose(Builder &builder, Operation *op) {
     if (operand.getDefiningOp<BroadcastOp>())
       continue;
     auto moved = operand.getDefiningOp<TransposeOp>();
-    if (!moved || (first && moved.getPermutation() != first.getPermutation()))
+    // A transposed broadcast is about to become a broadcast; moving it would never end.
+    if (!moved || moved.getInput().getDefiningOp<BroadcastOp>() ||
+        (first && moved.getPermutation() != first.getPermutation()))
       return {};
     first = moved;
   }

@@ -54,6 +54,8 @@ public:
   }
 
 private:
+  using Step = Tensor (Generator::*)(Tensor);
+
   //===----------------------------------------------------------------------------------------===//
   // Choices and operands
   //===----------------------------------------------------------------------------------------===//
@@ -165,13 +167,14 @@ private:
   }
 
   void grow(int64_t steps) {
-    using Step = Tensor (Generator::*)(Tensor);
+
     for (; steps > 0; --steps) {
-      Step step = oneOf<Step>(
-          {&Generator::pointwise, &Generator::pointwise, &Generator::pointwise, &Generator::retype,
-           &Generator::view, &Generator::view, &Generator::view, &Generator::join,
-           &Generator::index, &Generator::combine, &Generator::combine, &Generator::multiply,
-           &Generator::multiply, &Generator::convolve, &Generator::control, &Generator::derive});
+      Step step = oneOf<Step>({&Generator::pointwise, &Generator::pointwise, &Generator::pointwise,
+                               &Generator::retype, &Generator::view, &Generator::view,
+                               &Generator::view, &Generator::join, &Generator::index,
+                               &Generator::combine, &Generator::combine, &Generator::multiply,
+                               &Generator::multiply, &Generator::convolve, &Generator::control,
+                               &Generator::derive, &Generator::inHalf, &Generator::irregular});
       Tensor result = (this->*step)(pick());
       while (result.size() <= kMaxSize && bitsOf(result.value()) < 2 * kMaxBits && oneIn(3))
         result = pointwise(result);
@@ -235,11 +238,37 @@ private:
   Tensor retype(Tensor x) {
     if (!whole || oneIn(2))
       return cast(asFloat(x), oneOf({DType::F32, DType::F64}));
-    if (oneIn(8))
-      return cast(cast(squash(x), DType::F16), DType::F32);
+
     Tensor integers =
         cast(x, oneOf({DType::I32, DType::I32, DType::I64, DType::I16, DType::I8, DType::U8}));
     return squash(integers);
+  }
+
+  /// One step in float16, which holds small integers exactly.
+  Tensor inHalf(Tensor x) {
+    if (!whole)
+      return x;
+    Step step = oneOf<Step>({&Generator::pointwise, &Generator::view, &Generator::join,
+                             &Generator::index, &Generator::multiply, &Generator::convolve});
+    return stopGradient(cast((this->*step)(cast(squash(x), DType::F16)), DType::F32));
+  }
+
+  /// Random bits, a check that passes, or a few NaNs and infinities.
+  Tensor irregular(Tensor x) {
+    if (!whole || x.rank() == 0)
+      return x;
+    if (oneIn(3)) {
+      Tensor position = builder.iota(DType::U64, x.shape(), anyAxis(x));
+      Tensor bits = philox(leaf(DType::U64, {}), position / 4, leaf(DType::U64, {}), position % 4);
+      return x + cast(bits % 3, x.dtype());
+    }
+    if (oneIn(2) || !isFloat(x.dtype())) {
+      builder.check(~(squash(x) > 5), "is out of range");
+      return x;
+    }
+    isFinite = false;
+    Tensor isHit = equal(leaf(DType::I32, x.shape()) * leaf(DType::I32, x.shape()), 9);
+    return select(isHit, oneOf<double>({NAN, INFINITY, -INFINITY}), x);
   }
 
   Tensor view(Tensor x) {
@@ -385,7 +414,8 @@ private:
     int64_t groups = oneOf<int64_t>({1, 1, x.dim(-1), factorsOf(x.dim(-1), 2).front()});
     Shape filter = window.sizes;
     filter.append({x.dim(-1) / groups, groups == 1 ? anySize() : groups * oneOf({1, 1, 2, 3})});
-    if (product(filter) > kMaxSize)
+    // Winograd's method spreads NaNs, and a kernel need not multiply padding by an infinity.
+    if (product(filter) > kMaxSize || !isFinite)
       return x;
     Tensor weights = exactly(x.dtype(), filter), result = conv(x, weights, window);
     // Winograd's method rounds even on integers.
@@ -448,6 +478,7 @@ private:
   uint64_t seed;
   std::mt19937_64 random;
   bool whole;
+  bool isFinite = true;
   Builder builder;
   mlir::func::FuncOp function;
   /// The values that a step may use.

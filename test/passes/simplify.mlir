@@ -104,6 +104,15 @@ func.func @padded_blocks_become_a_dilated_convolution(%x: tensor<1x8x3xf32>, %w:
   return %7 : tensor<1x8x5xf32>
 }
 
+// CHECK-LABEL: @a_crop_takes_back_padding
+// CHECK-NEXT: ingot.conv %arg0, %arg1 {dilations = array<i64: 1>, high = array<i64: 0>, low = array<i64: 1>
+// CHECK-NEXT: return
+func.func @a_crop_takes_back_padding(%x: tensor<1x8x3xf32>, %w: tensor<3x3x5xf32>) -> tensor<1x4x5xf32> {
+  %0 = ingot.conv %x, %w {strides = array<i64: 2>, dilations = array<i64: 1>, low = array<i64: 3>, high = array<i64: 2>} : (tensor<1x8x3xf32>, tensor<3x3x5xf32>) -> tensor<1x6x5xf32>
+  %1 = ingot.slice %0 from [0, 1, 0] by [1, 1, 1] : (tensor<1x6x5xf32>) -> tensor<1x4x5xf32>
+  return %1 : tensor<1x4x5xf32>
+}
+
 // CHECK-LABEL: @effects_stay_unless_they_cannot_happen
 // CHECK-NEXT: ingot.check %arg0, "twice"
 // CHECK-NEXT: ingot.check %arg0, "twice"
