@@ -82,7 +82,8 @@ void FlatNode::forEachSource(function_ref<void(FlatNode *)> visit) const {
 bool writesVariables(StringRef op) {
   bool scatters =
       op.starts_with("ResourceScatter") || (op.starts_with("Scatter") && op != "ScatterNd");
-  return scatters || op.contains("Apply") || op.contains("Assign") || op.ends_with("CountUpTo");
+  return scatters || op.contains("Apply") || op.contains("Assign") || op.ends_with("CountUpTo") ||
+         op == "RngReadAndSkip";
 }
 
 bool FlatNode::writesInput(size_t index) const {

@@ -35,6 +35,8 @@ def guarded(d):
     shape = d.shape()
     x, y = (d.feed(d.rng.integers(0, 3, d.partner(shape)) * 0.7, "float32") for _ in range(2))
     name = d.pick("DivNoNan MulNoNan Xlogy Xlog1py Xdivy Pow Maximum Minimum")
+    # TensorFlow's gradient of 0 ** 0 is NaN, and ingot's is zero.
+    x = x + 0.5 if name == "Pow" else x
     return getattr(ops, name)(x=x, y=y + 0.5 if name in ("Xlogy", "Xdivy") else y)
 
 
@@ -289,3 +291,38 @@ def softmax(d):
         ops.SoftmaxCrossEntropyWithLogits(features=x, labels=labels)[0],
         ops.SparseSoftmaxCrossEntropyWithLogits(features=x, labels=classes)[0],
     ]
+
+
+@kind
+def linear_systems(d):
+    n, batch, dtype = d.int(1, 9), d.ints(d.int(0, 2), 1, 3), d.pick("float32 float64")
+    x, b = d.tensor([*batch, n, n], dtype, -1, 1), d.tensor([*batch, n, d.int(1, 4)], dtype)
+    a = x + np.eye(n) * (n + 1)
+    shuffled = tf.gather(a, d.rng.permutation(n), axis=-2)
+    return [
+        tf.linalg.solve(shuffled, b, d.flag()),
+        tf.linalg.triangular_solve(a, b, d.flag(), d.flag()),
+        tf.linalg.inv(shuffled, d.flag()),
+        tf.linalg.det(shuffled / (n + 1)),
+        tf.linalg.cholesky(a),
+    ]
+
+
+@kind
+def gamma(d):
+    whole = d.rng.choice([-4, -1, 0, 1, 2, 7, 8, 300], 20)
+    x = d.feed(whole + d.rng.uniform(0.05, 0.95, 20), d.pick("float32 float64"))
+    return d.op("Lgamma Digamma")(x=x)
+
+
+@kind
+def sparse_product(d):
+    (m, k, n), count, flip = d.ints(3, 1, 9), d.int(1, 20), d.flag()
+    entries = tf.unravel_index(d.feed(d.ints(count, 0, m * k - 1), "int64"), np.int64([m, k]))
+    return ops.SparseTensorDenseMatMul(
+        a_indices=tf.transpose(entries),
+        a_values=d.tensor([count]),
+        a_shape=[m, k],
+        b=d.tensor([m if flip else k, n]),
+        adjoint_a=flip,
+    )

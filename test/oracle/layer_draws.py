@@ -133,6 +133,32 @@ def resize(d):
 
 
 @kind
+def smooth_resize(d):
+    x, size = d.tensor([2, *d.ints(2, 2, 20), 3]), d.ints(2, 3, 20)
+    method = d.pick("bilinear bicubic lanczos3 lanczos5 gaussian mitchellcubic")
+    if d.flag():
+        return tf.image.resize(x, size, method, antialias=method.startswith("bi") or d.flag())
+    pairs, kernel = [[0, 0], [1, 2], [2, 0], [0, 0]], d.weights([3, 3, 3, 4])
+    mode, corners, window = (
+        d.pick("REFLECT SYMMETRIC"),
+        d.flag(),
+        {"strides": [1] * 4, "padding": "VALID"},
+    )
+    # TensorFlow's fused kernel agrees with its own parts only on the first image of a batch.
+    resized = ops.ResizeBilinear(images=x, size=size, align_corners=corners)
+    d.twin = ops.Conv2D(input=tf.pad(resized, pairs, mode), filter=kernel, **window)
+    return ops.FusedResizeAndPadConv2D(
+        input=x,
+        size=size,
+        paddings=pairs,
+        filter=kernel,
+        mode=mode,
+        resize_align_corners=corners,
+        **window,
+    )
+
+
+@kind
 def images(d):
     x, count = d.tensor([2, *d.ints(2, 2, 12), 3], low=0, high=1), d.int(1, 30)
     boxes, method = d.tensor([count, 4], low=-0.2, high=1.2), d.pick("bilinear nearest")
@@ -184,6 +210,8 @@ def quantization(d):
 def fourier(d):
     rank = d.pick([1, 1, 1, 2, 3])
     lengths = [d.pick([d.int(1, 70), 256, 400, 521])] if rank == 1 else d.ints(rank, 1, 9)
+    # TensorFlow's gradient counts the only frequency of a length of one twice.
+    d.differentiable = lengths[-1] > 1
     suffix, batch = "" if rank == 1 else f"{rank}D", d.ints(d.int(0, 2), 1, 3)
     x = d.tensor(batch + [n + d.int(0, 2) for n in lengths])
     spectrum = getattr(ops, f"RFFT{suffix}")(input=x, fft_length=lengths)
@@ -224,7 +252,10 @@ def recurrent(d):
     cell |= {"w": d.tensor([inputs + units, 4 * units]), "b": d.tensor([4 * units])}
     cell |= {"cs_prev": d.tensor([batch, units]), "h_prev": h, "use_peephole": d.flag()}
     if d.flag():
-        return d.op("BlockLSTM BlockLSTMV2")(seq_len_max=d.int(1, steps), x=x, **cell)[6]
+        # TensorFlow differentiates BlockLSTMV2 with the gates in the order of BlockLSTM.
+        block = d.op("BlockLSTM BlockLSTMV2")
+        d.differentiable = block is ops.BlockLSTM
+        return block(seq_len_max=d.int(1, steps), x=x, **cell)[6]
     gru = {"w_ru": cell["w"][:, : 2 * units], "w_c": cell["w"][:, -units:]}
     gru |= {"b_ru": cell["b"][: 2 * units], "b_c": cell["wci"]}
     return [

@@ -153,6 +153,7 @@ def main():
     parser.add_argument("--keep", type=Path, help="a folder for the graphs that fail")
     parser.add_argument("flags", nargs="*")
     options = parser.parse_args()
+    tf.get_logger().setLevel("ERROR")
 
     cases, failures = [], []
     for function in op_draws.KINDS:

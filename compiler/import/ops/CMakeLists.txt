@@ -6,9 +6,11 @@ ingot_library(IngotOpTable SOURCES
   Formulas.cpp
   Fourier.cpp
   Fused.cpp
+  Gamma.cpp
   Generators.cpp
   Images.cpp
   Indexing.cpp
+  LinearAlgebra.cpp
   Math.cpp
   Matrices.cpp
   Node.cpp

@@ -32,8 +32,8 @@ static Shape groupedShape(Node &node, Ints input, Ints filter) {
 
 static int64_t spatialRank(Node &node) { return node.op().contains("3D") ? 3 : 2; }
 
-Tensor convolution(Node &node) {
-  Tensor x = toChannelsLast(node, node.input(0)), filter = node.input(1);
+Tensor convolution(Node &node, Tensor x, Tensor filter) {
+  x = toChannelsLast(node, x);
   filter = reshape(filter, groupedShape(node, x.shape(), filter.shape()));
   Window window = windowOf(node, x.shape(), filter.shape(), spatialRank(node));
   return fromChannelsLast(node, conv(x, filter, window));
@@ -88,7 +88,8 @@ static Tensor dilate(Node &node, Tensor x, Tensor filter) {
 }
 
 void addConvolutions(Table &table) {
-  table.add("Conv2D Conv3D DepthwiseConv2dNative", convolution);
+  table.add("Conv2D Conv3D DepthwiseConv2dNative",
+            [](Node &node) { return convolution(node, node.input(0), node.input(1)); });
   table.add("Conv2DBackpropInput Conv3DBackpropInputV2 DepthwiseConv2dNativeBackpropInput",
             [](Node &node) { return inputGradient(node, node.shape(0, "input shape")); });
   table.add("Conv2DBackpropInputV2 Conv3DBackpropInput",

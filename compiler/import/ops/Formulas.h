@@ -70,7 +70,11 @@ Window paddedWindow(Node &node, Ints input, Ints sizes, Ints strides, Ints dilat
 
 // Formulas that fused ops are made of.
 Tensor matMul(Node &node);
-Tensor convolution(Node &node);
+Tensor convolution(Node &node, Tensor x, Tensor filter);
+/// The input with the index `amounts` holds the paddings.
+Tensor mirrorPad(Node &node, Tensor x, int64_t amounts);
+/// To the size in input 1.
+Tensor resizeBilinear(Node &node, Tensor x);
 Tensor biasAdd(Node &node, Tensor x, Tensor bias);
 /// Batch normalisation by known statistics, which are the inputs from `first`: scale, offset, mean
 /// and variance.

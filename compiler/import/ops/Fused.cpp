@@ -60,7 +60,16 @@ static Tensor applyFusedOps(Node &node, Tensor x) {
 void addFused(Table &table) {
   table.add("_FusedMatMul", [](Node &node) { return applyFusedOps(node, matMul(node)); });
   table.add("_FusedConv2D _FusedConv3D _FusedDepthwiseConv2dNative FusedDepthwiseConv2dNative",
-            [](Node &node) { return applyFusedOps(node, convolution(node)); });
+            [](Node &node) {
+              return applyFusedOps(node, convolution(node, node.input(0), node.input(1)));
+            });
+  table.add("FusedPadConv2D", [](Node &node) {
+    return convolution(node, mirrorPad(node, node.input(0), 1), node.input(2));
+  });
+  table.add("FusedResizeAndPadConv2D", [](Node &node) {
+    return convolution(node, mirrorPad(node, resizeBilinear(node, node.input(0)), 2),
+                       node.input(3));
+  });
   table.add("_FusedBatchNormEx", [](Node &node) {
     node.require(!node.flag("is_training", true), "is supported only for inference");
     Tensor y = normalizeByInputs(node, node.input(0), 1);

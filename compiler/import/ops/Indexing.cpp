@@ -215,6 +215,15 @@ void addIndexing(Table &table) {
   });
   table.add("DynamicStitch ParallelDynamicStitch", dynamicStitch);
   table.add("SparseToDense", sparseToDense);
+  table.add("UnravelIndex", [](Node &node) {
+    Tensor sizes = node.input(1, 1, "shape"), indices = node.input(0);
+    node.builder.check(sizes > 0, "needs a shape of positive sizes");
+    node.builder.check((indices >= 0) & (indices < reduceAll(Binary::Mul, sizes)),
+                       "has an index outside its shape");
+    if (indices.rank() > 0)
+      sizes = expandDims(sizes, 1);
+    return indices / scan(Binary::Mul, sizes, 0, /*exclusive=*/true, /*reversed=*/true) % sizes;
+  });
   table.add("InvertPermutation", [](Node &node) {
     Tensor x = node.input(0, 1, "permutation"), order = node.builder.iota(x.dtype(), x.size(), 0);
     Tensor inverse = scatter(x.filled(-1), toIndices(x), order, 0, std::nullopt);

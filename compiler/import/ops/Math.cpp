@@ -206,6 +206,8 @@ void addMath(Table &table) {
       node.context.addOutput({real, real.filled(0)});
     return {};
   });
+  table.add("GuaranteeConst DebugIdentity DebugGradientIdentity",
+            [](Node &node) { return node.input(0); });
   table.add("StopGradient PreventGradient", [](Node &node) { return stopGradient(node.input(0)); });
 }
 

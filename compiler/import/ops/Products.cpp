@@ -23,6 +23,21 @@ static Tensor batchMatMul(Node &node) {
   return matmul(operand(0, "adj_x"), operand(1, "adj_y"));
 }
 
+/// Each entry of the sparse matrix adds a multiple of one dense row to one row of the result.
+static Tensor sparseMatMul(Node &node) {
+  Tensor values = node.input(1, 1, "values"),
+         entries = node.shaped(0, {values.size(), 2}, "indices");
+  Tensor dense = transposedIf(node.flag("adjoint_b"), node.input(3, 2, "dense operand"));
+  Shape shape = node.integers(2, 2, "shape");
+  int64_t outer = node.flag("adjoint_a"), inner = 1 - outer;
+  node.require(shape[inner] == dense.dim(0),
+               "cannot multiply " + toString(shape) + " by " + toString(dense.shape()));
+  Tensor rows = gather(dense, checkedIndices(sliceAt(entries, 1, inner), dense.dim(0)), 0);
+  Tensor zeros = node.builder.full(dense.dtype(), {shape[outer], dense.dim(1)}, 0);
+  return scatter(zeros, checkedIndices(sliceAt(entries, 1, outer), zeros.dim(0)),
+                 rows * expandDims(values, 1), 0, Binary::Add);
+}
+
 namespace {
 /// A tensor with a label for each axis: a letter, or for an axis of the ellipsis its negative
 /// position in that.
@@ -152,6 +167,7 @@ static Tensor einsum(StringRef equation, llvm::ArrayRef<Tensor> operands) {
 void addProducts(Table &table) {
   table.add("MatMul SparseMatMul", matMul);
   table.add("BatchMatMul BatchMatMulV2 BatchMatMulV3", batchMatMul);
+  table.add("SparseTensorDenseMatMul", sparseMatMul);
   table.add("Einsum", [](Node &node) {
     std::string equation = node.stringAttr("equation").str();
     llvm::erase(equation, ' ');

@@ -62,11 +62,15 @@ static Stream seededStream(Node &node, int64_t index) {
 
 constexpr int64_t kPhiloxAlgorithm = 1, kAnyAlgorithm = 3;
 
-/// The stream of a node whose inputs 1 to 3 are a key, a counter and an algorithm.
-static Stream keyedStream(Node &node) {
-  int64_t algorithm = node.integer(3, "algorithm");
+static void requirePhilox(Node &node, int64_t index) {
+  int64_t algorithm = node.integer(index, "algorithm");
   node.require(algorithm == kPhiloxAlgorithm || algorithm == kAnyAlgorithm,
                "supports only the Philox algorithm");
+}
+
+/// The stream of a node whose inputs 1 to 3 are a key, a counter and an algorithm.
+static Stream keyedStream(Node &node) {
+  requirePhilox(node, 3);
   Tensor counter = toWord64(node.input(2, 1, "counter"));
   return {toWord64(node.scalar(1, "key")), sliceAt(counter, 0, 0), sliceAt(counter, 0, 1)};
 }
@@ -204,6 +208,18 @@ void addRandom(Table &table) {
   });
   table.add("Multinomial StatelessMultinomial", multinomial);
 
+  // The state of a `tf.random.Generator` is the two halves of a counter, then a key.
+  table.add("RngReadAndSkip", [](Node &node) {
+    requirePhilox(node, 1);
+    Tensor state = node.variable(0), words = toWord64(state);
+    Tensor skip = toWord64(node.scalar(2, "delta")) * kBlocksPerElement;
+    Tensor low = sliceAxis(words, 0, 0, 1) + skip;
+    Tensor high = sliceAxis(words, 0, 1, 1) + cast(low < skip, DType::U64);
+    Tensor next = concat({low, high, sliceAxis(words, 0, 2, words.size() - 2)}, 0);
+    if (next = bitcast(next, state.dtype()); !node.failed())
+      node.context.writeVariable(0, next);
+    return sliceAxis(state, 0, 0, 3);
+  });
   table.add("StatelessRandomGetAlg",
             [](Node &node) { return node.builder.integer(DType::I32, kPhiloxAlgorithm); });
   table.add("StatelessRandomGetKeyCounter StatelessRandomGetKeyCounterAlg", [](Node &node) {

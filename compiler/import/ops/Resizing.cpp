@@ -4,13 +4,16 @@
 #include "compiler/import/ops/Formulas.h"
 #include "compiler/import/ops/Table.h"
 
+#include <numbers>
+
 namespace ingot {
 
 namespace {
 /// How the pixels along one axis of the result map to those of the input.
 struct Mapping {
   Mapping(Node &node, Tensor x, int64_t axis, int64_t count)
-      : x(x), axis(axis), size(x.dim(axis)), count(count), alignCorners(node.flag("align_corners")),
+      : x(x), axis(axis), size(x.dim(axis)), count(count),
+        alignCorners(node.flag("align_corners") || node.flag("resize_align_corners")),
         halfPixels(node.flag("half_pixel_centers")) {
     int64_t ends = alignCorners && count > 1;
     scale = static_cast<float>(size - ends) / static_cast<float>(count - ends);
@@ -117,6 +120,10 @@ static Tensor resizeEntry(Node &node) {
                 node.integers(1, 2, "size"));
 }
 
+Tensor resizeBilinear(Node &node, Tensor x) {
+  return resize(node, linear, x, node.integers(1, 2, "size"));
+}
+
 static Tensor resizeGradient(Node &node, Method method, Ints shape) {
   Tensor seed = node.input(0, 4, "gradient");
   return backpropagate(seed, node.builder.full(seed.dtype(), shape, 0), [&](Tensor x) {
@@ -129,7 +136,54 @@ static Tensor gradientByImage(Node &node) {
   return cast(resizeGradient(node, Interpolate, node.input(1).shape()), node.input(1).dtype());
 }
 
+/// The weight of a pixel at distance `d` from a sample, by the node's `kernel_type`.
+static Tensor kernelWeight(Node &node, Tensor d) {
+  llvm::StringRef name =
+      node.choice("kernel_type", {"lanczos3", "lanczos1", "lanczos5", "gaussian", "box", "triangle",
+                                  "keyscubic", "mitchellcubic"});
+  auto piecewise = [&](Tensor near, Tensor far) {
+    return select(d < 1, near, select(d < 2, far, 0));
+  };
+  if (name == "gaussian")
+    return select(d < 1.5, exp(-2 * square(d)), 0);
+  if (name == "box")
+    return 0.5 + 0.5 * sign(0.5 - d);
+  if (name == "triangle")
+    return maximum(1 - d, 0);
+  if (name == "keyscubic")
+    return piecewise((1.5 * d - 2.5) * d * d + 1, ((2.5 - 0.5 * d) * d - 4) * d + 2);
+  if (name == "mitchellcubic")
+    return piecewise(((21 * d - 36) * d * d + 16) / 18, (((36 - 7 * d) * d - 60) * d + 32) / 18);
+  double radius = name.back() - '0';
+  Tensor angle = std::numbers::pi * d;
+  return select(d > radius, 0,
+                select(d <= 1e-3, 1, radius * sin(angle) * sin(angle / radius) / square(angle)));
+}
+
+/// Each axis is multiplied by a matrix of weights, since scale and translation may be feeds.
+static Tensor scaleAndTranslate(Node &node) {
+  Tensor x = cast(node.input(0, 4, "images"), DType::F32);
+  Shape size = node.integers(1, 2, "size");
+  for (int64_t axis : {1, 2}) {
+    auto along = [&](int64_t index, llvm::StringRef what) {
+      return stopGradient(sliceAt(node.shaped(index, 2, what), 0, axis - 1));
+    };
+    Tensor step = 1 / along(2, "scale");
+    Tensor sample = (node.builder.iota(DType::F32, size[axis - 1], 0) + 0.5) * step -
+                    step * along(3, "translation");
+    Tensor distance = abs(node.builder.iota(DType::F32, {x.dim(axis), 1}, 0) + 0.5 - sample);
+    Tensor weights =
+        kernelWeight(node, node.flag("antialias", true) ? distance / maximum(step, 1) : distance);
+    Tensor total = sum(weights, 0);
+    Tensor isInside =
+        (sample >= 0) & (sample <= static_cast<double>(x.dim(axis))) & notEqual(total, 0);
+    x = moveAxis(matmul(moveAxis(x, axis, -1), select(isInside, weights / total, 0)), -1, axis);
+  }
+  return x;
+}
+
 void addResizing(Table &table) {
+  table.add("ScaleAndTranslate", scaleAndTranslate);
   table.add("ResizeNearestNeighbor", resizeEntry<nearest>);
   table.add("ResizeBilinear", resizeEntry<linear>);
   table.add("ResizeBicubic", resizeEntry<cubic>);

@@ -85,8 +85,8 @@ static Tensor join(Node &node, int64_t first, int64_t axisIndex) {
 }
 
 /// The amounts before and after each of `rank` axes.
-static std::pair<Shape, Shape> paddings(Node &node, int64_t rank) {
-  Shape pairs = node.integers(1, 2 * rank, "paddings"), low, high;
+static std::pair<Shape, Shape> paddings(Node &node, int64_t rank, int64_t index = 1) {
+  Shape pairs = node.integers(index, 2 * rank, "paddings"), low, high;
   if (!node.require(llvm::all_of(pairs, [](int64_t n) { return n >= 0 && n <= kMaxElements; }),
                     "cannot pad by a negative amount"))
     pairs.assign(pairs.size(), 0);
@@ -97,8 +97,8 @@ static std::pair<Shape, Shape> paddings(Node &node, int64_t rank) {
   return {low, high};
 }
 
-static Tensor mirrorPad(Node &node, Tensor x) {
-  auto [low, high] = paddings(node, x.rank());
+Tensor mirrorPad(Node &node, Tensor x, int64_t amounts) {
+  auto [low, high] = paddings(node, x.rank(), amounts);
   int64_t skipped = node.choice("mode", {"REFLECT", "SYMMETRIC"}) == "REFLECT";
   for (int64_t axis : llvm::seq(x.rank())) {
     int64_t size = x.dim(axis);
@@ -119,7 +119,7 @@ static Tensor mirrorPadGrad(Node &node) {
   for (auto [size, before, after] : llvm::zip(shape, low, high))
     size -= before + after;
   return backpropagate(seed, node.builder.full(seed.dtype(), shape, 0),
-                       [&](Tensor x) { return mirrorPad(node, x); });
+                       [&](Tensor x) { return mirrorPad(node, x, 1); });
 }
 
 static Tensor roll(Node &node) {
@@ -185,7 +185,7 @@ void addSlicing(Table &table) {
     auto [low, high] = paddings(node, x.rank());
     return pad(x, node.op() == "Pad" ? x.scalar(0) : node.scalar(2, "value"), low, high);
   });
-  table.add("MirrorPad", [](Node &node) { return mirrorPad(node, node.input(0)); });
+  table.add("MirrorPad", [](Node &node) { return mirrorPad(node, node.input(0), 1); });
   table.add("MirrorPadGrad", mirrorPadGrad);
 
   table.add("ReverseV2",

@@ -41,6 +41,7 @@ private:
 void addGenerators(Table &table);
 void addRandom(Table &table);
 void addMath(Table &table);
+void addGamma(Table &table);
 void addShapes(Table &table);
 void addSlicing(Table &table);
 void addIndexing(Table &table);
@@ -48,6 +49,7 @@ void addSets(Table &table);
 void addReductions(Table &table);
 void addProducts(Table &table);
 void addMatrices(Table &table);
+void addLinearAlgebra(Table &table);
 void addActivations(Table &table);
 void addConvolutions(Table &table);
 void addPooling(Table &table);

@@ -1,6 +1,8 @@
 # RUN: %python %s
 """Elementwise math."""
 
+import math
+
 import numpy as np
 
 from graphs import Graph, integers, normal
@@ -44,6 +46,9 @@ narrow = g.feed(octets := integers(0, 256, 3, 4, dtype=np.uint8))
 g.expect(wide := g.Bitcast(narrow, type=np.int32), octets.view(np.int32)[:, 0])
 g.expect(g.Bitcast(wide, type=np.int16), octets.view(np.int16))
 g.expect(g.Cast(g.Mul(x, 3.0), DstT=np.int64), (a * 3).astype(np.int64))
+points = [-2.5, 0.01, 1.0, 7.5, 1e4]
+g.expect(g.Lgamma(g.feed(points)), [math.lgamma(point) for point in points])
+g.expect(g.Digamma(g.feed([1.0, -1.0])), [-np.euler_gamma, np.nan])
 g.check()
 
 g.check_error(g.FloorMod(i, g.Sub(j, 2), name="wrap"), "wrap", "division by zero")

@@ -16,6 +16,7 @@ added[2, 1], added[0, 3] = 2 * a[2, 1], a[0, 3]
 g.expect(g.ScatterNd(rows, found, [3, 4, 5]), added)
 g.expect(g.TensorScatterSub(x, rows, found), a - added)
 g.expect(g.InvertPermutation(g.feed([2, 0, 1])), [1, 2, 0])
+g.expect(g.UnravelIndex(g.feed([7, 11]), [3, 4]), [[1, 2], [3, 3]])
 g.expect(g.SparseToDense(g.feed([1, 3]), [4], 7, -1), [-1, 7, -1, 7])
 
 v = g.feed([1.0, 2.0, 4.0, 8.0])

@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""Reductions, scans, searches and products."""
+"""Reductions, scans, searches, products and linear systems."""
 
 import numpy as np
 
@@ -31,4 +31,19 @@ z = g.feed(c := normal(3, 2, 3))
 g.expect(g.Einsum(z, equation="iji->ji"), np.einsum("iji->ji", c))
 g.expect(g.Einsum(z, equation="ijk->jj"), np.diag(c.sum((0, 2))))
 g.expect(g.Cross(z, g.Square(z)), np.cross(c, c * c))
+g.expect(
+    g.SparseTensorDenseMatMul(g.feed([[1, 4], [1, 0]]), [2.0, 3.0], [2, 5], y),
+    np.stack([0 * b[0], 2 * b[4] + 3 * b[0]]),
+)
+
+m = g.feed(square := normal(2, 4, 4, dtype=np.float64))
+g.expect(g.MatrixInverse(m), np.linalg.inv(square))
+g.expect(g.MatrixDeterminant(m), np.linalg.det(square))
+g.expect(g.MatrixTriangularSolve(m, m), np.linalg.solve(np.tril(square), square))
+g.expect(
+    g.Cholesky(g.BatchMatMul(m, m, adj_y=True)),
+    np.linalg.cholesky(square @ square.transpose(0, 2, 1)),
+)
 g.check()
+
+g.check_error(g.MatrixInverse(g.feed([[1.0, 2.0], [2.0, 4.0]])), "not invertible")

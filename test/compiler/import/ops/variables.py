@@ -53,4 +53,8 @@ check("ResourceApplyCenteredRMSProp", [w, m, v, m], [0.1, 0.8, 0.9, 0.01, d], af
 g.expect(g.ResourceGather(variable(w), [2, 0]), w[[2, 0]])
 reference = g.VariableV2(dtype=np.float32, shape=shape(3))
 g.expect(g.ScatterAdd(g.Assign(reference, w), [0], [1.0]), w + np.float32([1, 0, 0]))
+generator = g.VarHandleOp(dtype=np.int64, shape=shape(3))
+inits.append(g.AssignVariableOp(generator, np.int64([-1, 5, 9])))
+steps.append(g.RngReadAndSkip(generator, 1, np.uint64(2)))
+g.expect(g.ReadVariableOp(generator, dtype=np.int64), np.int64([511, 6, 9]))
 g.check("--init", g.NoOp(after=inits), "--step", g.NoOp(after=steps))
