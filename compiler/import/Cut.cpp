@@ -43,6 +43,11 @@ private:
   using Keys = std::vector<std::pair<std::string, std::string>>;
 
   void chooseSignature();
+  std::string listSignatures() const {
+    return quoteAll(llvm::to_vector(llvm::make_first_range(source.model.signatures)));
+  }
+  /// The model has several signatures, and none is the default.
+  bool lacksSignature() const { return signatureKey.empty() && !source.model.signatures.empty(); }
   /// `role` says what the name is for. Of a signature's keys, `preferred` come first.
   NamedPort lookUp(StringRef name, StringRef role, const Keys &preferred);
   std::vector<NamedPort> lookUpAll(ArrayRef<std::string> names, StringRef role, const Keys &keys);
@@ -71,8 +76,7 @@ void CutFinder::chooseSignature() {
   } else if (!selection.signature.empty()) {
     hasFailed = true;
     source.emitError() << "there is no signature '" << selection.signature << "'; the model has "
-                       << (all.empty() ? "none"
-                                       : quoteAll(llvm::to_vector(llvm::make_first_range(all))));
+                       << (all.empty() ? "none" : listSignatures());
   }
 }
 
@@ -89,6 +93,9 @@ void CutFinder::reportUnknown(StringRef name, StringRef role) {
     error << "; did you mean " << quoteAll(nearest, "or") << "?";
   else
     error << "; `ingot inspect` lists the model's inputs and outputs";
+  if (lacksSignature())
+    error.attachNote() << "to use the keys of one of " << listSignatures()
+                       << ", name it with --signature";
 }
 
 NamedPort CutFinder::lookUp(StringRef name, StringRef role, const Keys &preferred) {
@@ -156,6 +163,12 @@ std::vector<NamedPort> CutFinder::findSinks() const {
 }
 
 void CutFinder::findDefaultFetches() {
+  if (lacksSignature()) {
+    hasFailed = true;
+    source.emitError() << "the model has the signatures " << listSignatures()
+                       << "; choose one with --signature";
+    return;
+  }
   for (const auto &[key, name] : signature.outputs)
     cut.fetches.push_back(lookUp(key, "fetch", signature.outputs));
   if (signature.outputs.empty())

@@ -118,6 +118,7 @@ LogicalResult TrainingImporter::chooseWeights() {
     chosen.insert(variable);
   }
   weights = chosen.takeVector();
+  llvm::sort(weights, [](Variable *one, Variable *other) { return one->name < other->name; });
   module.source.emitNote("training " +
                          quoteAll(llvm::map_to_vector(weights, std::mem_fn(&Variable::name))) +
                          (training.weights.empty() ? "; choose others with --weights" : ""));

@@ -3,6 +3,7 @@
 
 import numpy as np
 
+from files import enter_scratch_folder, refused, run, same, write
 from graphs import Graph, Raw, Tensor, normal, shape
 
 a = normal(2, 3)
@@ -52,6 +53,18 @@ g.check_error(g.Abs(x, name="twin"), "has the name of an earlier node")
 # Every unsupported op is reported at once.
 first = g.Mystery(x, name="first")
 g.check_error(g.Riddle(g.Mystery(first, name="second")), "(Mystery)", "'second'", "(Riddle)")
+
+# With several signatures and no default, one must be chosen.
+enter_scratch_folder()
+g = Graph()
+signatures = "".join(
+    f'signature_def {{ key: "{key}" value {{ outputs {{ key: "y" value {{ name: "{y}" }} }} }} }}'
+    for key, y in (("one", g.constant(1.0)), ("two", g.constant(2.0)))
+)
+write("saved/saved_model.pbtxt", f"meta_graphs {{ graph_def {{ {g.text()} }} {signatures} }}")
+same(run("saved", "--signature=two")["y"], 2)
+refused("saved", "'one' and 'two'; choose one with --signature")
+refused("saved", "no 'y'", "name it with --signature", flags=("--fetch=y",))
 
 # Nothing recurses on the depth of a graph.
 g = Graph()
