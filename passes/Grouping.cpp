@@ -130,7 +130,10 @@ bool Grouper::canJoin(Operation *op, Access *access) const {
     return false;
   if (isFree(op))
     return kernel.ops.size() < 2 * kMaxOps || isa<ConcatOp>(kernel.ops.front());
-  if (!fuse || kernel.ops.size() >= kMaxOps || kernel.inputs.size() >= kMaxInputs)
+  // The op's result stops being an input, which makes room for one of its operands.
+  auto isNew = [&](Value operand) { return !kernel.inputs.contains(operand) && !splatOf(operand); };
+  bool isFull = kernel.inputs.size() >= kMaxInputs && llvm::count_if(op->getOperands(), isNew) > 1;
+  if (!fuse || kernel.ops.size() >= kMaxOps || isFull)
     return false;
   if (const Epilogue *epilogue = endedBy.lookup(op))
     return canAnchor(epilogue->anchor, access);

@@ -7,9 +7,9 @@ using namespace mlir;
 namespace ingot::cpu {
 
 /// Below this, waking a second core and moving the data to it costs more than it saves.
-constexpr double kMinParallelCycles = 30e3;
-/// Claiming a task takes about a hundredth of this.
-constexpr double kTaskCycles = 10e3;
+constexpr double kMinParallelCycles = 24e3;
+/// Claiming a task takes a small part of this.
+constexpr double kTaskCycles = 5e3;
 constexpr int64_t kMaxTasks = 128;
 /// The instructions of the shortest polynomial.
 constexpr int64_t kLongChain = 12;
