@@ -2,9 +2,10 @@
 
 #include "passes/ControlFlow.h"
 
-#include "mlir/IR/Dominance.h"
-#include "mlir/IR/PatternMatch.h"
-#include "mlir/Transforms/CSE.h"
+#include "mlir/IR/OperationSupport.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include <unordered_set>
 
 using namespace mlir;
 
@@ -126,10 +127,47 @@ void eraseDeadCode(ModuleOp module) {
       eraseDeadCode(function.front());
 }
 
+namespace {
+/// Hashes and compares ops by what they compute.
+struct SameValue {
+  size_t operator()(Operation *op) const {
+    return OperationEquivalence::computeHash(op, OperationEquivalence::directHashValue,
+                                             OperationEquivalence::ignoreHashValue,
+                                             OperationEquivalence::IgnoreLocations);
+  }
+  bool operator()(Operation *a, Operation *b) const {
+    return OperationEquivalence::isEquivalentTo(a, b, OperationEquivalence::IgnoreLocations);
+  }
+};
+using Computed = std::unordered_set<Operation *, SameValue, SameValue>;
+} // namespace
+
+/// Unlike MLIR's own pass this never compares regions, which takes quadratic time on the many
+/// conditionals that one flag can have.
+static void mergeEqualOps(Block &block, Computed &computed) {
+  SmallVector<Operation *> added;
+  for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        mergeEqualOps(inner, computed);
+    if (op.getNumRegions() > 0 || !isMemoryEffectFree(&op))
+      continue;
+    if (auto [first, isNew] = computed.insert(&op); isNew) {
+      added.push_back(&op);
+    } else {
+      op.replaceAllUsesWith(*first);
+      op.erase();
+    }
+  }
+  for (Operation *op : added)
+    computed.erase(op);
+}
+
 void eraseRedundantCode(ModuleOp module) {
-  IRRewriter rewriter(module.getContext());
-  DominanceInfo dominance;
-  eliminateCommonSubExpressions(rewriter, dominance, module);
+  Computed computed;
+  for (func::FuncOp function : module.getOps<func::FuncOp>())
+    if (!function.isExternal())
+      mergeEqualOps(function.front(), computed);
   eraseDeadCode(module);
 }
 

@@ -149,6 +149,11 @@ llvm::Expected<Inspection> inspect(const Model &model, const Selection &selectio
     survey.tryImport();
   } else if (namesSomething(selection)) {
     return llvm::make_error<FileError>(errors.front());
+  } else if (!model.signatures.empty()) {
+    // None of them is the default, so show the first.
+    Selection first = selection;
+    first.signature = model.signatures.begin()->first;
+    return inspect(model, first, path, checkpoint);
   } else {
     // Nothing looks like a result, but the inputs can still be shown.
     for (const proto::NodeDef &node : model.graph->node())
