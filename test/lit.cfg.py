@@ -19,6 +19,7 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "support")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["INGOT_TEST_FLAGS"] = os.environ.get("INGOT_TEST_FLAGS", "")
 # PoCL's own cache outlives a run of the tests; that of the libraries would double its work.
 config.environment["POCL_CACHE_DIR"] = os.path.join(config.test_exec_root, "pocl-cache")
 config.environment["INGOT_CACHE_DIR"] = ""

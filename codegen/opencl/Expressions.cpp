@@ -220,10 +220,15 @@ Text Expressions::lanes(Operation *op) const {
       })
       .Case([&](vector::ShuffleOp shuffle) -> std::string {
         int64_t width = lanesOf(shuffle.getV1().getType());
-        if (*llvm::max_element(shuffle.getMask()) < width)
-          return swizzle(operand(shuffle.getV1()), shuffle.getMask());
+        if (shuffle.getV1() == shuffle.getV2() || *llvm::max_element(shuffle.getMask()) < width)
+          return swizzle(
+              operand(shuffle.getV1()),
+              llvm::map_to_vector(shuffle.getMask(), [&](int64_t lane) { return lane % width; }));
         auto picks = llvm::map_to_vector(shuffle.getMask(), [&](int64_t lane) {
-          return swizzle(operand(shuffle.getOperand(lane / width)), lane % width);
+          Value source = shuffle.getOperand(lane / width);
+          if (SplatElementsAttr splat; matchPattern(source, m_Constant(&splat)))
+            return scalar(cast<TypedAttr>(splat.getSplatValue<Attribute>()), /*isLane=*/true);
+          return swizzle(operand(source), lane % width);
         });
         return formatv("({0})({1})", type(shuffle.getType()), llvm::join(picks, ", "));
       })

@@ -30,10 +30,10 @@ public:
   unsigned bitsOf(mlir::Type type) const;
 
   std::string literal(mlir::TypedAttr value) const;
-
-private:
+  /// A boolean is spelled differently as the lane of a vector.
   std::string scalar(mlir::TypedAttr value, bool isLane) const;
 
+private:
   unsigned indexBits;
 };
 

@@ -19,6 +19,8 @@ struct Call {
   /// What is running, and the first row of the batch that it takes.
   const struct Routine *routine;
   size_t row;
+  /// Whether any routine so far uses the failure word.
+  bool hasChecks;
 };
 
 static bool isBatched(const ingot_tensor *tensor) {
@@ -51,7 +53,7 @@ static struct Address addressOf(const struct Call *call, const struct Place *pla
 static bool awaitDevice(struct Call *call) {
   struct Device *device = call->device;
   device->failure = 0;
-  if (call->routine->hasChecks && call->error.status == INGOT_OK)
+  if (call->hasChecks && call->error.status == INGOT_OK)
     enqueueRead(&call->error, device, findAddress(device, SpaceFailure, 0), sizeof device->failure,
                 &device->failure);
   if (!finishQueue(&call->error, device))
@@ -62,7 +64,7 @@ static bool awaitDevice(struct Call *call) {
 
 static bool resetFailure(struct Call *call) {
   struct Device *device = call->device;
-  if (!device->needsReset || !call->routine->hasChecks)
+  if (!device->needsReset || !call->hasChecks)
     return true;
   const uint32_t none = 0;
   struct Address word = findAddress(device, SpaceFailure, 0);
@@ -242,6 +244,7 @@ static void enqueueBatch(struct Call *call, size_t function, size_t batch) {
     for (; routine->function == function && batch - call->row >= routine->rows;
          call->row += routine->rows) {
       call->routine = routine;
+      call->hasChecks |= routine->hasChecks;
       if (!resetFailure(call) || !transfer(call, false) || !runSteps(call, routine->firstStep) ||
           !transfer(call, true))
         return;

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 import numpy as np
+
 from graphs import Graph
 from libraries import build, compile_graph
 

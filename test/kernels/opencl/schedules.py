@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from graphs import Array, Graph, integers, normal, shape
 from numpy.lib.stride_tricks import sliding_window_view
+
+from graphs import Array, Graph, integers, normal, shape
 
 
 def windows(x: Array, size: int) -> Array:

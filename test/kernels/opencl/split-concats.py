@@ -2,6 +2,7 @@
 """A concat of more tensors than a kernel can have arguments."""
 
 import numpy as np
+
 from graphs import Graph, normal
 
 g = Graph()

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from devices import build_program, compile_averages
 from libraries import call
 

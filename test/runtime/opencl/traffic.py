@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+
 from devices import build_program, compile_for_device
 from graphs import Graph, normal, shape
 from libraries import call
@@ -25,13 +26,25 @@ g = Graph()
 w = g.VariableV2(name="w", dtype=np.float32, shape=shape(32, 16))
 g.Assign(w, g.Fill([32, 16], 0.0), name="clear")
 x = g.feed(normal(8, 32), name="x")
-error = g.Sub(g.MatMul(x, w), g.feed(normal(8, 16), name="target"))
-gradient = g.MatMul(x, g.CheckNumerics(error, message="bad", name="guard"), transpose_a=True)
-g.AssignSub(w, g.Mul(gradient, 1 / 256), name="descend")
-compile_for_device(g, folder, "learner", "--init", "clear", "--step", "descend")
+target = g.feed(normal(8, 16), name="target")
+error = g.Sub(g.MatMul(x, w), target)
+error = g.CheckNumerics(error, message="bad", name="guard")
+g.AssignSub(w, g.Mul(g.MatMul(x, error, transpose_a=True), 1 / 256), name="descend")
+seen = g.VariableV2(name="seen", dtype=np.float32, shape=shape(8, 16))
+g.Assign(seen, target, name="keep", after=[error])
+compile_for_device(g, folder, "learner", "--init", "clear", "--step", "descend", "--step", "keep")
+
+# Variables of 48 MiB each, which do not all fit the smallest limit on a buffer.
+g = Graph()
+size, fills, corners = 12 << 20, [], []
+for number in (1.0, 2.0, 4.0):
+    large = g.VariableV2(dtype=np.float32, shape=shape(size))
+    fills += ["--init", g.Assign(large, g.Fill([size], number))]
+    corners.append(g.Slice(large, [size - 1], [1]))
+compile_for_device(g, folder, "large", *fills, "--fetch", g.AddN(*corners))
 
 g = Graph()
 g.MatMul(g.feed(normal(1, 64), name="x"), normal(64, 64), name="y")
 compile_for_device(g, folder, "layer", "--fetch", "y")
 
-call(build_program("traffic.c", folder, "fills", "learner", "layer"))
+call(build_program("traffic.c", folder, "fills", "learner", "large", "layer"))

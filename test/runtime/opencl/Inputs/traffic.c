@@ -1,4 +1,5 @@
 #include "fills.h"
+#include "large.h"
 #include "layer.h"
 #include "learner.h"
 #include "spy.h"
@@ -59,13 +60,24 @@ static void testTraining(void) {
   EXPECT(learner_step(model, x, target) == INGOT_CHECK_FAILED && spy.waits == 1);
   EXPECT(strstr(learner_last_error(model), "'guard'"));
   EXPECT(learner_read_variable(model, "w", w, sizeof w) == INGOT_OK && w[5] == 1);
+  EXPECT(learner_read_variable(model, "seen", target, sizeof target) == INGOT_OK);
+  EXPECT(target[5] == 32);
 
-  target[5] = 32;
   fill(w, sizeof w / sizeof *w, 5);
   EXPECT(learner_write_variable(model, "w", w, sizeof w) == INGOT_OK);
   EXPECT(learner_step(model, x, target) == INGOT_OK);
   EXPECT(learner_read_variable(model, "w", w, sizeof w) == INGOT_OK && w[5] == 1);
   learner_destroy(model);
+}
+
+static void testLargeState(void) {
+  float sum = 0;
+  large_model *model = NULL;
+  spy = (struct Spy){.question = CL_DEVICE_MAX_MEM_ALLOC_SIZE, .answer = 128 << 20};
+  EXPECT(large_create(NULL, &model) == INGOT_OK && large_init(model) == INGOT_OK);
+  EXPECT(large_run(model, &sum) == INGOT_OK && sum == 7);
+  EXPECT(spy.largestBuffer <= spy.answer && spy.uploadedBytes == 0);
+  large_destroy(model);
 }
 
 static void testWeights(void) {
@@ -86,6 +98,7 @@ static void testWeights(void) {
 int main(void) {
   testFills();
   testTraining();
+  testLargeState();
   testWeights();
   return 0;
 }
