@@ -286,3 +286,33 @@ def generators(d):
         ops.Multinomial(logits=d.tensor([3, 9]), num_samples=d.int(1, 9), **seeds),
         tf.random.stateless_categorical(d.tensor([2, 5]), 7, seed),
     ]
+
+
+@kind
+def rare_windows(d):
+    space, taps, strides, _ = window(d, 2)
+    x, volume = d.tensor([2, *space, 3]), d.tensor([1, 4, 5, 3, 2])
+    options = {"strides": [1, *strides, 1], "padding": d.pick("SAME VALID")}
+    pooling, dilation = {"ksize": [1, *taps, 1], **options}, {"rates": [1] * 4, **options}
+    pooled, kernel = ops.MaxPoolV2(input=x, **pooling), d.tensor([*taps, 3])
+    around = {"orig_input": x, "orig_output": pooled, **pooling}
+    dilation |= {"input": x, "filter": kernel, "out_backprop": pooled}
+    d.differentiable = False
+    return [
+        ops.MaxPoolGradV2(grad=pooled, **around),
+        ops.MaxPoolGradGrad(grad=d.tensor(x.shape), **around),
+        ops.Dilation2DBackpropInput(**dilation),
+        ops.Dilation2DBackpropFilter(**dilation),
+        ops.ExtractVolumePatches(
+            input=volume, ksizes=[1, 2, 3, 1, 1], strides=[1, 2, 1, 1, 1], padding="SAME"
+        ),
+        ops.FusedPadConv2D(
+            input=x[:1],
+            paddings=[[0, 0], [1, 0], [0, 1], [0, 0]],
+            filter=kernel[..., None],
+            mode="SYMMETRIC",
+            # With a stride above the filter's size, TensorFlow's kernel departs from its parts.
+            strides=[1] * 4,
+            padding=options["padding"],
+        ),
+    ]
