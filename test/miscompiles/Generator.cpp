@@ -2,6 +2,7 @@
 // with small integers, even in floats, and may use steps such as `select`. A real graph uses any
 // well-conditioned function, but no steps.
 
+#include "passes/DeadCode.h"
 #include "test/miscompiles/Miscompiles.h"
 
 #include <cmath>
@@ -12,17 +13,23 @@ using mlir::Value;
 
 namespace ingot {
 
-/// Keeps the interpreter quick, and is still enough for several threads.
-constexpr int64_t kMaxSize = 40000;
+/// These keep the interpreter quick. Large graphs reach the kernels that block for the cache.
+constexpr int64_t kMaxSmallSize = 40000, kMaxLargeSize = 300000, kMaxProducts = 60000000;
 /// The bits of a feed's magnitude, and of the largest that an operand may have.
 constexpr double kFeedBits = 2, kMaxBits = 7;
 constexpr int kMaxDepth = 2;
+
+/// The size, leaving out empty axes, which another op may fill.
+static int64_t extentOf(Ints shape) {
+  return product(llvm::filter_to_vector(shape, [](int64_t size) { return size > 0; }));
+}
 
 namespace {
 class Generator {
 public:
   Generator(mlir::ModuleOp module, uint64_t seed)
-      : seed(seed), random(seed), whole(seed % 2 == 0),
+      : seed(seed), random(seed), whole(seed % 2 == 0), large(seed % 3 == 0),
+        maxSize(large ? kMaxLargeSize : kMaxSmallSize),
         builder(module.getLoc(), module.getContext()) {
     builder.setInsertionPointToEnd(module.getBody());
     function = mlir::func::FuncOp::create(builder, "run", builder.getFunctionType({}, {}));
@@ -36,7 +43,7 @@ public:
       variables.push_back(variable("v" + std::to_string(index)));
     pool = variables;
     pool.push_back(feed(DType::F32, anyShape()));
-    grow(between(2, 12));
+    grow(between(2, large ? 6 : 12));
 
     Tensors fetches = {pool.back()}, updates;
     for (Tensor x : ArrayRef(pool).drop_back())
@@ -72,6 +79,8 @@ private:
   int64_t anySize() {
     if (oneIn(60))
       return 0;
+    if (large && !oneIn(3))
+      return oneOf({16, 28, 40, 64, 96, 127, 200, 257, 520, 1100, 4099});
     return oneIn(2) ? between(1, 5) : oneOf({7, 8, 9, 15, 16, 17, 24, 31, 32, 33, 48, 65, 130});
   }
 
@@ -79,7 +88,7 @@ private:
     Shape shape;
     for (int64_t rank = oneOf({0, 1, 2, 2, 2, 3, 3, 4, 4, 5}); rank > 0; --rank)
       shape.push_back(anySize());
-    return product(shape) <= kMaxSize ? shape : anyShape();
+    return extentOf(shape) <= maxSize ? shape : anyShape();
   }
 
   int64_t anyAxis(Tensor x) { return between(0, x.rank() - 1); }
@@ -175,10 +184,13 @@ private:
                                &Generator::combine, &Generator::combine, &Generator::multiply,
                                &Generator::multiply, &Generator::convolve, &Generator::control,
                                &Generator::derive, &Generator::inHalf, &Generator::irregular});
+      if (large && oneIn(3))
+        step = oneOf<Step>({&Generator::multiply, &Generator::convolve});
       Tensor result = (this->*step)(pick());
-      while (result.size() <= kMaxSize && bitsOf(result.value()) < 2 * kMaxBits && oneIn(3))
+      while (extentOf(result.shape()) <= maxSize && bitsOf(result.value()) < 2 * kMaxBits &&
+             oneIn(3))
         result = pointwise(result);
-      if (result.size() <= kMaxSize)
+      if (extentOf(result.shape()) <= maxSize)
         pool.push_back(bitsOf(result.value()) > kMaxBits ? squash(result) : result);
     }
   }
@@ -282,7 +294,7 @@ private:
       x = x.rank() < 5 ? expandDims(x, between(0, x.rank())) : x;
       shape = Shape(x.shape());
       for (int64_t &size : shape)
-        size = size == 1 && product(shape) < kMaxSize / 8 && oneIn(2) ? anySize() : size;
+        size = size == 1 && extentOf(shape) < maxSize / 8 && oneIn(2) ? anySize() : size;
       return broadcast(x, shape);
     case 2:
       return reshape(x, factorsOf(x.size(), between(1, 4)));
@@ -342,7 +354,7 @@ private:
     if (oneIn(2)) {
       Tensor where = indices(factorsOf(between(1, 12), x.rank() < 4 ? between(1, 2) : 1));
       Tensor picked = gather(x, where, axis);
-      if (oneIn(2) || picked.size() > kMaxSize)
+      if (oneIn(2) || extentOf(picked.shape()) > maxSize)
         return picked;
       return scatter(x, where, exactly(x.dtype(), picked.shape()), axis,
                      oneOf<std::optional<Binary>>({std::nullopt, Binary::Add, Binary::Max}));
@@ -382,22 +394,23 @@ private:
   Tensor multiply(Tensor x) {
     if (x.rank() < 2)
       x = reshape(x, factorsOf(x.size(), 2));
-    if (std::max(x.dim(-1), x.dim(-2)) > kMaxSize / 100)
-      return x;
+
     bool onLeft = !oneIn(4);
     Shape shape(oneIn(2) ? x.shape() : x.shape().take_back(2));
     shape.end()[-2] = onLeft ? x.dim(-1) : anySize();
     shape.back() = onLeft ? anySize() : x.dim(-2);
-    if (product(shape) > kMaxSize)
+    if (extentOf(shape) > maxSize ||
+        x.size() * (onLeft ? shape.back() : shape.end()[-2]) > kMaxProducts)
       return x;
     Tensor other = exactly(x.dtype(), shape);
     return onLeft ? matmul(x, other) : matmul(other, x);
   }
 
   Tensor convolve(Tensor x) {
-    if (x.rank() < 3 || x.dim(-1) == 0 || x.dim(-1) > 130)
-      x = feed(DType::F32,
-               {between(1, 2), between(1, 14), between(1, 14), std::max<int64_t>(anySize(), 1)});
+    if (large && (x.rank() != 4 || x.dim(-1) == 0))
+      x = feed(DType::F32, {between(1, 3), between(6, 30), between(6, 30), oneOf({3, 16, 40, 64})});
+    else if (x.rank() < 3 || x.dim(-1) == 0)
+      x = feed(DType::F32, {between(1, 2), between(1, 14), between(1, 14), between(1, 35)});
     Window window;
     bool plain = oneIn(3), pools = oneIn(3) && isFloat(x.dtype()) && x.size() > 0;
     for (int64_t axis = 2; axis < x.rank(); ++axis) {
@@ -415,7 +428,8 @@ private:
     Shape filter = window.sizes;
     filter.append({x.dim(-1) / groups, groups == 1 ? anySize() : groups * oneOf({1, 1, 2, 3})});
     // Winograd's method spreads NaNs, and a kernel need not multiply padding by an infinity.
-    if (product(filter) > kMaxSize || !isFinite)
+    if (extentOf(filter) > maxSize ||
+        product(x.shape().drop_back()) * product(filter) > kMaxProducts || !isFinite)
       return x;
     Tensor weights = exactly(x.dtype(), filter), result = conv(x, weights, window);
     // Winograd's method rounds even on integers.
@@ -477,7 +491,8 @@ private:
 
   uint64_t seed;
   std::mt19937_64 random;
-  bool whole;
+  bool whole, large;
+  int64_t maxSize;
   bool isFinite = true;
   Builder builder;
   mlir::func::FuncOp function;
@@ -496,6 +511,8 @@ std::string generateGraph(uint64_t seed) {
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
   Generator(*module, seed).generate();
+  // What came out too large was left unused.
+  eraseDeadCode(*module);
   return print(*module);
 }
 

@@ -31,6 +31,8 @@ int main(int argc, char **argv) {
   cl::opt<uint64_t> count("graphs", cl::desc("How many graphs to make"), cl::cat(category));
   cl::opt<bool> shrinks("shrink", cl::desc("Shrink a graph that fails before saving it"),
                         cl::init(true), cl::cat(category));
+  cl::opt<bool> prints("print", cl::desc("Print the graphs instead of running them"),
+                       cl::cat(category));
   cl::list<std::string> names(
       "variants", cl::CommaSeparated, cl::cat(category),
       cl::desc("Some of optimized, fused, unfused, fused-avx2 and unfused-avx2"));
@@ -49,6 +51,10 @@ int main(int argc, char **argv) {
   }
   for (uint64_t seed : llvm::seq<uint64_t>(first, first + count)) {
     std::string graph = generateGraph(seed), path = "miscompile-" + std::to_string(seed) + ".mlir";
+    if (prints) {
+      llvm::outs() << graph << "\n// -----\n";
+      continue;
+    }
     std::optional<Variant> fault = findFault(graph, names);
     if (!fault)
       continue;
@@ -62,6 +68,6 @@ int main(int argc, char **argv) {
     llvm::errs() << path << " fails as " << fault->name << '\n';
     ++failures;
   }
-  llvm::outs() << failures << " of " << files.size() + count << " graphs failed\n";
+  llvm::errs() << failures << " of " << files.size() + count << " graphs failed\n";
   return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
