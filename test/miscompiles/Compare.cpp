@@ -78,6 +78,10 @@ static Error check(StringRef graph, const Variant &variant) {
   CompileOptions options = {.maxIterations = kMaxIterations, .noFusion = !variant.fused};
   if (!variant.cpu.empty())
     options.cpus = {variant.cpu.str()};
+  if (!variant.schedules.empty()) {
+    options.target = "opencl";
+    options.schedules = variant.schedules.str();
+  }
   Expected<Arrays> expected = interpreted(graph, options, /*optimize=*/false);
   if (!expected)
     return expected.takeError();

@@ -13,13 +13,15 @@ static llvm::SmallVector<Variant> allVariants() {
   if (llvm::sys::getHostCPUFeatures().lookup("avx512f"))
     variants.append(
         {{"fused-avx2", true, true, "x86-64-v3"}, {"unfused-avx2", true, false, "x86-64-v3"}});
+  variants.append(
+      {{.name = "opencl-gpu", .schedules = "gpu"}, {.name = "opencl-cpu", .schedules = "cpu"}});
   return variants;
 }
 
 /// The first variant that gets the graph wrong.
 static std::optional<Variant> findFault(llvm::StringRef graph, llvm::ArrayRef<std::string> names) {
   for (const Variant &variant : allVariants())
-    if ((names.empty() || llvm::is_contained(names, variant.name)) &&
+    if ((names.empty() ? variant.schedules.empty() : llvm::is_contained(names, variant.name)) &&
         !agrees(graph, variant, /*explain=*/true))
       return variant;
   return std::nullopt;
@@ -33,9 +35,9 @@ int main(int argc, char **argv) {
                         cl::init(true), cl::cat(category));
   cl::opt<bool> prints("print", cl::desc("Print the graphs instead of running them"),
                        cl::cat(category));
-  cl::list<std::string> names(
-      "variants", cl::CommaSeparated, cl::cat(category),
-      cl::desc("Some of optimized, fused, unfused, fused-avx2 and unfused-avx2"));
+  cl::list<std::string> names("variants", cl::CommaSeparated, cl::cat(category),
+                              cl::desc("Some of optimized, fused, unfused, fused-avx2, "
+                                       "unfused-avx2, opencl-gpu and opencl-cpu"));
   cl::list<std::string> files(cl::Positional, cl::desc("<saved graphs>"), cl::cat(category));
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "Compares compiled graphs with the interpreter\n");
