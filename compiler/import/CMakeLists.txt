@@ -12,6 +12,7 @@ ingot_library(IngotImport SOURCES
   Losses.cpp
   ModuleImporter.cpp
   Names.cpp
+  OpenCalls.cpp
   Output.cpp
   Regions.cpp
   Schedule.cpp

@@ -66,17 +66,12 @@ private:
 };
 
 void CutFinder::chooseSignature() {
-  const std::map<std::string, Signature> &all = source.model.signatures;
-  auto found =
-      all.find(selection.signature.empty() ? kDefaultSignature.str() : selection.signature);
-  if (found == all.end() && selection.signature.empty() && all.size() == 1)
-    found = all.begin();
-  if (found != all.end()) {
+  if (const auto *found = findSignature(source.model, selection.signature)) {
     std::tie(signatureKey, signature) = *found;
   } else if (!selection.signature.empty()) {
     hasFailed = true;
     source.emitError() << "there is no signature '" << selection.signature << "'; the model has "
-                       << (all.empty() ? "none" : listSignatures());
+                       << (source.model.signatures.empty() ? "none" : listSignatures());
   }
 }
 
@@ -241,6 +236,14 @@ std::vector<NamedPort> Cut::runTensors() const {
       tensors.push_back(*of);
   llvm::append_range(tensors, wrt);
   return tensors;
+}
+
+const std::pair<const std::string, Signature> *findSignature(const Model &model,
+                                                             const std::string &key) {
+  if (key.empty() && model.signatures.size() == 1)
+    return &*model.signatures.begin();
+  auto found = model.signatures.find(key.empty() ? kDefaultSignature.str() : key);
+  return found == model.signatures.end() ? nullptr : &*found;
 }
 
 FailureOr<Cut> findCut(const Source &source, const Selection &selection) {

@@ -40,6 +40,10 @@ struct Cut {
   }
 };
 
+/// The signature with this key or, for an empty one, the default. Null if there is none.
+const std::pair<const std::string, Signature> *findSignature(const Model &model,
+                                                             const std::string &key);
+
 llvm::FailureOr<Cut> findCut(const Source &source, const Selection &selection);
 
 /// A feed's element type and shape as far as the graph tells them; unknown sizes are negative.

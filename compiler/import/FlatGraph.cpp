@@ -3,6 +3,8 @@
 #include "compiler/import/Lists.h"
 #include "compiler/import/ops/OpTable.h"
 
+#include "llvm/ADT/StringSet.h"
+
 using namespace mlir;
 
 namespace ingot {
@@ -84,6 +86,20 @@ bool writesVariables(StringRef op) {
       op.starts_with("ResourceScatter") || (op.starts_with("Scatter") && op != "ScatterNd");
   return scatters || op.contains("Apply") || op.contains("Assign") || op.ends_with("CountUpTo") ||
          op == "RngReadAndSkip";
+}
+
+std::vector<const proto::NodeDef *> effectsOf(const proto::FunctionDef &function) {
+  llvm::StringSet<> listed;
+  for (const auto &[key, name] : function.control_ret())
+    listed.insert(name);
+  std::vector<const proto::NodeDef *> effects;
+  for (const proto::NodeDef &def : function.node_def()) {
+    // Functions from before control results existed run all of their stateful nodes.
+    if ((kindOf(def.op()) == NodeKind::Formula && writesVariables(def.op())) ||
+        def.op() == "Assert" || listed.contains(def.name()))
+      effects.push_back(&def);
+  }
+  return effects;
 }
 
 bool FlatNode::writesInput(size_t index) const {

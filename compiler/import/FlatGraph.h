@@ -64,6 +64,9 @@ NodeKind kindOf(llvm::StringRef op);
 /// Whether an op of the op table may change a variable.
 bool writesVariables(llvm::StringRef op);
 
+/// The nodes of a function that run even if no result needs them.
+std::vector<const proto::NodeDef *> effectsOf(const proto::FunctionDef &function);
+
 struct FlatNode;
 
 struct Edge {

@@ -3,8 +3,6 @@
 
 #include "compiler/import/FlatGraph.h"
 
-#include "llvm/ADT/StringSet.h"
-
 using namespace mlir;
 
 namespace ingot {
@@ -362,16 +360,9 @@ Instance *Flattener::instantiateOnInputs(Site &site, StringRef name, const Attri
 /// A node that follows all of a function's effects, which happen even if no result needs them.
 FlatNode *Flattener::done(Instance &callee) {
   auto connectEffects = [this, &callee](FlatNode &node) {
-    llvm::StringSet<> listed;
-    for (const auto &[key, name] : callee.function->control_ret())
-      listed.insert(name);
     node.controls = {callee.pivot};
-    for (const proto::NodeDef &def : callee.function->node_def()) {
-      // Functions from before control results existed run all of their stateful nodes.
-      if ((kindOf(def.op()) == NodeKind::Formula && writesVariables(def.op())) ||
-          def.op() == "Assert" || listed.contains(def.name()))
-        node.controls.push_back(completion(callee, def));
-    }
+    for (const proto::NodeDef *effect : effectsOf(*callee.function))
+      node.controls.push_back(completion(callee, *effect));
   };
   if (!callee.done)
     callee.done = makeLater(*callee.site, NodeKind::NoOp, connectEffects);

@@ -5,6 +5,7 @@
 #include "compiler/formats/FileError.h"
 #include "compiler/formats/Model.h"
 #include "compiler/formats/Npy.h"
+#include "compiler/import/OpenCalls.h"
 
 using llvm::Error;
 using llvm::StringRef;
@@ -127,7 +128,12 @@ Error ModelFlags::resolve() {
   return Error::success();
 }
 
-llvm::Expected<Model> ModelFlags::readModel() const { return ingot::readModel(path, checkpoint); }
+llvm::Expected<Model> ModelFlags::readModel() const {
+  llvm::Expected<Model> model = ingot::readModel(path, checkpoint);
+  if (model)
+    openCalls(*model, selection);
+  return model;
+}
 
 void addCompileFlags(Command command, CompileOptions &options) {
   Command group = command.group("How to compile");
