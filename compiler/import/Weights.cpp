@@ -29,9 +29,61 @@ const FlatNode *originOf(Edge edge) {
   }
 }
 
+bool isOp(const FlatNode *node, std::initializer_list<StringRef> ops, size_t numInputs) {
+  return node->kind == NodeKind::Formula && node->inputs.size() == numInputs &&
+         llvm::is_contained(ops, node->def->op());
+}
+
+bool isScalar(const FlatNode *node) {
+  return isOp(node, {"Const"}, 0) &&
+         attributeOf(*node->def, "value").tensor().tensor_shape().dim().empty();
+}
+
+/// Where an input comes from, apart from changes of shape and type, and from an epsilon.
+const FlatNode *operandOf(const FlatNode *node, size_t index) {
+  while (true) {
+    node = originOf(node->inputs[std::exchange(index, 0)]);
+    bool hasEpsilon =
+        isOp(node, {"Add", "AddV2", "Maximum"}, 2) && isScalar(originOf(node->inputs[1]));
+    if (!hasEpsilon && !isOp(node, {"Cast"}, 1) && !isOp(node, {"Reshape"}, 2))
+      return node;
+  }
+}
+
+/// The means and variances of normalisations that are written out, as Keras writes them:
+/// `(x - mean) / sqrt(variance)`, or `offset - mean * (rsqrt(variance) * scale)`. Freezing takes
+/// away the names that would give them away.
+DenseSet<const FlatNode *> findFrozenStatistics(const FlatGraph &graph) {
+  DenseSet<const FlatNode *> statistics;
+  // For a root of a constant, that constant; and for a product with one, also the last factor.
+  DenseMap<const FlatNode *, SmallVector<const FlatNode *, 2>> factors;
+  auto isConstant = [](const FlatNode *node) { return isOp(node, {"Const"}, 0); };
+  for (const FlatNode *node : graph.nodes) {
+    if (isOp(node, {"Sqrt", "Rsqrt"}, 1) && isConstant(operandOf(node, 0)))
+      factors[node] = {operandOf(node, 0)};
+    if (isOp(node, {"Sub"}, 2))
+      if (auto product = factors.lookup(operandOf(node, 1)); product.size() > 1)
+        statistics.insert_range(std::array{product.front(), product.back()});
+    if (!isOp(node, {"Mul", "RealDiv"}, 2))
+      continue;
+    for (size_t index : {0, 1}) {
+      auto product = factors.lookup(operandOf(node, index));
+      const FlatNode *other = operandOf(node, 1 - index);
+      if (product.empty())
+        continue;
+      if (isConstant(other))
+        factors[node] = {product.front(), other};
+      else if (isOp(other, {"Neg"}, 1) || isOp(other, {"Sub"}, 2))
+        if (const FlatNode *mean = operandOf(other, other->inputs.size() - 1); isConstant(mean))
+          statistics.insert_range(std::array{product.front(), mean});
+    }
+  }
+  return statistics;
+}
+
 Candidates::Candidates(const FlatGraph &graph) {
   constexpr size_t kFirstStatistic = 3; // After x, scale and offset.
-  DenseSet<const FlatNode *> statistics, wereVariables;
+  DenseSet<const FlatNode *> statistics = findFrozenStatistics(graph), wereVariables;
   for (const FlatNode *node : graph.nodes) {
     if (StringRef(node->def->op()).starts_with("FusedBatchNorm"))
       for (size_t index = kFirstStatistic; index < node->inputs.size(); ++index)
@@ -49,8 +101,7 @@ Candidates::Candidates(const FlatGraph &graph) {
         !seen.insert(node->def).second)
       continue;
     all.push_back(node);
-    bool isNumber =
-        isConstant && value.tensor_shape().dim().empty() && !wereVariables.contains(node);
+    bool isNumber = isScalar(node) && !wereVariables.contains(node);
     if (!isNumber && !statistics.contains(node) && !node->name.contains("moving_"))
       likely.push_back(node);
   }

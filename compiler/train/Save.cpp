@@ -42,7 +42,7 @@ static Error saveFrozen(const StringMap<Array> &values, Model &model, const Sele
     return diagnosedError();
   for (const auto &[name, value] : values)
     model.variables[name] = [array = value]() -> Expected<Array> { return array; };
-  return exportModel(model, forInference(selection), path, format, /*byKernel=*/false);
+  return exportModel(model, forInference(selection), path, format, {.showsNotes = false});
 }
 
 Error saveTrained(Instance &instance, Model &model, const Selection &selection, StringRef path) {

@@ -130,10 +130,10 @@ static Expected<std::string> render(Survey &survey, ExportFormat format, bool by
 }
 
 llvm::Error exportModel(const Model &model, const Selection &selection, StringRef path,
-                        ExportFormat format, bool byKernel) {
+                        ExportFormat format, ExportOptions options) {
   Survey survey(model, selection);
-  DiagnosticPrinter printer(survey.context, {.notes = true});
-  Expected<std::string> contents = render(survey, format, byKernel);
+  DiagnosticPrinter printer(survey.context, {.notes = options.showsNotes});
+  Expected<std::string> contents = render(survey, format, options.byKernel);
   return contents ? writeFile(path, *contents) : contents.takeError();
 }
 

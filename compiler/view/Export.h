@@ -14,9 +14,14 @@ enum class ExportFormat : uint8_t { Text, Binary, GraphML, Dot, Svg };
 /// Told by the extension.
 std::optional<ExportFormat> findExportFormat(llvm::StringRef path);
 
-/// With `byKernel`, a picture has the fused kernels as its groups, in place of name scopes.
+struct ExportOptions {
+  /// A picture has the fused kernels as its groups, in place of name scopes.
+  bool byKernel = false;
+  bool showsNotes = true;
+};
+
 llvm::Error exportModel(const Model &model, const Selection &selection, llvm::StringRef path,
-                        ExportFormat format, bool byKernel);
+                        ExportFormat format, ExportOptions options);
 
 } // namespace ingot
 

@@ -27,7 +27,7 @@ public:
     llvm::Expected<Model> model = flags.readModel();
     if (!model)
       return model.takeError();
-    return exportModel(*model, flags.selection, output, *format, byKernel);
+    return exportModel(*model, flags.selection, output, *format, {.byKernel = byKernel});
   }
 
 private:
