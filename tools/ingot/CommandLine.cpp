@@ -30,6 +30,14 @@ int reportWrongUsage(const CLI::App &program, const std::string &message) {
   return kWrongUsage;
 }
 
+int reportUnknownCommand(const CLI::App &program, const std::string &word) {
+  std::vector<std::string> names;
+  for (const CLI::App *command : program.get_subcommands(nullptr))
+    names.push_back(command->get_name());
+  return reportWrongUsage(program, "there is no command '" + word + "'; the commands are " +
+                                       llvm::join(names, ", "));
+}
+
 /// A write that failed, as to a full disk, must not pass for a result.
 llvm::Error flushStandardOutput() {
   llvm::outs().flush();
@@ -138,6 +146,8 @@ int runProgram(int argc, char **argv, void (*addCommands)(Command program)) {
   } catch (const CLI::RuntimeError &) {
     return kFailure;
   } catch (const CLI::ParseError &error) {
+    if (program.get_subcommands().empty() && argc > 1 && argv[1][0] != '-')
+      return reportUnknownCommand(program, argv[1]);
     return reportWrongUsage(program, error.what());
   } catch (const std::bad_alloc &) {
     printError(makeError("out of memory"));

@@ -25,6 +25,8 @@ public:
   }
 
   Error run() {
+    if (output.ends_with(".npy"))
+      return usageError("-o " + output + ": the results go into one archive; end its name in .npz");
     if (Error error = model.resolve())
       return error;
     Expected<Model> graph = model.readModel();
