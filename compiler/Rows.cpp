@@ -3,6 +3,7 @@
 
 #include "compiler/Rows.h"
 
+#include "compiler/import/ops/OpTable.h"
 #include "dialect/Evaluator.h"
 
 using namespace mlir;
@@ -197,6 +198,8 @@ private:
 
   Rows infer(Operation *op, Operation *twin) {
     Rows result = compareShapes(op->getResult(0), twin->getResult(0), op);
+    if (op->hasAttr(kByRowAttr) && result.axis == 0)
+      return inferByRow(op);
     bool isDerived = false;
     for (OpOperand &operand : op->getOpOperands()) {
       Rows input = known.lookup(operand.get());
@@ -223,6 +226,19 @@ private:
       return result;
     auto iota = dyn_cast<IotaOp>(op);
     return iota && static_cast<int64_t>(iota.getAxis()) != result.axis ? result : mixedBy(op);
+  }
+
+  /// The numbers of the rows cancel out, if every operand has its rows one after the other.
+  Rows inferByRow(Operation *op) {
+    auto inOrder = [](Value value) { return Rows{0, shapeOf(value).front() / kProbeRows}; };
+    for (Value operand : op->getOperands()) {
+      Rows rows = known.lookup(operand);
+      if (rows.mixer)
+        return rows;
+      if (!rows.axis || join(rows, inOrder(operand), op).mixer)
+        return mixedBy(op);
+    }
+    return inOrder(op->getResult(0));
   }
 
   /// That something holds for every row can be checked piece by piece.

@@ -25,6 +25,9 @@ for rows in (0, 1, 39):
     g.expect(y, np.tanh(a @ w).sum(1))
     g.expect(g.GatherV2(table, g.Placeholder(name="picks", dtype=np.int32), 0), table[picks])
     g.expect("grad:x", (1 - np.tanh(a @ w) ** 2) @ w.T)
+    g.expect(g.TopKV2(x, 3), -np.sort(-a)[..., :3])
+    own = g.GatherV2(x, g.FloorMod(Tensor("picks"), 2), 1, batch_dims=1)
+    g.expect(own, a[np.arange(rows), picks % 2])
     flags = ["--feed", "x=?,2,6", "--feed", "picks=?", "--grad", "y", "--wrt", "x"]
     g.check("--target", "cpu", *flags)
 
@@ -50,6 +53,7 @@ MIXERS: list[Callable[[Graph, Tensor], Tensor]] = [
     lambda g, x: g.Transpose(x, [1, 0], name="mixer"),
     lambda g, x: g.Mul(x, g.Cast(g.Size(x, name="mixer"), DstT=np.float32)),
     lambda g, x: g.SelectV2(g.Greater(g.Size(x, name="mixer"), 600), x, 0.0),
+    lambda g, x: g.Transpose(g.TopKV2(g.Transpose(x, [1, 0]), 1, name="mixer"), [1, 0]),
     lambda g, x: g.Range(0, count(g, x), 1, name="mixer"),
 ]
 for make in MIXERS:

@@ -1,5 +1,7 @@
 #include "compiler/import/ops/Formulas.h"
 
+#include "compiler/import/ops/OpTable.h"
+
 using llvm::StringRef;
 using llvm::Twine;
 
@@ -102,12 +104,22 @@ Tensor take(Tensor x, Ints indices, int64_t axis) {
   return reshape(copies, joined({before, count, after}));
 }
 
+Tensor gatherByRow(Tensor slices, int64_t count, Ints rows, Tensor indices) {
+  Builder &builder = slices.builder();
+  auto marked = [&](Tensor x) {
+    if (mlir::Operation *op = x ? x.value().getDefiningOp() : nullptr;
+        mlir::isa_and_present<IotaOp, GatherOp>(op))
+      op->setDiscardableAttr(kByRowAttr, builder.getUnitAttr());
+    return x;
+  };
+  Tensor row = reshape(marked(builder.iota(DType::I64, product(rows), 0)), rows);
+  return marked(gather(slices, row * static_cast<double>(count) + toIndices(indices), 0));
+}
+
 Tensor takeAlongLast(Tensor x, Tensor indices) {
   if (x.builder().failed())
     return indices;
-  Shape rows = joined({x.shape().drop_back(), 1});
-  Tensor row = reshape(x.builder().iota(DType::I64, product(rows), 0), rows);
-  return gather(flattened(x), row * static_cast<double>(x.dim(-1)) + toIndices(indices), 0);
+  return gatherByRow(flattened(x), x.dim(-1), joined({x.shape().drop_back(), 1}), indices);
 }
 
 Tensor toIndices(Tensor indices) {

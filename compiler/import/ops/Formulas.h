@@ -40,6 +40,9 @@ Tensor positionsAlong(Tensor x, int64_t axis, DType dtype = DType::I64);
 Tensor alongAxis(Tensor vector, Tensor x, int64_t axis);
 /// Takes slices at indices known at compile time, as a view where their pattern allows.
 Tensor take(Tensor x, Ints indices, int64_t axis);
+/// `slices` holds `count` slices for each row, and `rows`, which broadcasts to `indices`, is the
+/// shape that the rows have. Each row takes the slices at its `indices` among its own.
+Tensor gatherByRow(Tensor slices, int64_t count, Ints rows, Tensor indices);
 /// For each slice along the last axis of `x`, the elements at its own `indices`.
 Tensor takeAlongLast(Tensor x, Tensor indices);
 

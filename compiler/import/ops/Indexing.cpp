@@ -26,11 +26,10 @@ static Tensor gatherBatched(Node &node, Tensor x, int64_t axis) {
   Ints picks = indices.shape().drop_front(batchRank);
   int64_t batch = product(before.take_front(batchRank)),
           outer = product(before.drop_front(batchRank));
-  Tensor row = reshape(node.builder.iota(DType::I64, batch * outer, 0), {batch, outer, 1});
-  Tensor sources =
-      row * static_cast<double>(x.dim(axis)) + reshape(indices, {batch, 1, product(picks)});
-  Tensor rows = reshape(x, {batch * outer * x.dim(axis), product(after)});
-  return reshape(gather(rows, sources, 0), joined({before, picks, after}));
+  Tensor slices = reshape(x, {batch * outer * x.dim(axis), product(after)});
+  Tensor picked = gatherByRow(slices, x.dim(axis), {batch, outer, 1},
+                              reshape(indices, {batch, 1, product(picks)}));
+  return reshape(picked, joined({before, picks, after}));
 }
 
 /// `x` with the axes that the rows of `indices` refer to as one, and the indices into that axis.

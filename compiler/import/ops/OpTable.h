@@ -13,6 +13,10 @@ namespace proto {
 class NodeDef;
 } // namespace proto
 
+/// Marks the two ends of a gather by row: the iota that numbers the rows, and the gather that uses
+/// those numbers only so that each row picks from its own slices.
+constexpr llvm::StringLiteral kByRowAttr = "ingot.by_row";
+
 bool hasTableEntry(llvm::StringRef op);
 
 /// Builds a node whose op has an entry, and returns its outputs. Complex outputs and references go
