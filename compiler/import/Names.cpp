@@ -18,6 +18,8 @@ int positionOfOutput(StringRef op, StringRef output) {
   static const std::vector<std::pair<StringRef, std::vector<StringRef>>> kOutputsByPrefix = {
       {"BlockLSTM", {"i", "cs", "f", "o", "ci", "co", "h"}},
       {"BroadcastGradientArgs", {"r0", "r1"}},
+      {"CombinedNonMaxSuppression",
+       {"nmsed_boxes", "nmsed_scores", "nmsed_classes", "valid_detections"}},
       {"FakeQuantWithMinMaxVars", {"backprops_wrt_input", "backprop_wrt_min", "backprop_wrt_max"}},
       {"FusedBatchNormGrad",
        {"x_backprop", "scale_backprop", "offset_backprop", "reserve_space_3", "reserve_space_4"}},

@@ -159,6 +159,38 @@ def smooth_resize(d):
 
 
 @kind
+def warps(d):
+    x = d.tensor([2, *d.ints(2, 2, 12), 3], low=0, high=1)
+    matrices = d.rng.normal([1, 0, 0, 0, 1, 0, 0, 0], [0.5, 0.5, 9] * 2 + [0.005] * 2, (2, 8))
+    d.differentiable = False
+    warped = ops.ImageProjectiveTransformV3(
+        images=x,
+        transforms=d.either(matrices[: d.int(1, 2)], "float32"),
+        output_shape=d.ints(2, 1, 9),
+        fill_value=0.5,
+        interpolation=d.pick("NEAREST BILINEAR"),
+        fill_mode=d.pick("CONSTANT REFLECT WRAP NEAREST"),
+    )
+    hue, saturation = d.int(-9, 9) / 10, d.int(0, 30) / 10
+    return [
+        warped,
+        ops.AdjustHue(images=x - 0.3, delta=hue),
+        tf.image.adjust_saturation(x, saturation),
+    ]
+
+
+@kind
+def detections(d):
+    batch, count, classes = d.int(1, 3), d.int(1, 30), d.int(1, 4)
+    boxes = d.tensor([batch, count, d.pick([1, classes]), 4], low=-0.2, high=1.2)
+    scores, limits = d.tensor([batch, count, classes]), [d.int(1, 6), d.int(1, 20)]
+    d.differentiable = False
+    return tuple(
+        tf.image.combined_non_max_suppression(boxes, scores, *limits, 0.3, 0.1, d.flag(), d.flag())
+    )
+
+
+@kind
 def images(d):
     x, count = d.tensor([2, *d.ints(2, 2, 12), 3], low=0, high=1), d.int(1, 30)
     boxes, method = d.tensor([count, 4], low=-0.2, high=1.2), d.pick("bilinear nearest")

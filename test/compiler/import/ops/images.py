@@ -25,6 +25,24 @@ scores = g.feed([0.5, 0.9, 0.7, 0.1])
 kept = g.NonMaxSuppressionV4(boxes, scores, 3, 0.5, 0.2, pad_to_max_output_size=True)
 g.expect(kept, [1, 2, 0])
 g.expect(kept[1], 2)
+# The second box drops the first in class 0, but not in class 1, which is full after one box.
+by_class = g.feed([[[0.5, 0.8], [0.9, 0.0], [0.7, 0.6], [0.1, 0.0]]])
+shared = g.Reshape(boxes, [1, 4, 1, 4])
+kept = g.CombinedNonMaxSuppression(shared, by_class, 1, 3, 0.5, 0.2, clip_boxes=False)
+g.expect(kept, [[[0, 0, 2, 2.1], [0, 0, 2, 2], [0, 0, 0, 0]]])
+g.expect(kept[2], [[0.0, 1, 0]])
+kept = g.CombinedNonMaxSuppression(shared, by_class, 9, 5, 0.5, 0.2)
+g.expect(kept[1], [[0.9, 0.8, 0.7, 0.6, 0]])
+g.expect(kept[3], [4])
+
+shift = g.feed([[1.0, 0, 1.5, 0, 1, 0, 0, 0]])
+for mode, values in {"CONSTANT": [6, 10, 7, 2], "REFLECT": [6, 10, 12, 10]}.items():
+    attributes = {"interpolation": "BILINEAR", "fill_mode": mode}
+    moved = g.ImageProjectiveTransformV3(ramp, shift, [1, 4], 2.0, **attributes)
+    g.expect(moved, np.float32(values).reshape(1, 1, 4, 1))
+
+g.expect(g.AdjustHue(colour := g.feed([[[0.2, 0.8, 0.5]]]), 1 / 3), [[[0.5, 0.2, 0.8]]])
+g.expect(g.AdjustSaturation(colour, 0.5), [[[0.5, 0.8, 0.65]]])
 g.expect(hsv := g.RGBToHSV(g.feed([0.2, 0.8, 0.5])), [5 / 12, 0.75, 0.8])
 g.expect(g.HSVToRGB(hsv), [0.2, 0.8, 0.5])
 
