@@ -88,6 +88,9 @@ void CutFinder::reportUnknown(StringRef name, StringRef role) {
     error << "; did you mean " << quoteAll(nearest, "or") << "?";
   else
     error << "; `ingot inspect` lists the model's inputs and outputs";
+  if (selection.training && role == "feed")
+    error.attachNote() << "an array of --data feeds the tensor of its own name, or '"
+                       << selection.training->labels << "'; pair others with --array FEED=ARRAY";
   if (lacksSignature())
     error.attachNote() << "to use the keys of one of " << listSignatures()
                        << ", name it with --signature";
@@ -227,6 +230,21 @@ std::string suggestFlag(const FedPort &feed, const std::optional<Shape> &declare
   return "--feed " + feed.name + "=" + llvm::join(sizes, ",");
 }
 
+/// Advice for a feed whose shape would fit, but for its batch axis.
+std::string suggestBatch(const FedPort &feed, Shape required) {
+  if (required.empty())
+    return "";
+  if (matches(Shape(llvm::drop_begin(required)), *feed.shape))
+    return "; add a first axis for the batch";
+  required.front() = -1;
+  if (!matches(required, *feed.shape))
+    return "";
+  std::string flag = feed.name + "=?";
+  for (int64_t size : llvm::drop_begin(*feed.shape))
+    flag += "," + std::to_string(size);
+  return "; --feed '" + flag + "' allows any batch size";
+}
+
 } // namespace
 
 std::vector<NamedPort> Cut::runTensors() const {
@@ -294,7 +312,8 @@ FailureOr<RankedTensorType> findFeedType(const Source &source, const FedPort &fe
     return error() << "has the type " << describeType(type)
                    << ", which cannot be fed; feed a tensor of numbers further down the graph";
   if (isBinding && dtype && feed.dtype && dtype != feed.dtype)
-    return error() << "takes " << nameOf(*dtype) << ", but is fed " << nameOf(*feed.dtype);
+    return error() << "takes " << nameOf(*dtype) << ", but is fed " << nameOf(*feed.dtype)
+                   << "; convert the array with astype('" << nameOf(*dtype) << "')";
   if (!dtype && !feed.dtype)
     return error() << "has no known element type; give an example with --input " << feed.name
                    << "=FILE.npy";
@@ -305,7 +324,7 @@ FailureOr<RankedTensorType> findFeedType(const Source &source, const FedPort &fe
     required->front() = -1;
   if (feed.shape && !matches(required, *feed.shape))
     return error() << "takes the shape " << toString(*declared) << ", but is fed "
-                   << toString(*feed.shape);
+                   << toString(*feed.shape) << suggestBatch(feed, *required);
   if (!feed.shape && !isFullyKnown(declared))
     return error() << (declared ? "has the open shape " + toString(*declared)
                                 : "has no known shape")

@@ -119,11 +119,13 @@ void Source::emitNote(const Twine &message) const {
 
 std::vector<std::string> findNearest(StringRef name, ArrayRef<StringRef> candidates) {
   // A third of the letters may be wrong. A name that lacks its scope or its last part counts as
-  // that far off, so that real misspellings come first.
+  // that far off, so that real misspellings come first; but one that only lacks whole scopes is
+  // exact.
   unsigned limit = std::max<unsigned>(2, name.size() / 3);
   std::vector<std::tuple<unsigned, size_t, StringRef>> ranked;
   for (StringRef candidate : candidates) {
-    unsigned distance = name.edit_distance_insensitive(candidate, true, limit);
+    bool lacksScope = candidate.ends_with(name) && candidate.drop_back(name.size()).ends_with("/");
+    unsigned distance = lacksScope ? 0 : name.edit_distance_insensitive(candidate, true, limit);
     if (distance <= limit || candidate.contains_insensitive(name))
       ranked.emplace_back(std::min(distance, limit), candidate.size(), candidate);
   }

@@ -40,6 +40,7 @@ g.check_error(g.Neg(g.Placeholder(name="other", dtype=np.float32)), "--feed othe
 g.Placeholder(name="open", dtype=np.float32, shape=shape(-1, 7))
 g.check_error("open", "[?,7]", "--feed open=1,7", flags=["--feed", "open"])
 g.check_error("open", "takes the shape [?,7], but is fed [2,8]", flags=["--feed", "open=2,8"])
+g.check_error("open", "add a first axis for the batch", flags=["--feed", "open=7"])
 g.Placeholder(name="words", dtype=Raw("type: DT_STRING"))
 g.check_error("words", "cannot be fed", flags=["--feed", "words=1"])
 g.check_error(g.MatMul(g.Relu(x), normal(4, 5), name="product"), "'product'", "the feed 'x'")
