@@ -160,6 +160,24 @@ static Tensor denseSegments(Node &node) {
   return sortedSegments(node, Combiner, node.input(0), 1, 2);
 }
 
+/// The dense form counts each row of a matrix on its own. Values beyond the size are left out.
+static Tensor countValues(Node &node) {
+  Tensor values = toIndices(node.input(0)), weights = flattened(node.input(2));
+  node.builder.check(values >= 0, "cannot count negative values");
+  int64_t size = node.integer(1, "size");
+  bool isByRow = node.op() == "DenseBincount" && values.rank() == 2;
+  Shape shape = isByRow ? Shape{values.dim(0), size} : Shape{size};
+  Tensor zeros = node.builder.full(weights.dtype(), shape, 0);
+  if (auto bins = static_cast<double>(size); isByRow)
+    values = select(values < bins, positionsAlong(values, 0) * bins + values, -1);
+  bool isBinary = node.flag("binary_output");
+  if (weights.size() == 0 || isBinary)
+    weights = broadcast(weights.scalar(1), values.size());
+  Tensor counts = scatter(flattened(zeros), flattened(values), weights, 0,
+                          isBinary ? Binary::Max : Binary::Add);
+  return reshape(counts, zeros.shape());
+}
+
 static void addSegments(Table &table) {
   table.add("UnsortedSegmentSum", unsortedSegments<Binary::Add>);
   table.add("UnsortedSegmentProd", unsortedSegments<Binary::Mul>);
@@ -175,14 +193,7 @@ static void addSegments(Table &table) {
               Tensor x = node.input(0), rows = checkedIndices(node.input(1), x.dim(0));
               return sortedSegments(node, Binary::Add, gather(x, rows, 0), 2, 3);
             });
-  table.add("Bincount", [](Node &node) {
-    Tensor values = flattened(toIndices(node.input(0))), weights = flattened(node.input(2));
-    node.builder.check(values >= 0, "cannot count negative values");
-    Tensor zeros = node.builder.full(weights.dtype(), node.integer(1, "size"), 0);
-    if (weights.size() == 0)
-      weights = broadcast(weights.scalar(1), values.shape());
-    return scatter(zeros, values, weights, 0, Binary::Add);
-  });
+  table.add("Bincount DenseBincount", countValues);
 }
 
 void addIndexing(Table &table) {
