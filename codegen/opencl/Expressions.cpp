@@ -277,13 +277,6 @@ std::string Expressions::load(Value memref, const std::string &index, int64_t co
                     : formatv("vload{0}(0, &{1}[{2}])", count, textOf(memref), index).str();
 }
 
-std::string Expressions::store(Value memref, const std::string &index, int64_t count,
-                               const std::string &value) const {
-  return count == 1
-             ? formatv("{0}[{1}] = {2}", textOf(memref), index, value).str()
-             : formatv("vstore{0}({1}, 0, &{2}[{3}])", count, value, textOf(memref), index).str();
-}
-
 /// If a constant mask is true for its first lanes alone, those in pieces that are whole vectors.
 static SmallVector<SmallVector<int64_t>> piecesOf(Value mask) {
   DenseElementsAttr constant;
@@ -331,8 +324,11 @@ Text Expressions::memory(Operation *op) {
       .Case<memref::LoadOp, vector::LoadOp>(
           [&](auto read) { return load(op->getOperand(0), at(read), lanesOf(read.getType())); })
       .Case<memref::StoreOp, vector::StoreOp>([&](auto write) {
-        Value value = op->getOperand(0);
-        return store(op->getOperand(1), at(write), lanesOf(value.getType()), textOf(value));
+        int64_t count = lanesOf(op->getOperand(0).getType());
+        std::string value = textOf(op->getOperand(0));
+        std::string place = formatv("{0}[{1}]", textOf(op->getOperand(1)), at(write));
+        return count == 1 ? place + " = " + value
+                          : formatv("vstore{0}({1}, 0, &{2})", count, value, place).str();
       })
       .Case([&](vector::MaskedLoadOp read) {
         return maskedLoad(read.getBase(), read.getIndices().front(), nullptr, read.getMask(),
@@ -341,13 +337,6 @@ Text Expressions::memory(Operation *op) {
       .Case([&](vector::GatherOp read) {
         return maskedLoad(read.getBase(), read.getOffsets().front(), read.getIndices(),
                           read.getMask(), read.getType());
-      })
-      .Case([&](vector::MaskedStoreOp write) {
-        auto stores = llvm::map_to_vector(piecesOf(write.getMask()), [&](ArrayRef<int64_t> piece) {
-          return store(write.getBase(), formatv("{0} + {1}", at(write), piece.front()),
-                       std::ssize(piece), swizzle(operand(write.getValueToStore()), piece));
-        });
-        return stores.empty() ? Text() : llvm::join(stores, "; ");
       })
       .Case([&](memref::PrefetchOp hint) {
         helpers.insert(kPrefetch);

@@ -23,7 +23,7 @@ public:
   void define(mlir::Value value, std::string text) { texts[value] = std::move(text); }
   std::string textOf(mlir::Value value) const { return texts.at(value); }
 
-  /// The value of an op with one result, or the statements of an op with none, without the last
+  /// The value of an op with one result, or the statement of an op with none, without its
   /// semicolon. Nothing if OpenCL C has no form for it.
   std::optional<std::string> print(mlir::Operation *op);
 
@@ -47,8 +47,6 @@ private:
   std::string maskedLoad(mlir::Value memref, mlir::Value index, mlir::Value offsets,
                          mlir::Value mask, mlir::Type result);
   std::string load(mlir::Value memref, const std::string &index, int64_t count) const;
-  std::string store(mlir::Value memref, const std::string &index, int64_t count,
-                    const std::string &value) const;
 
   Helpers &helpers;
   llvm::DenseMap<mlir::Value, std::string> texts;
