@@ -208,11 +208,9 @@ private:
       if (!input.axis)
         continue;
       isDerived = true;
-      if (!result.axis)
-        result = mixedBy(op);
-      else if (auto reshape = dyn_cast<ReshapeOp>(op))
+      if (auto reshape = dyn_cast<ReshapeOp>(op); reshape && result.axis)
         result = reshaped(reshape, input, *result.axis);
-      else if (carriedAxis(operand, *input.axis) == result.axis &&
+      else if (result.axis && carriedAxis(operand, *input.axis) == result.axis &&
                shapeOf(operand.get())[*input.axis] == shapeOf(op->getResult(0))[*result.axis])
         result = join(result, {result.axis, input.inner}, op);
       else

@@ -38,7 +38,7 @@ static Tensors normalizeByBatch(Node &node) {
   Tensor factor = perChannel(node, 1, x, "scale") * rsqrt(variance + epsilonOf(node));
   Tensor y = cast(centred * factor + perChannel(node, 2, x, "offset"), input.dtype());
 
-  auto count = static_cast<double>(x.size() / std::max<int64_t>(x.dim(-1), 1));
+  auto count = static_cast<double>(x.size()) / static_cast<double>(std::max<int64_t>(x.dim(-1), 1));
   double weight = node.floatAttr("exponential_avg_factor", 1);
   auto running = [&](int64_t index, Tensor value) {
     if (weight != 1)

@@ -123,7 +123,8 @@ static Tensor truncatedNormal(const Stream &stream, int64_t count, DType dtype) 
   Builder &builder = stream.key.builder();
   int64_t wordsEach = dtype == DType::F64 ? 2 : 1, groupSize = kWordsPerBlock / wordsEach;
   int64_t groups = llvm::divideCeilSigned(count, groupSize);
-  auto stretch = static_cast<double>(groupSize * kBlocksPerElement / wordsEach);
+  auto stretch =
+      static_cast<double>(groupSize * kBlocksPerElement) / static_cast<double>(wordsEach);
   Tensor index = builder.iota(DType::U64, {groups, 1, 1}, 0) * stretch +
                  builder.iota(DType::U64, kCandidates, 0);
   Tensor candidates = normal(stream, index, dtype), isKept = abs(candidates) < 2;
