@@ -34,12 +34,13 @@ Tile chooseTile(const Cpu &cpu, DType dtype, int64_t rows, int64_t rowRun, int64
       bool scattered = rowRun < rows && rowRun % height != 0;
       if (scattered && height > kMaxScatteredRows)
         continue;
+      int64_t panels = allVectors / vectors, tiles = rows / height;
       auto strip = [&](int64_t tall) {
-        return static_cast<double>(allVectors / vectors) * stepCycles(tall, vectors) +
+        return static_cast<double>(panels) * stepCycles(tall, vectors) +
                stepCycles(tall, allVectors % vectors);
       };
       constexpr double kAddressing = 1.03;
-      double cycles = static_cast<double>(rows / height) * strip(height) + strip(rows % height);
+      double cycles = static_cast<double>(tiles) * strip(height) + strip(rows % height);
       cycles *= scattered ? kAddressing : 1;
       if (cycles < best.cycles)
         best = {height, width.value_or(vectors * lanes), cycles};
