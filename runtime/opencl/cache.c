@@ -1,7 +1,7 @@
 // A file is a header and the driver's binary. Drivers crash on a damaged binary as readily as they
 // refuse it, so the header has a checksum.
 
-#define _GNU_SOURCE // NOLINT: for secure_getenv
+#define _GNU_SOURCE // For secure_getenv
 
 #include "runtime/opencl/cache.h"
 

@@ -8,8 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// NOLINTBEGIN(performance-enum-size): this header is C.
-
 /// Tensors are laid out in these as if each were one buffer.
 enum Space {
   SpaceWeights,
@@ -42,8 +40,6 @@ enum StepKind {
   StepMarkVariable,
   StepEnd,
 };
-
-// NOLINTEND(performance-enum-size)
 
 struct Place {
   uint64_t offset, bytes;

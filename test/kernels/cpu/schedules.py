@@ -1,5 +1,6 @@
 # RUN: %python %s
 # RUN: %python %s --cpu x86-64-v3 --threads 3
+# RUN: %python %s --target opencl --schedules gpu
 """The paths of the CPU schedules that only large or oddly shaped tensors take."""
 
 import sys

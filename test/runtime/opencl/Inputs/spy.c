@@ -1,4 +1,4 @@
-#define _GNU_SOURCE // NOLINT: for RTLD_NEXT
+#define _GNU_SOURCE // For RTLD_NEXT
 
 #include "spy.h"
 
@@ -10,8 +10,6 @@ struct Spy spy;
 static bool fails(void) { return ++spy.calls == spy.failingCall; }
 
 static void keepMost(size_t *most, size_t value) { *most = value > *most ? value : *most; }
-
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 
 #define REAL(name) (__extension__(__typeof__(&name)) dlsym(RTLD_NEXT, #name))
 
@@ -115,5 +113,3 @@ cl_int clFinish(cl_command_queue queue) {
   cl_int code = REAL(clFinish)(queue);
   return fails() ? CL_OUT_OF_HOST_MEMORY : code;
 }
-
-// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
