@@ -1,5 +1,5 @@
-#include "dialect/Tensor.h"
 #include "passes/Passes.h"
+#include "passes/Replace.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -35,23 +35,20 @@ static Tensor decompose(SoftmaxOp op, Tensor x) {
   return cast(op.getLog() ? shifted - log(total) : powers * (1 / total), dtype);
 }
 
+/// Null if the op is a primitive itself.
+static Tensor inPrimitives(TensorOp op, Builder &builder) {
+  auto input = [&] { return builder.wrap(op->getOperand(0)); };
+  return llvm::TypeSwitch<Operation *, Tensor>(op)
+      .Case<ActivationOp, SoftmaxOp>([&](auto composite) { return decompose(composite, input()); })
+      .Case<IdentityOp, StopGradientOp, SurrogateOp>([&](auto) { return input(); })
+      .Default(Tensor());
+}
+
 namespace {
 struct Decompose : impl::DecomposeBase<Decompose> {
   void runOnOperation() override {
-    getOperation().walk([](TensorOp op) {
-      Builder builder(op);
-      auto input = [&] { return builder.wrap(op->getOperand(0)); };
-      Tensor result =
-          llvm::TypeSwitch<Operation *, Tensor>(op)
-              .Case<ActivationOp, SoftmaxOp>(
-                  [&](auto composite) { return decompose(composite, input()); })
-              .Case<IdentityOp, StopGradientOp, SurrogateOp>([&](auto) { return input(); })
-              .Default(Tensor());
-      if (result) {
-        op->getResult(0).replaceAllUsesWith(result.value());
-        op.erase();
-      }
-    });
+    if (mlir::failed(replaceEach<TensorOp>(getOperation(), inPrimitives)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,5 +1,5 @@
-#include "dialect/Tensor.h"
 #include "passes/Passes.h"
+#include "passes/Replace.h"
 
 namespace ingot {
 
@@ -38,15 +38,8 @@ static Tensor lower(ConvOp op, Builder &builder) {
 namespace {
 struct LowerConvolutions : impl::LowerConvolutionsBase<LowerConvolutions> {
   void runOnOperation() override {
-    getOperation().walk([&](ConvOp op) {
-      Builder builder(op);
-      if (Tensor result = lower(op, builder)) {
-        op.replaceAllUsesWith(result.value());
-        op.erase();
-      }
-      if (builder.failed())
-        signalPassFailure();
-    });
+    if (mlir::failed(replaceEach<ConvOp>(getOperation(), lower)))
+      signalPassFailure();
   }
 };
 } // namespace

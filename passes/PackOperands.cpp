@@ -1,7 +1,7 @@
 #include "dialect/Access.h"
-#include "dialect/Tensor.h"
 #include "dialect/Tile.h"
 #include "passes/Passes.h"
+#include "passes/Replace.h"
 #include "passes/Views.h"
 
 using mlir::Operation;
@@ -38,15 +38,9 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   void runOnOperation() override {
     cpu = {vectorBytes, vectorRegisters, level1Bytes, level2Bytes, hasFma};
     packed.clear();
-    getOperation().walk([&](MatMulOp op) {
-      Builder builder(op);
-      if (Tensor result = rewrite(op, builder)) {
-        op.replaceAllUsesWith(result.value());
-        op.erase();
-      }
-      if (builder.failed())
-        signalPassFailure();
-    });
+    auto pack = [&](MatMulOp op, Builder &builder) { return rewrite(op, builder); };
+    if (mlir::failed(replaceEach<MatMulOp>(getOperation(), pack)))
+      signalPassFailure();
   }
 
   /// Null if the product reads its right operand where it lies.

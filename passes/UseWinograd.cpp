@@ -1,7 +1,7 @@
-#include "dialect/Tensor.h"
 #include "dialect/Tile.h"
 #include "dialect/Winograd.h"
 #include "passes/Passes.h"
+#include "passes/Replace.h"
 
 namespace ingot {
 
@@ -91,19 +91,15 @@ struct UseWinograd : impl::UseWinogradBase<UseWinograd> {
 
   void runOnOperation() override {
     Cpu cpu{vectorBytes, vectorRegisters, level1Bytes, level2Bytes, hasFma};
-    getOperation().walk([&](ConvOp op) {
+    auto rewriteIfFaster = [&](ConvOp op, Builder &builder) {
       if (!isEligible(op))
-        return;
+        return Tensor();
       int64_t tile = cyclesWith(cpu, op, 2) <= cyclesWith(cpu, op, 4) ? 2 : 4;
-      if (cyclesWith(cpu, op, tile) * kMinGain > cyclesWith(cpu, op, 1))
-        return;
-      Builder builder(op);
-      Tensor result = rewrite(op, tile, builder);
-      if (!result)
-        return signalPassFailure();
-      op.replaceAllUsesWith(result.value());
-      op.erase();
-    });
+      bool isFaster = cyclesWith(cpu, op, tile) * kMinGain <= cyclesWith(cpu, op, 1);
+      return isFaster ? rewrite(op, tile, builder) : Tensor();
+    };
+    if (mlir::failed(replaceEach<ConvOp>(getOperation(), rewriteIfFaster)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,6 +1,6 @@
 #include "dialect/Access.h"
-#include "dialect/Tensor.h"
 #include "passes/Passes.h"
+#include "passes/Replace.h"
 
 using mlir::Operation;
 
@@ -9,24 +9,26 @@ namespace ingot {
 #define GEN_PASS_DEF_WIDENSUMS
 #include "passes/Passes.h.inc"
 
+/// Null unless the op adds up float16.
+static Tensor widen(Operation *op, Builder &builder) {
+  if (!(isContraction(op) || mlir::isa<ReduceOp, ScanOp, PoolOp, OverlapAddOp>(op)) ||
+      dtypeOf(op->getResult(0)) != DType::F16)
+    return {};
+  Tensors operands = builder.wrap(op->getOperands());
+  for (Tensor &operand : operands)
+    operand = cast(operand, DType::F32);
+  Operation *wide = builder.clone(*op);
+  wide->setOperands(valuesOf(operands));
+  mlir::Value result = wide->getResult(0);
+  result.setType(tensorType(op->getContext(), DType::F32, shapeOf(result)));
+  return cast(builder.wrap(result), DType::F16);
+}
+
 namespace {
 struct WidenSums : impl::WidenSumsBase<WidenSums> {
   void runOnOperation() override {
-    getOperation().walk([](Operation *op) {
-      if (!(isContraction(op) || mlir::isa<ReduceOp, ScanOp, PoolOp, OverlapAddOp>(op)) ||
-          dtypeOf(op->getResult(0)) != DType::F16)
-        return;
-      Builder builder(op);
-      Tensors operands = builder.wrap(op->getOperands());
-      for (Tensor &operand : operands)
-        operand = cast(operand, DType::F32);
-      Operation *wide = builder.clone(*op);
-      wide->setOperands(valuesOf(operands));
-      mlir::Value result = wide->getResult(0);
-      result.setType(tensorType(op->getContext(), DType::F32, shapeOf(result)));
-      op->getResult(0).replaceAllUsesWith(cast(builder.wrap(result), DType::F16).value());
-      op->erase();
-    });
+    if (mlir::failed(replaceEach<Operation *>(getOperation(), widen)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,6 +1,6 @@
-#include "dialect/Tensor.h"
 #include "kernels/Passes.h"
 #include "kernels/opencl/Kernel.h"
+#include "passes/Replace.h"
 
 namespace ingot {
 
@@ -49,15 +49,8 @@ static Tensor split(ReduceOp op, Builder &builder) {
 namespace {
 struct SplitReductions : impl::SplitReductionsBase<SplitReductions> {
   void runOnOperation() override {
-    getOperation().walk([&](ReduceOp op) {
-      Builder builder(op);
-      if (Tensor result = split(op, builder)) {
-        op.replaceAllUsesWith(result.value());
-        op.erase();
-      }
-      if (builder.failed())
-        signalPassFailure();
-    });
+    if (mlir::failed(replaceEach<ReduceOp>(getOperation(), split)))
+      signalPassFailure();
   }
 };
 } // namespace
