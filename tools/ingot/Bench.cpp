@@ -1,7 +1,6 @@
 // ingot bench
 
 #include "compiler/Diagnostics.h"
-#include "compiler/Pipeline.h"
 #include "compiler/Runner.h"
 #include "compiler/formats/FileError.h"
 #include "compiler/formats/Model.h"
@@ -51,10 +50,7 @@ public:
       return usageError("--target reference has no compiled code to time");
     if (Error error = model.resolve())
       return error;
-    Expected<Model> graph = model.readModel();
-    if (!graph)
-      return graph.takeError();
-    Expected<Library> library = compile(std::move(*graph), model.selection, options);
+    Expected<Library> library = model.compile(options);
     if (!library)
       return library.takeError();
     auto runner = Runner::start(*library, runOptions);

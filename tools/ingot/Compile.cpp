@@ -3,7 +3,6 @@
 #include "codegen/Header.h"
 #include "codegen/Identifiers.h"
 #include "codegen/Link.h"
-#include "compiler/Pipeline.h"
 #include "compiler/formats/FileError.h"
 #include "compiler/formats/Model.h"
 #include "compiler/formats/OutputFile.h"
@@ -52,10 +51,7 @@ public:
       return error;
     if (Error error = model.resolve())
       return error;
-    Expected<Model> graph = model.readModel();
-    if (!graph)
-      return graph.takeError();
-    Expected<Library> library = compile(std::move(*graph), model.selection, options);
+    Expected<Library> library = model.compile(options);
     if (!library)
       return library.takeError();
     if (Error error = write(*library))

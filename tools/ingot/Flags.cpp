@@ -135,6 +135,21 @@ llvm::Expected<Model> ModelFlags::readModel() const {
   return model;
 }
 
+llvm::Expected<Library> ModelFlags::compile(const CompileOptions &options) const {
+  llvm::Expected<Model> model = readModel();
+  if (!model)
+    return model.takeError();
+  return ingot::compile(std::move(*model), selection, options);
+}
+
+llvm::Expected<std::unique_ptr<Instance>>
+ModelFlags::instantiate(const CompileOptions &options, const RunOptions &runOptions) const {
+  llvm::Expected<Model> model = readModel();
+  if (!model)
+    return model.takeError();
+  return ingot::instantiate(std::move(*model), selection, options, runOptions);
+}
+
 void addCompileFlags(Command command, CompileOptions &options) {
   Command group = command.group("How to compile");
   group

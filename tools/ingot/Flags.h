@@ -4,9 +4,7 @@
 #define INGOT_TOOLS_INGOT_FLAGS_H
 
 #include "codegen/Header.h"
-#include "compiler/Instance.h"
-#include "compiler/Options.h"
-#include "compiler/import/Import.h"
+#include "compiler/Pipeline.h"
 #include "tools/ingot/CommandLine.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -21,6 +19,10 @@ public:
   /// Checks the flags, reads the files of `--input`, and completes `selection` and `inputs`.
   llvm::Error resolve();
   llvm::Expected<Model> readModel() const;
+  /// These read the model, and take the selection through compiler/Pipeline.h.
+  llvm::Expected<Library> compile(const CompileOptions &options) const;
+  llvm::Expected<std::unique_ptr<Instance>> instantiate(const CompileOptions &options,
+                                                        const RunOptions &runOptions) const;
 
   std::string path, checkpoint;
   Selection selection;

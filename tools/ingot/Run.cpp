@@ -1,6 +1,5 @@
 // ingot run
 
-#include "compiler/Pipeline.h"
 #include "compiler/formats/FileError.h"
 #include "compiler/formats/Model.h"
 #include "compiler/formats/Npy.h"
@@ -29,10 +28,7 @@ public:
       return usageError("-o " + output + ": the results go into one archive; end its name in .npz");
     if (Error error = model.resolve())
       return error;
-    Expected<Model> graph = model.readModel();
-    if (!graph)
-      return graph.takeError();
-    auto instance = instantiate(std::move(*graph), model.selection, options, runOptions);
+    auto instance = model.instantiate(options, runOptions);
     if (!instance)
       return instance.takeError();
 

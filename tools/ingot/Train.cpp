@@ -1,7 +1,6 @@
 // ingot train
 
 #include "compiler/Diagnostics.h"
-#include "compiler/Pipeline.h"
 #include "compiler/formats/FileError.h"
 #include "compiler/train/Save.h"
 #include "compiler/train/Trainer.h"
@@ -135,11 +134,7 @@ private:
     addFeeds(flags.selection, data, plan.batch);
 
     // Compiling uses a model up, and saving needs one.
-    Expected<Model> compiled = flags.readModel();
-    if (!compiled)
-      return compiled.takeError();
-    if (Error error = instantiate(std::move(*compiled), flags.selection, options, runOptions)
-                          .moveInto(instance))
+    if (Error error = flags.instantiate(options, runOptions).moveInto(instance))
       return error;
     return outputs.empty() ? Error::success() : flags.readModel().moveInto(model);
   }
