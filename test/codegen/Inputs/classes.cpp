@@ -10,7 +10,7 @@ static void testInstance() {
   static_assert(scale_instance::x_shape[0] == -1 && scale_instance::y_count == 3);
   scale_instance first;
   scale_instance scale = std::move(first);
-  EXPECT(scale && !first);
+  EXPECT(scale && !first); // NOLINT(bugprone-use-after-move): the state that a move leaves
 
   std::vector<float> x = {1, 2, 3, 4, 5, 6}, y(6);
   EXPECT(scale.run(x, y) == INGOT_OK && y[5] == 12);
