@@ -5,6 +5,7 @@ project(Ingot VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "An ahead-of-time compiler for TensorFlow graphs")
 
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(dialect)

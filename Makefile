@@ -3,10 +3,11 @@
 BUILD ?= build
 INSTALL := scripts/install-packages
 DEMO := $(BUILD)/demo
+SANITIZED := BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DINGOT_SANITIZE=ON"
 LINT_ENV := .cache/lint
 
 .NOTPARALLEL:
-.PHONY: all configure demo test lint bench clean
+.PHONY: all configure demo test sanitize fuzz lint bench clean
 
 all: configure
 	cmake --build $(BUILD) --target ingot ingot-opt
@@ -25,6 +26,15 @@ test: configure
 	@$(INSTALL) demo test
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error
+
+sanitize:
+	@$(INSTALL) build test
+	$(MAKE) test $(SANITIZED)
+
+fuzz:
+	@$(INSTALL) build test
+	$(MAKE) configure $(SANITIZED)
+	test/fuzz/run build-sanitize $(ARGS)
 
 # clang-tidy needs the headers that the build and the tests generate: run `make test` first.
 lint:

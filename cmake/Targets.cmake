@@ -10,21 +10,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # time goes into LLVM, so its own code gains nothing from more than -O1, which builds faster.
 set(CMAKE_CXX_FLAGS_RELEASE -O1)
 
-option(INGOT_FUZZ "Build the fuzz targets, and instrument everything for them" OFF)
-if(INGOT_FUZZ)
-  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=fuzzer-no-link,address,undefined>"
-                      -fno-sanitize=vptr -fno-sanitize-recover=all -gline-tables-only)
-  add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
-  add_link_options(-fsanitize=fuzzer-no-link,address,undefined)
-endif()
-
 add_library(IngotOptions INTERFACE)
 target_include_directories(IngotOptions INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(IngotOptions SYSTEM INTERFACE ${PROJECT_BINARY_DIR} ${MLIR_INCLUDE_DIRS})
 target_compile_options(IngotOptions INTERFACE -Wall -Wextra -Wno-missing-field-initializers
   "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_link_options(IngotOptions INTERFACE -fuse-ld=lld)
-target_link_libraries(IngotOptions INTERFACE MLIR LLVM)
+target_link_libraries(IngotOptions INTERFACE IngotSanitizers MLIR LLVM)
 
 file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
 add_library(IngotPrecompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)

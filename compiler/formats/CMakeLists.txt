@@ -7,7 +7,7 @@ pkg_check_modules(Snappy REQUIRED IMPORTED_TARGET snappy)
 add_library(IngotSchema STATIC)
 set_target_properties(IngotSchema PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_include_directories(IngotSchema SYSTEM PUBLIC ${PROJECT_BINARY_DIR})
-target_link_libraries(IngotSchema PUBLIC protobuf::libprotobuf)
+target_link_libraries(IngotSchema PUBLIC IngotSanitizers protobuf::libprotobuf)
 foreach(schema graph saved_model tfcompile)
   add_custom_command(OUTPUT ${schema}.pb.h ${schema}.pb.cc
     COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} --cpp_out=${PROJECT_BINARY_DIR}

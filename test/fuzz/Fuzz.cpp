@@ -31,14 +31,8 @@ std::string writeScratch(llvm::StringRef name, llvm::StringRef contents) {
 
 } // namespace ingot
 
-// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): the runtimes' names.
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   ingot::fuzz({data, size});
   return 0;
 }
-
-/// LLVM and libprotobuf are not instrumented, so they undo none of their headers' poisoning.
-extern "C" const char *__asan_default_options() {
-  return "allow_user_poisoning=0:detect_container_overflow=0";
-}
-// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
