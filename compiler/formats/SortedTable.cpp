@@ -9,6 +9,7 @@
 #include "llvm/Support/LEB128.h"
 
 #include <array>
+#include <google/protobuf/io/coded_stream.h>
 #include <snappy.h>
 
 namespace ingot {
@@ -60,11 +61,14 @@ bool hasChecksum([[maybe_unused]] llvm::StringRef bytes, [[maybe_unused]] uint32
 
 /// A damaged number comes back as the largest one, which fails every check of a size.
 static uint64_t takeVarint(llvm::StringRef &bytes) {
-  unsigned length = 0;
-  const char *error = nullptr;
-  uint64_t value = llvm::decodeULEB128(bytes.bytes_begin(), &length, bytes.bytes_end(), &error);
-  bytes = bytes.substr(length);
-  return error ? UINT64_MAX : value;
+  constexpr size_t kLongest = 10;
+  google::protobuf::io::CodedInputStream stream(bytes.bytes_begin(),
+                                                static_cast<int>(std::min(bytes.size(), kLongest)));
+  uint64_t value = 0;
+  if (!stream.ReadVarint64(&value))
+    return UINT64_MAX;
+  bytes = bytes.drop_front(stream.CurrentPosition());
+  return value;
 }
 
 /// Reads the block that `handle` points to, which must not start before `floor`, and moves

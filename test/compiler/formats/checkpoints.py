@@ -44,6 +44,8 @@ for name, damage, problem in (
     (INDEX, lambda contents: contents[:-1], "damaged"),
     # The index block claims a size of nearly 2 ** 64.
     (INDEX, lambda c: c[:-48] + (b"\0\0\0" + b"\xff" * 9 + b"\1").ljust(40) + c[-8:], "damaged"),
+    # A number has more than 64 bits, all of them zero.
+    (INDEX, lambda c: c[:-48] + (b"\x80" * 30).ljust(40, b"\0") + c[-8:], "damaged"),
 ):
     shutil.copytree(inputs / "saver", "copy", dirs_exist_ok=True)
     write(f"copy/{name}", damage(Path("copy", name).read_bytes()))
