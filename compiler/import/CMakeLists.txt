@@ -7,6 +7,7 @@ ingot_library(IngotImport SOURCES
   Function.cpp
   GraphImporter.cpp
   Import.cpp
+  InlinedSize.cpp
   Lists.cpp
   Loops.cpp
   Losses.cpp

@@ -2,6 +2,7 @@
 // its own inputs later, from a work list, so nothing recurses on the depth of the graph.
 
 #include "compiler/import/FlatGraph.h"
+#include "compiler/import/InlinedSize.h"
 
 using namespace mlir;
 
@@ -58,6 +59,7 @@ struct Site {
 };
 
 constexpr int kDone = -1;
+constexpr int64_t kMaxNameBytes = 512 << 20;
 
 bool hasPlaceholder(const proto::AttrValue &value);
 
@@ -119,6 +121,7 @@ private:
   void connect(Site &site, FlatNode &node, bool withData);
   void connectCarry(Site &site, FlatNode &node);
 
+  void checkSize(const Site &site, InlinedSize size);
   /// Null after an error.
   Instance *instantiate(Site &site, StringRef name, const Attributes &attributes, int numArguments,
                         FlatNode *pivot, std::function<Edge(int)> makeArgument);
@@ -146,6 +149,10 @@ private:
   std::deque<Instance> instances;
   std::deque<Site> sites;
   std::vector<std::function<void()>> work;
+  InlinedSizes sizes{source};
+  /// What the calls in the model's own graph will come to, and what has been made so far. The
+  /// second may be more, where a function is another's attribute.
+  InlinedSize foreseen, built;
   bool hasFailed = false;
 };
 
@@ -160,10 +167,18 @@ FlatNode *Flattener::make(const Site &site, NodeKind kind, ArrayRef<Edge> inputs
   FlatNode &node = graph->storage.emplace_back(FlatNode{kind, &site.def, site.name, site.location});
   node.inputs.assign(inputs);
   node.controls.assign(controls);
-  if (graph->storage.size() == kMaxNodes + 1)
+  built.nodes += 1;
+  checkSize(site, built);
+  return &node;
+}
+
+void Flattener::checkSize(const Site &site, InlinedSize size) {
+  if (!hasFailed && size.nodes > kMaxNodes)
     fail(site, "takes the graph over the limit of " + Twine(kMaxNodes) +
                    " nodes, with its functions inlined");
-  return &node;
+  if (!hasFailed && size.nameBytes > kMaxNameBytes)
+    fail(site, "takes the names of nodes over the limit of " + Twine(kMaxNameBytes >> 20) +
+                   " MiB, with the graph's functions inlined");
 }
 
 FlatNode *Flattener::makeLater(const Site &site, NodeKind kind, Connect connect) {
@@ -185,6 +200,7 @@ Site &Flattener::siteOf(Instance &instance, const proto::NodeDef &original) {
   const proto::NodeDef *def = &original;
   if (instance.site) {
     name = graph->names.emplace_back((instance.site->name + "/" + name).str());
+    built.nameBytes += static_cast<double>(name.size());
     if (hasPlaceholder(original.attr())) {
       def = &graph->copies.emplace_back(original);
       substitute(*graph->copies.back().mutable_attr(), instance.attributes);
@@ -328,6 +344,10 @@ Instance *Flattener::instantiate(Site &site, StringRef name, const Attributes &a
       fail(site, "calls '" + name + "' from within itself; recursion is not supported");
   if (site.depth >= kMaxNesting)
     fail(site, "nests calls deeper than the limit of " + Twine(kMaxNesting));
+  if (function && site.depth == 0) {
+    foreseen.addCall(site.name, sizes.of(*function));
+    checkSize(site, foreseen);
+  }
   if (hasFailed)
     return nullptr;
 

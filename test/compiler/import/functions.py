@@ -59,3 +59,17 @@ g.check_error(g.Ping(x), "recursion")
 for depth in range(120):
     function(g, lambda f, x: f.node(f"Deep{depth + 1}", x), name=f"Deep{depth}")  # noqa: B023
 g.check_error(g.Deep0(x), "limit of 100")
+
+
+def doubling(depth, name):
+    """A function that calls the next twice, which calls the next twice, and so on."""
+    if depth == 0:
+        return function(g, lambda f, x: f.Neg(x))
+    inner = doubling(depth - 1, name)
+    return function(
+        g, lambda f, x: f.PartitionedCall(f.PartitionedCall(x, f=inner), f=inner, name=name)
+    )
+
+
+g.check_error(g.PartitionedCall(x, f=doubling(30, "call")), "limit of 2000000 nodes")
+g.check_error(g.PartitionedCall(x, f=doubling(16, "n" * 2000)), "names of nodes over the limit")
