@@ -32,7 +32,7 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine &
   return std::move(*file);
 }
 
-std::string printable(llvm::StringRef text) {
+std::string printable(llvm::StringRef text, llvm::StringRef kept) {
   std::string result;
   llvm::raw_string_ostream os(result);
   while (!text.empty()) {
@@ -40,7 +40,7 @@ std::string printable(llvm::StringRef text) {
     llvm::UTF32 character = 0;
     if (llvm::convertUTF8Sequence(&next, text.bytes_end(), &character, llvm::strictConversion) ==
             llvm::conversionOK &&
-        llvm::sys::unicode::isPrintable(static_cast<int>(character))) {
+        (llvm::sys::unicode::isPrintable(static_cast<int>(character)) || kept.contains(text[0]))) {
       os << text.take_front(next - text.bytes_begin());
       text = text.drop_front(next - text.bytes_begin());
     } else {

@@ -34,8 +34,8 @@ llvm::Error inFile(const llvm::Twine &path, llvm::Error error, const llvm::Twine
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine &path);
 
 /// Text from a file, made safe for a terminal: control characters and bytes that are not UTF-8
-/// become `\xNN`.
-std::string printable(llvm::StringRef text);
+/// become `\xNN`, except for those in `kept`.
+std::string printable(llvm::StringRef text, llvm::StringRef kept = "");
 
 } // namespace ingot
 

@@ -39,7 +39,8 @@ double totalSeconds(ArrayRef<KernelTiming> kernels) {
 
 void printKernel(json::OStream &json, const KernelTiming &kernel, double total) {
   json.attribute("name", printable(kernel.launch.kernel));
-  json.attribute("nodes", json::Array(map_range(kernel.launch.nodes, printable)));
+  auto asText = [](StringRef node) { return printable(node); };
+  json.attribute("nodes", json::Array(map_range(kernel.launch.nodes, asText)));
   json.attribute("seconds", kernel.seconds);
   json.attribute("share", shareOf(kernel, total));
   json.attribute("gflops", kernel.gigaflops());

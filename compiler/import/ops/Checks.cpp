@@ -1,5 +1,6 @@
 // Ops that are run for their effect.
 
+#include "compiler/formats/FileError.h"
 #include "compiler/import/ops/Formulas.h"
 #include "compiler/import/ops/Table.h"
 
@@ -29,7 +30,8 @@ static void print(Node &node) {
   Tensors tensors = llvm::map_to_vector<4>(shown.tensors, [&](int64_t i) { return node.input(i); });
   int64_t limit = node.intAttr("summarize", 3), times = node.intAttr("first_n", -1);
   auto show = [&] {
-    node.builder.print(tensors, node.stringAttr("message") + shown.text(),
+    node.builder.print(tensors,
+                       printable((node.stringAttr("message") + shown.text()).str(), "\n\t"),
                        limit < 0 ? kMaxElements : limit);
     return Tensors();
   };
