@@ -45,7 +45,19 @@ static std::optional<Shape> parseTuple(llvm::StringRef text) {
   return sizes;
 }
 
-static llvm::Expected<Array> decode(llvm::StringRef header, llvm::StringRef data) {
+namespace {
+struct Layout {
+  DType dtype;
+  Shape shape;
+  llvm::endianness order;
+  bool isColumnMajor;
+  size_t dataOffset;
+
+  size_t dataBytes() const { return product(shape) * bytesOf(dtype); }
+};
+} // namespace
+
+static llvm::Expected<Layout> parseHeader(llvm::StringRef header, size_t dataOffset) {
   llvm::StringRef descr = valueOf(header, "descr"), order = valueOf(header, "fortran_order");
   std::optional<Shape> shape = parseTuple(valueOf(header, "shape"));
   if (descr.empty() || !shape || !(order.starts_with("True") || order.starts_with("False")))
@@ -58,19 +70,12 @@ static llvm::Expected<Array> decode(llvm::StringRef header, llvm::StringRef data
                                    "convert it with astype() before saving");
   if (std::optional<std::string> problem = findShapeProblem(*shape))
     return llvm::createStringError("the array's shape " + *problem);
-
-  size_t needed = product(*shape) * bytesOf(*dtype);
-  if (data.size() < needed)
-    return llvm::createStringError(
-        llvm::formatv("the data is cut short: {0}{1} needs {2} bytes, and there are {3}",
-                      nameOf(*dtype), toString(*shape), needed, data.size()));
-  Array array =
-      decodeElements(*dtype, *shape, data.take_front(needed),
-                     descr.starts_with(">") ? llvm::endianness::big : llvm::endianness::little);
-  return order.starts_with("True") ? fromColumnMajor(array) : array;
+  return Layout{*dtype, *shape,
+                descr.starts_with(">") ? llvm::endianness::big : llvm::endianness::little,
+                order.starts_with("True"), dataOffset};
 }
 
-llvm::Expected<Array> parseNpy(llvm::StringRef bytes) {
+static llvm::Expected<Layout> readLayout(llvm::StringRef bytes) {
   if (bytes.starts_with("PK"))
     return llvm::createStringError("this is a .npz archive, not one array; save it with np.save");
   if (!bytes.starts_with(kMagic) || bytes.size() < kLongPreamble)
@@ -78,10 +83,30 @@ llvm::Expected<Array> parseNpy(llvm::StringRef bytes) {
   bool isShort = bytes[kMagic.size()] == 1;
   const char *lengthField = bytes.data() + kMagic.size() + 2;
   size_t length = isShort ? endian::read16le(lengthField) : endian::read32le(lengthField);
-  bytes = bytes.drop_front(isShort ? kShortPreamble : kLongPreamble);
-  if (length > bytes.size())
+  size_t start = isShort ? kShortPreamble : kLongPreamble;
+  if (length > bytes.size() - start)
     return llvm::createStringError("the NumPy header is cut short");
-  return decode(bytes.take_front(length), bytes.drop_front(length));
+  return parseHeader(bytes.substr(start, length), start + length);
+}
+
+llvm::Expected<size_t> measureNpy(llvm::StringRef start) {
+  llvm::Expected<Layout> layout = readLayout(start);
+  if (!layout)
+    return layout.takeError();
+  return layout->dataOffset + layout->dataBytes();
+}
+
+llvm::Expected<Array> parseNpy(llvm::StringRef bytes) {
+  llvm::Expected<Layout> layout = readLayout(bytes);
+  if (!layout)
+    return layout.takeError();
+  llvm::StringRef data = bytes.substr(layout->dataOffset, layout->dataBytes());
+  if (data.size() < layout->dataBytes())
+    return llvm::createStringError(llvm::formatv(
+        "the data is cut short: {0}{1} needs {2} bytes, and there are {3}", nameOf(layout->dtype),
+        toString(layout->shape), layout->dataBytes(), data.size()));
+  Array array = decodeElements(layout->dtype, layout->shape, data, layout->order);
+  return layout->isColumnMajor ? fromColumnMajor(array) : array;
 }
 
 llvm::Expected<Array> readNpy(llvm::StringRef path) {

@@ -21,6 +21,8 @@ struct NamedArray {
 llvm::Expected<Array> readNpy(llvm::StringRef path);
 /// The same from memory. An error names no file.
 llvm::Expected<Array> parseNpy(llvm::StringRef bytes);
+/// How long a file is that starts with these bytes, which must include its header.
+llvm::Expected<size_t> measureNpy(llvm::StringRef start);
 std::string toNpy(const Array &array);
 
 /// The arrays in the archive's order, compressed or not.

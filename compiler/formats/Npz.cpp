@@ -38,27 +38,38 @@ static llvm::Expected<Archive> openArchive(const Source &source, int flags) {
   return archive;
 }
 
-/// Reads in chunks until the end, so that a false size in an archive allocates nothing.
-static std::optional<std::string> readAll(llvm::function_ref<int64_t(char *, size_t)> read) {
-  std::string bytes;
+/// Appends chunks until the end, or until `bytes` is longer than `enough`. That way a false size in
+/// an archive allocates nothing.
+static bool readInto(std::string &bytes, size_t enough,
+                     llvm::function_ref<int64_t(char *, size_t)> read) {
   auto chunk = std::make_unique_for_overwrite<char[]>(kChunkBytes);
-  while (int64_t count = read(chunk.get(), kChunkBytes)) {
-    if (count < 0)
-      return std::nullopt;
+  while (bytes.size() <= enough) {
+    int64_t count = read(chunk.get(), kChunkBytes);
+    if (count <= 0)
+      return count == 0;
     bytes.append(chunk.get(), count);
   }
-  return bytes;
+  return true;
 }
 
 static llvm::Expected<Array> readMember(zip_t *archive, zip_uint64_t index) {
   Owned<zip_file_t, zip_fclose> member(zip_fopen_index(archive, index, 0));
   if (!member)
     return llvm::createStringError(llvm::Twine(zip_strerror(archive)));
-  std::optional<std::string> bytes =
-      readAll([&](char *to, size_t size) { return zip_fread(member.get(), to, size); });
-  if (!bytes)
+  auto read = [&](char *to, size_t size) { return zip_fread(member.get(), to, size); };
+  auto damaged = [&] {
     return llvm::createStringError(llvm::Twine(zip_file_strerror(member.get())));
-  return parseNpy(*bytes);
+  };
+  // The header comes first, as a small archive may unpack to a thousand times its size.
+  std::string bytes;
+  if (!readInto(bytes, kChunkBytes, read))
+    return damaged();
+  llvm::Expected<size_t> size = measureNpy(bytes);
+  if (!size)
+    return size.takeError();
+  if (!readInto(bytes, *size, read))
+    return damaged();
+  return parseNpy(bytes);
 }
 
 llvm::Expected<std::vector<NamedArray>> readNpz(llvm::StringRef path) {
@@ -118,11 +129,11 @@ static llvm::Expected<std::string> toNpz(llvm::ArrayRef<NamedArray> arrays) {
   members.clear();
 
   zip_source_open(source.get());
-  std::optional<std::string> bytes =
-      readAll([&](char *to, size_t size) { return zip_source_read(source.get(), to, size); });
-  if (!bytes)
+  std::string bytes;
+  if (!readInto(bytes, SIZE_MAX,
+                [&](char *to, size_t size) { return zip_source_read(source.get(), to, size); }))
     return llvm::createStringError(llvm::Twine(zip_error_strerror(zip_source_error(source.get()))));
-  return std::move(*bytes);
+  return bytes;
 }
 
 llvm::Error writeNpz(llvm::StringRef path, llvm::ArrayRef<NamedArray> arrays) {

@@ -4,6 +4,7 @@
 #include "compiler/formats/FileError.h"
 #include "compiler/formats/Readers.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Base64.h"
 #include "llvm/Support/Endian.h"
@@ -296,11 +297,17 @@ static llvm::Error readWeights(const json::Value &manifest, Model &model) {
   if (json::Path::Root root("weightsManifest"); !fromJSON(manifest, groups, root))
     return inFile(model.path, root.getError());
   llvm::StringMap<proto::NodeDef *> constants = findConstants(*model.graph);
+  llvm::StringSet<> files;
   for (const WeightGroup &group : groups) {
     std::string shards;
-    for (const std::string &name : group.paths)
+    for (const std::string &name : group.paths) {
+      llvm::SmallString<128> file(name);
+      llvm::sys::path::remove_dots(file);
+      if (!files.insert(file).second)
+        return fileError(model.path, "the manifest lists the weights file '" + name + "' twice");
       if (llvm::Error error = appendShard(model.path, name, shards))
         return error;
+    }
     llvm::StringRef bytes = shards;
     for (const Weight &weight : group.weights) {
       proto::NodeDef unused, *node = constants.lookup(weight.name);

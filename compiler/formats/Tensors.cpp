@@ -9,8 +9,8 @@
 
 namespace ingot {
 
-/// A list that is spread over its shape may give no more than a GraphDef could have spelt out.
-constexpr int64_t kMaxExpandedBytes = int64_t{1} << 31;
+/// The most that a short list may be spread over. A library could not hold twice as much.
+constexpr int64_t kMaxExpandedBytes = int64_t{1} << 30;
 constexpr int kReferenceOffset = proto::DT_FLOAT_REF - proto::DT_FLOAT;
 
 /// A compiler type's first entry is the one that it is written as.
@@ -150,7 +150,7 @@ llvm::Expected<Array> toArray(const proto::TensorProto &tensor) {
   int64_t bytes = product(*shape) * bytesOf(*dtype);
   const std::string &content = tensor.tensor_content();
   if (content.empty() || bytes == 0) {
-    if (bytes > kMaxExpandedBytes)
+    if (bytes > kMaxExpandedBytes && countListed(tensor, *dtype) < product(*shape))
       return llvm::createStringError(
           llvm::formatv("has a tensor {0}{1} of {2} bytes, and the limit is {3}", nameOf(*dtype),
                         toString(*shape), bytes, kMaxExpandedBytes));

@@ -77,6 +77,7 @@ for path in (
 ):
     refused(model([path]), "outside the model's folder")
 refused(model(["absent.bin"]), "absent.bin", "missing")
+refused(model(["one.bin", "./one.bin"]), "twice")
 refused(model(["one.bin"]), "'plain'", "past the end")
 refused(model(weights=WEIGHTS[:-1]), "'short'", "not in the manifest")
 refused(model(weights=[weight("plain") | {"shape": [2**40, 2**40]}]), "more than the limit")
