@@ -42,13 +42,24 @@ public:
       problem = file.error();
       file.clear_error();
     }
-    if (!problem)
-      return Error::success();
-    return createStringError("cannot write a temporary file in " + sys::path::parent_path(path) +
-                             ": " + problem.message() + "; set TMPDIR to another folder");
+    return problem ? cannotWrite(path, problem) : Error::success();
+  }
+
+  /// LLVM writes through mappings, where a full disk is a signal and not an error.
+  Error checkRoom(uint64_t bytes) const {
+    ErrorOr<sys::fs::space_info> space = sys::fs::disk_space(paths.back());
+    if (space && space->capacity != 0 && space->available < bytes)
+      return cannotWrite(paths.back(), std::make_error_code(std::errc::no_space_on_device));
+    return Error::success();
   }
 
   std::vector<std::string> paths;
+
+private:
+  static Error cannotWrite(StringRef path, std::error_code problem) {
+    return createStringError("cannot write a temporary file in " + sys::path::parent_path(path) +
+                             ": " + problem.message() + "; set TMPDIR to another folder");
+  }
 };
 
 /// A stand-in for the C library, with the symbols that the object takes from it. Those of a C
@@ -82,6 +93,9 @@ Error linkSharedLibrary(StringRef name, StringRef object, function_ref<Error(Str
     return error;
   if (Error error = files.add(object))
     return error;
+  constexpr uint64_t kStubsAndPadding = 512 << 10;
+  if (Error error = files.checkRoom(object.size() + kStubsAndPadding))
+    return error;
   // The loader looks for a symbol in every library that is needed, so any stub may have it.
   ifs::IFSStub stub = stubFor(object);
   SmallVector<const char *> libraries = {"libm.so.6", "libpthread.so.0", "libc.so.6"};
@@ -96,9 +110,9 @@ Error linkSharedLibrary(StringRef name, StringRef object, function_ref<Error(Str
   }
 
   std::string soname = "--soname=lib" + name.str() + ".so";
-  std::vector<const char *> arguments = {
-      "ld.lld",         "--shared", soname.c_str(), "--no-undefined",        "--Bsymbolic",
-      "--eh-frame-hdr", "-znow",    "--threads=1",  "--no-mmap-output-file", "-o"};
+  std::vector<const char *> arguments = {"ld.lld",         "--shared",    soname.c_str(),
+                                         "--no-undefined", "--Bsymbolic", "--eh-frame-hdr",
+                                         "-znow",          "--threads=1", "-o"};
   for (const std::string &path : files.paths)
     arguments.push_back(path.c_str());
   std::string messages;

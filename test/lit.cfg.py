@@ -27,6 +27,8 @@ config.substitutions += [("%python", config.python), ("%root", config.ingot_sour
 config.substitutions += [("%cmake", config.cmake), ("%build", config.ingot_build)]
 
 config.available_features.add(platform.machine())
+if config.is_sanitized:
+    config.available_features.add("sanitizers")
 if shutil.which("qemu-x86_64"):
     config.available_features.add("qemu")
 if os.path.exists(os.path.join(config.test_exec_root, "aarch64-runner")):

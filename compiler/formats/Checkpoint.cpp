@@ -43,6 +43,14 @@ std::string findCheckpointPrefix(llvm::StringRef path) {
     llvm::StringRef latest = (*state)->getBuffer().split('"').second.split('"').first;
     return joinPath(path, llvm::sys::path::filename(latest, llvm::sys::path::Style::windows));
   }
+  std::vector<std::string> indexes;
+  std::error_code code;
+  for (fs::directory_iterator file(path, code), end; !code && file != end; file.increment(code))
+    if (llvm::StringRef name = file->path();
+        !llvm::sys::path::filename(name).starts_with(".") && name.consume_back(".index"))
+      indexes.push_back(name.str());
+  if (indexes.size() == 1)
+    return indexes.front();
   std::string inner = joinPath(path, "variables");
   return fs::is_directory(inner) ? joinPath(inner, "variables") : inner;
 }
@@ -107,14 +115,8 @@ llvm::Expected<proto::BundleEntryProto> Checkpoint::Index::entry(llvm::StringRef
   return entry;
 }
 
-llvm::Expected<Array> Checkpoint::Index::readStored(const proto::BundleEntryProto &entry) const {
-  DType dtype = *toDType(entry.dtype());
-  Shape shape = shapeOf(entry);
-  if (entry.size() != product(shape) * bytesOf(dtype) || entry.offset() < 0 ||
-      entry.shard_id() < 0 || entry.shard_id() >= header.num_shards())
-    return llvm::createStringError("has a damaged entry");
-
-  std::string path = shardPath(prefix, entry.shard_id(), header.num_shards());
+static llvm::Expected<Array>
+readFromShard(llvm::StringRef path, const proto::BundleEntryProto &entry, llvm::endianness order) {
   auto file = readFile(path);
   if (!file)
     return file.takeError();
@@ -126,9 +128,20 @@ llvm::Expected<Array> Checkpoint::Index::readStored(const proto::BundleEntryProt
         recognizeOtherFormat((*file)->getBuffer())
             .value_or(isWhole ? "the checkpoint's data fails its checksum; copy the file again"
                               : "the checkpoint's data is cut short; copy the file again"));
+  return decodeElements(*toDType(entry.dtype()), shapeOf(entry), bytes, order);
+}
+
+llvm::Expected<Array> Checkpoint::Index::readStored(const proto::BundleEntryProto &entry) const {
+  if (entry.size() != product(shapeOf(entry)) * bytesOf(*toDType(entry.dtype())) ||
+      entry.offset() < 0 || entry.shard_id() < 0 || entry.shard_id() >= header.num_shards())
+    return llvm::createStringError("has a damaged entry");
+  std::string path = shardPath(prefix, entry.shard_id(), header.num_shards());
   bool isBig = header.endianness() == proto::BundleHeaderProto::BIG;
-  return decodeElements(dtype, shape, bytes,
-                        isBig ? llvm::endianness::big : llvm::endianness::little);
+  llvm::endianness order = isBig ? llvm::endianness::big : llvm::endianness::little;
+  // A save that was killed between its renames leaves the earlier index, whose data is the backup.
+  if (auto earlier = llvm::expectedToOptional(readFromShard(backupPathOf(path), entry, order)))
+    return *earlier;
+  return readFromShard(path, entry, order);
 }
 
 /// Appends a number from -1 up in TensorFlow's order-preserving code: n bytes that start with n
@@ -181,9 +194,16 @@ llvm::Expected<Array> Checkpoint::Index::readPieces(llvm::StringRef key,
   }
   if (missing != 0)
     return mismatch();
-  Array array(*toDType(whole.dtype()), shape);
-  for (const auto &[starts, piece] : pieces)
+  Array array(*toDType(whole.dtype()), shape), covered(DType::Bool, shape);
+  for (const auto &[starts, piece] : pieces) {
     insertBox(array, starts, piece);
+    Array ones(DType::Bool, piece.shape());
+    std::ranges::fill(ones.bytes(), 1);
+    insertBox(covered, starts, ones);
+  }
+  // The sizes add up, so an overlap leaves a gap.
+  if (llvm::is_contained(covered.bytes(), 0))
+    return mismatch();
   return array;
 }
 

@@ -14,8 +14,8 @@ namespace ingot {
 /// An open checkpoint. Only its index is in memory, and copies share that.
 class Checkpoint {
 public:
-  /// Also takes the name of any of a checkpoint's files, or a folder that has a `checkpoint` file
-  /// or is a SavedModel.
+  /// Also takes the name of any of a checkpoint's files, or a folder that has a `checkpoint` file,
+  /// holds just one checkpoint, or is a SavedModel.
   static llvm::Expected<Checkpoint> open(llvm::StringRef prefix);
 
   llvm::StringRef prefix() const;

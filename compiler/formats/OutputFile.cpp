@@ -2,8 +2,10 @@
 
 #include "compiler/formats/FileError.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
 
 #include <csignal>
 #include <unistd.h>
@@ -41,9 +43,24 @@ static llvm::Error writeInPlace(llvm::StringRef path, Writer write) {
   return code ? cannotWrite(path, code) : llvm::Error::success();
 }
 
+static std::string beside(llvm::StringRef path, const llvm::Twine &name) {
+  llvm::SmallString<128> sibling(llvm::sys::path::parent_path(path));
+  llvm::sys::path::append(sibling, name);
+  return std::string(sibling);
+}
+
+std::string backupPathOf(llvm::StringRef path) {
+  return beside(path, ".ingot-old-" + llvm::sys::path::filename(path));
+}
+
+static void discard(llvm::StringRef temporary) {
+  std::ignore = fs::remove(temporary);
+  llvm::sys::DontRemoveFileOnSignal(temporary);
+}
+
 OutputFiles::~OutputFiles() {
-  for (Pending &output : pending)
-    llvm::consumeError(output.file.discard());
+  for (const Pending &output : pending)
+    discard(output.temporary);
 }
 
 llvm::Error OutputFiles::add(const llvm::Twine &path, Writer write) {
@@ -59,21 +76,25 @@ llvm::Error OutputFiles::add(const llvm::Twine &path, Writer write) {
       return cannotWrite(path, code);
   }
 
-  llvm::SmallString<128> pattern(llvm::sys::path::parent_path(target));
-  llvm::sys::path::append(pattern, ".ingot-%%%%%%%%");
-  llvm::Expected<fs::TempFile> file = fs::TempFile::create(pattern);
-  if (!file)
-    return cannotWrite(path, llvm::errorToErrorCode(file.takeError()));
-  llvm::raw_fd_ostream os(file->FD, /*shouldClose=*/false);
+  // fs::TempFile would also replace each '%' in the names of the folders.
+  llvm::SmallString<32> name;
+  fs::createUniquePath(".ingot-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
+  std::string temporary = beside(target, name);
+  int descriptor = -1;
+  if (std::error_code code = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew))
+    return cannotWrite(path, code);
+  llvm::sys::RemoveFileOnSignal(temporary);
+  llvm::scope_exit close([&] { ::close(descriptor); });
+  llvm::raw_fd_ostream os(descriptor, /*shouldClose=*/false);
   std::error_code code = writeTo(os, write);
   // Some file systems find out that they are full only when the data goes to the disk.
-  if (!code && ::fdatasync(file->FD) != 0 && errno != EINVAL)
+  if (!code && ::fdatasync(descriptor) != 0 && errno != EINVAL)
     code = llvm::errnoAsErrorCode();
   if (code) {
-    llvm::consumeError(file->discard());
+    discard(temporary);
     return cannotWrite(path, code);
   }
-  pending.push_back({target.str().str(), std::move(*file)});
+  pending.push_back({target.str().str(), temporary});
   return llvm::Error::success();
 }
 
@@ -82,18 +103,23 @@ llvm::Error OutputFiles::add(const llvm::Twine &path, llvm::StringRef contents) 
 }
 
 llvm::Error OutputFiles::commit() {
+  sigset_t all, before;
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, &before);
+  llvm::scope_exit unblock([&] { ::pthread_sigmask(SIG_SETMASK, &before, nullptr); });
+
   struct Replaced {
     std::string path, backup;
     bool existed;
   };
   std::vector<Replaced> replaced;
   std::error_code code;
-  for (Pending &output : pending) {
-    replaced.push_back({output.path, output.file.TmpName + ".old", fs::exists(output.path)});
+  for (const Pending &output : pending) {
+    replaced.push_back({output.path, backupPathOf(output.path), fs::exists(output.path)});
+    std::ignore = fs::remove(replaced.back().backup);
     // Without hard links there is no way back, which is no reason not to go on.
     std::ignore = fs::create_hard_link(output.path, replaced.back().backup);
-    // TempFile::keep would fall back on copying, which can leave half a file.
-    if ((code = fs::rename(output.file.TmpName, output.path)))
+    if ((code = fs::rename(output.temporary, output.path)))
       break;
   }
   for (const Replaced &file : replaced) {
@@ -101,8 +127,8 @@ llvm::Error OutputFiles::commit() {
       std::ignore = file.existed ? fs::rename(file.backup, file.path) : fs::remove(file.path);
     std::ignore = fs::remove(file.backup);
   }
-  for (Pending &output : std::exchange(pending, {}))
-    llvm::consumeError(output.file.discard());
+  for (const Pending &output : std::exchange(pending, {}))
+    discard(output.temporary);
   return code ? cannotWrite(replaced.back().path, code) : llvm::Error::success();
 }
 
@@ -111,6 +137,13 @@ llvm::Error writeFile(const llvm::Twine &path, llvm::StringRef contents) {
   if (llvm::Error error = files.add(path, contents))
     return error;
   return files.commit();
+}
+
+llvm::Error checkWritable(const llvm::Twine &path) {
+  // Opening a pipe would end the input of its reader.
+  if (bool isSpecial = false; !fs::is_other(path, isSpecial) && isSpecial)
+    return llvm::Error::success();
+  return OutputFiles().add(path, "");
 }
 
 } // namespace ingot

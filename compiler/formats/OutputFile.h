@@ -26,19 +26,23 @@ public:
   llvm::Error add(const llvm::Twine &path, llvm::function_ref<void(llvm::raw_ostream &)> write);
   llvm::Error add(const llvm::Twine &path, llvm::StringRef contents);
 
-  /// If one file cannot be put in place, the earlier files come back.
+  /// Puts the files in place, in order. If one fails, the earlier files come back. Signals wait.
   llvm::Error commit();
 
 private:
   struct Pending {
-    std::string path;
-    llvm::sys::fs::TempFile file;
+    std::string path, temporary;
   };
   std::vector<Pending> pending;
 };
 
 /// Writes a single file in the same way.
 llvm::Error writeFile(const llvm::Twine &path, llvm::StringRef contents);
+/// Finds out before long work whether its result could be written. Creates the folders.
+llvm::Error checkWritable(const llvm::Twine &path);
+
+/// Where a file's earlier contents are during a commit, and so after one that SIGKILL cut short.
+std::string backupPathOf(llvm::StringRef path);
 
 } // namespace ingot
 

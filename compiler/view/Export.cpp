@@ -71,7 +71,8 @@ static Expected<std::string> layOut(StringRef dot) {
   if (llvm::Error error = writeFile(input, dot))
     return error;
   if (llvm::sys::ExecuteAndWait(*program, {"dot", "-Tsvg", "-o", output, input}) != 0)
-    return makeError("Graphviz could not lay the graph out; select less of it with --feed and "
+    return makeError("Graphviz could not draw the graph; if the disk of TMPDIR is not full, select "
+                     "less with --feed and "
                      "--fetch, or export to .graphml");
   auto svg = readFile(output);
   if (!svg)

@@ -1,4 +1,4 @@
-# RUN: rm -rf %t && %python %s %t
+# RUN: rm -rf %t && %python %s %t %if sanitizers %{ sanitizers %}
 """The same bytes each time; and after a fault a clear error, earlier outputs and no stray files."""
 
 import os
@@ -40,6 +40,15 @@ assert "TMPDIR" in call("env", f"TMPDIR={folder / 'absent'}", *run, status=1)
 assert "standard output" in call("sh", "-c", '"$@" > /dev/full', "sh", *run, status=1)
 assert not outputs(scratch)
 
+compile_graph(g, folder / "100%", "dense", "--fetch", "y")
+assert outputs(folder / "100%")["libdense.a"] == before["libdense.a"]
+
 g = Graph()
 huge = g.BroadcastTo(g.feed(1.0), np.int64([1 << 17, 1 << 18]), name="huge")
 g.check_error(huge, "'huge' would take 128 GiB")
+
+g = Graph()
+g.BroadcastTo(g.feed(1.0), np.int64([1 << 17, 1 << 16]), name="large")
+limited = ["sh", "-c", 'ulimit -v 8000000; exec "$@"', "sh", "ingot", "run", *g.write(folder)]
+if "sanitizers" not in sys.argv:  # They reserve terabytes of addresses.
+    assert "out of memory" in call(*limited, "--target", "reference", status=1)

@@ -138,6 +138,7 @@ int runProgram(int argc, char **argv, void (*addCommands)(Command program)) {
   if (!parseMlirFlags(mlirFlags))
     return kWrongUsage;
 
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
   try {
     std::ranges::reverse(words); // CLI11 takes them from the back.
     program.parse(words);

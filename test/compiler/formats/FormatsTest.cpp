@@ -3,8 +3,10 @@
 #include "compiler/formats/Checkpoint.h"
 #include "compiler/formats/Elements.h"
 #include "compiler/formats/FileError.h"
+#include "compiler/formats/Model.h"
 #include "compiler/formats/OutputFile.h"
 #include "compiler/formats/SortedTable.h"
+#include "compiler/formats/saved_model.pb.h"
 
 #include <filesystem>
 #include <gtest/gtest.h>
@@ -72,6 +74,33 @@ TEST_F(Files, CheckpointReadsBack) {
     expectSame(cantFail(checkpoint.read(name)), array);
   EXPECT_NE(llvm::toString(checkpoint.read("c").takeError()).find("'c' is missing"),
             std::string::npos);
+}
+
+TEST_F(Files, CheckpointOutlivesKillBetweenRenames) {
+  std::string data = path("model.data-00000-of-00001");
+  cantFail(writeCheckpoint(path("model"), arrays));
+  cantFail(writeCheckpoint(path("next"), {{"scope/b", Array(DType::F64, {2})}}));
+  std::filesystem::rename(data, backupPathOf(data));
+  std::filesystem::rename(path("next.data-00000-of-00001"), data);
+  expectSame(cantFail(cantFail(Checkpoint::open(path("model"))).read("scope/b")), arrays[0].array);
+}
+
+TEST_F(Files, OverlappingPiecesAreRefused) {
+  // TensorFlow's key for the elements of "v" from 0, with a length of 2.
+  std::string piece("\0v\0\1\1\1\x80\x82", 8);
+  cantFail(writeCheckpoint(path("model"), {{piece, Array(DType::F32, {2})}}));
+  SortedTable table = cantFail(parseSortedTable(contents("model.index")));
+  proto::BundleEntryProto whole;
+  whole.set_dtype(proto::DT_FLOAT);
+  for (int pieces : {1, 2}) {
+    whole.add_slices()->add_extent()->set_length(2);
+    *whole.mutable_shape() = toShapeProto(int64_t{2} * pieces);
+    table["v"] = whole.SerializeAsString();
+    cantFail(writeFile(path("model.index"), serializeSortedTable(table)));
+    llvm::Error error = cantFail(Checkpoint::open(path("model"))).read("v").takeError();
+    EXPECT_EQ(llvm::toString(std::move(error)).find("do not fit") != std::string::npos,
+              pieces == 2);
+  }
 }
 
 TEST_F(Files, NpzReadsBack) {
