@@ -106,7 +106,9 @@ Function *declareEntry(Module &module, const FunctionInfo &info) {
   SmallVector<Type *> types(1 + info.arguments().size(), PointerType::getUnqual(context));
   if (info.isBatched())
     types.insert(types.begin() + 1, Type::getInt64Ty(context));
-  return StatusBuilder::declare(module, "entry", types);
+  Function *entry = StatusBuilder::declare(module, "entry", types);
+  expectBuffers(*entry, types.size());
+  return entry;
 }
 
 Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info,

@@ -71,6 +71,14 @@ Error exportAs(Function &function, StringRef prefix, StringRef name) {
   return createStringError("'" + prefix + "' cannot be the name, as the C library has " + symbol);
 }
 
+void expectBuffers(Function &function, size_t buffers) {
+  constexpr size_t kMany = 256;
+  if (buffers <= kMany)
+    return;
+  function.addFnAttr(Attribute::OptimizeNone);
+  function.addFnAttr(Attribute::NoInline);
+}
+
 bool isHalfConversion(const Function &function) {
   return !function.isDeclaration() && function.getName().starts_with("__");
 }

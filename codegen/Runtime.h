@@ -21,6 +21,10 @@ loadRuntime(llvm::LLVMContext &context, const Machine &machine, llvm::StringRef 
 /// Makes a function public as `prefix`_`name`, unless the C library has that symbol.
 llvm::Error exportAs(llvm::Function &function, llvm::StringRef prefix, llvm::StringRef name);
 
+/// For a function that only checks and passes on `buffers`. Where they are hundreds, LLVM's usual
+/// code generator takes quadratic time, so this asks for its simple one.
+void expectBuffers(llvm::Function &function, size_t buffers);
+
 /// The functions of runtime/half.c. Calls to them appear only as instructions are selected, so they
 /// are left external, to survive optimisation.
 bool isHalfConversion(const llvm::Function &function);
