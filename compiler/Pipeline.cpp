@@ -32,10 +32,6 @@ constexpr int64_t kMaxPieceElements = 1 << 17;
 /// No machine that could run the model is likely to have more, and sums of sizes cannot overflow.
 constexpr int64_t kMaxBytes = int64_t{64} << 30;
 
-bool hasBatch(const Feed &feed) {
-  return feed.shape && !feed.shape->empty() && feed.shape->front() < 0;
-}
-
 Selection withRows(Selection selection, int64_t rows) {
   for (Feed &feed : selection.feeds) {
     feed.overridesBatch = hasBatch(feed);
@@ -93,12 +89,6 @@ public:
     if (!machine)
       return machine.takeError();
     machine->usesOpenCl = options.target == "opencl";
-    if (machine->usesOpenCl && machine->processors.size() > 1)
-      return makeError("--target opencl takes one --cpu, which tunes the kernels for CPU devices");
-    if (!machine->usesOpenCl && !options.schedules.empty())
-      return makeError("--schedules needs --target opencl");
-    if (options.profile && (isBatched() || machine->processors.size() > 1))
-      return makeError("a profile needs one --cpu, and shapes without '?'");
     Library library{options.name, *machine};
     Expected<std::unique_ptr<Program>> program = Program::create(*machine, options.name);
     if (!program)

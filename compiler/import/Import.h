@@ -26,6 +26,11 @@ struct Feed {
   bool overridesBatch = false;
 };
 
+/// Whether the first size is `?`.
+inline bool hasBatch(const Feed &feed) {
+  return feed.shape && !feed.shape->empty() && feed.shape->front() < 0;
+}
+
 /// `Given` is a tensor of the model. The others compare one with a new feed of labels.
 enum class Loss : uint8_t { Given, MeanSquaredError, CrossEntropy, BinaryCrossEntropy };
 

@@ -24,15 +24,20 @@ static std::string suggestName(StringRef path) {
   return !name.empty() && llvm::isAlpha(name.front()) ? name : "model";
 }
 
-static std::string suggestFeed(const Feed &feed) {
+/// `given` is what the user asked for, whose batch sizes stay open.
+static std::string suggestFeed(const Feed &feed, ArrayRef<Feed> given) {
   if (!feed.shape)
     return feed.name + "=SHAPE";
   auto sizes = llvm::map_to_vector(
       *feed.shape, [](int64_t size) { return size < 0 ? "N" : std::to_string(size); });
+  if (!sizes.empty() &&
+      llvm::any_of(given, [&](const Feed &own) { return own.name == feed.name && hasBatch(own); }))
+    sizes.front() = "?";
   return feed.name + "=" + llvm::join(sizes, ",");
 }
 
-static std::string spellCommand(const Selection &selection, StringRef path, StringRef checkpoint) {
+static std::string spellCommand(const Selection &selection, ArrayRef<Feed> given, StringRef path,
+                                StringRef checkpoint) {
   std::string command =
       "ingot compile " + quoteForShell(path) + " --name " + suggestName(path) + " -o out";
   auto add = [&](StringRef flag, ArrayRef<std::string> values) {
@@ -42,7 +47,8 @@ static std::string spellCommand(const Selection &selection, StringRef path, Stri
   };
   add("--checkpoint", checkpoint.str());
   add("--signature", selection.signature);
-  add("--feed", llvm::map_to_vector(selection.feeds, suggestFeed));
+  add("--feed", llvm::map_to_vector(selection.feeds,
+                                    [&](const Feed &feed) { return suggestFeed(feed, given); }));
   add("--fetch", selection.fetches);
   add("--init", selection.init);
   add("--step", selection.step);
@@ -100,7 +106,7 @@ Suggestion suggestCommand(const Survey &survey, StringRef path, StringRef checkp
   }
   suggestion.hasOpenSizes =
       llvm::any_of(suggested.feeds, [](const Feed &feed) { return !isFullyKnown(feed.shape); });
-  suggestion.command = spellCommand(suggested, path, checkpoint);
+  suggestion.command = spellCommand(suggested, survey.selection.feeds, path, checkpoint);
   return suggestion;
 }
 

@@ -67,6 +67,8 @@ private:
         name.empty() ? toIdentifier(llvm::sys::path::stem(StringRef(model.path).rtrim('/'))) : name;
     if (!isIdentifier(options.name) || options.name.front() == '_')
       return usageError("--name " + name + ": use letters, digits and '_', and a letter first");
+    if (StringRef(options.name).equals_insensitive("ingot"))
+      return usageError("the header's own types are named after ingot; give another --name");
     if (!className.empty() && !llvm::all_of(llvm::split(className, "::"), isIdentifier))
       return usageError("--cpp-class " + className + ": write a name like Graph or foo::Graph");
     if (options.target == "reference")

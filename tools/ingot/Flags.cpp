@@ -135,7 +135,20 @@ llvm::Expected<Model> ModelFlags::readModel() const {
   return model;
 }
 
+static llvm::Error checkTogether(const Selection &selection, const CompileOptions &options) {
+  bool usesOpenCl = options.target == "opencl";
+  if (usesOpenCl && options.cpus.size() > 1)
+    return usageError("--target opencl takes one --cpu, which tunes the kernels for CPU devices");
+  if (!usesOpenCl && !options.schedules.empty())
+    return usageError("--schedules needs --target opencl");
+  if (options.profile && (llvm::any_of(selection.feeds, hasBatch) || options.cpus.size() > 1))
+    return usageError("a profile needs one --cpu, and shapes without '?'");
+  return llvm::Error::success();
+}
+
 llvm::Expected<Library> ModelFlags::compile(const CompileOptions &options) const {
+  if (llvm::Error error = checkTogether(selection, options))
+    return error;
   llvm::Expected<Model> model = readModel();
   if (!model)
     return model.takeError();
@@ -144,6 +157,8 @@ llvm::Expected<Library> ModelFlags::compile(const CompileOptions &options) const
 
 llvm::Expected<std::unique_ptr<Instance>>
 ModelFlags::instantiate(const CompileOptions &options, const RunOptions &runOptions) const {
+  if (llvm::Error error = checkTogether(selection, options))
+    return error;
   llvm::Expected<Model> model = readModel();
   if (!model)
     return model.takeError();

@@ -28,6 +28,7 @@ x = g.Placeholder(name="it's x", dtype=np.float32, shape=shape(-1, 3))
 y = g.MatMul(x, g.Neg(normal(3, 5)), name="y")
 report = inspect(write("my-net.pb", g.text()))
 assert typed(report["inputs"]) == [("it's x", "float32", [None, 3])]
+assert "x=?,3" in inspect("my-net.pb", "--feed", "it's x=?,3")["command"]
 assert typed(report["outputs"]) == [("y", "float32", [1, 5])]
 assert (report["parameters"], report["parameter_bytes"], report["flops"]) == (15, 60, 30)
 assert report["ops"] == {"Const": 1, "MatMul": 1, "Neg": 1, "Placeholder": 1}
