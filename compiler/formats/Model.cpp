@@ -187,7 +187,7 @@ static llvm::Error readGraph(Model &model, llvm::StringRef checkpoint) {
   if (!values)
     return values.takeError();
   bindVariables(model, *values, *restoreOp);
-  return llvm::Error::success();
+  return checkpoint.empty() ? llvm::Error::success() : replaceConstants(model, *values);
 }
 
 llvm::Expected<Model> readModel(llvm::StringRef path, llvm::StringRef checkpoint) {

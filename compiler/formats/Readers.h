@@ -41,6 +41,9 @@ std::string findCheckpointPrefix(llvm::StringRef path);
 /// Fills in `model.variables`. The saver that `restoreOp` belongs to, if any, has the first say in
 /// which key a variable has.
 void bindVariables(Model &model, const Checkpoint &checkpoint, llvm::StringRef restoreOp);
+/// After `bindVariables`: gives constants the values that the checkpoint has under their names, as
+/// for a frozen model. Fails if the model would take nothing from it.
+llvm::Error replaceConstants(Model &model, const Checkpoint &checkpoint);
 
 std::string joinPath(llvm::StringRef folder, llvm::StringRef name);
 

@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace ingot {
 namespace {
@@ -187,6 +188,62 @@ void bindVariables(Model &model, const Checkpoint &checkpoint, llvm::StringRef r
       }
     }
   }
+}
+
+static llvm::Error replaceConstant(proto::NodeDef &node, const Checkpoint &checkpoint) {
+  llvm::Expected<Array> saved = checkpoint.read(node.name());
+  if (!saved)
+    return saved.takeError();
+  proto::TensorProto &value = *(*node.mutable_attr())["value"].mutable_tensor();
+  Shape shape = toSizes(value.tensor_shape()).value_or(Shape());
+  if (saved->dtype() != toDType(value.dtype()) || saved->shape() != Ints(shape))
+    return fileError(checkpoint.prefix(), "'" + node.name() + "' is " + nameOf(saved->dtype()) +
+                                              toString(saved->shape()) + ", but the model's is " +
+                                              describeType(value.dtype()) + toString(shape));
+  value = toTensorProto(*saved);
+  return llvm::Error::success();
+}
+
+/// Training names such a constant after one of the calls that lead to it.
+static llvm::Error checkNoneIsInFunction(const proto::GraphDef &graph,
+                                         const Checkpoint &checkpoint) {
+  llvm::StringSet<> constants;
+  for (const proto::FunctionDef &function : graph.library().function())
+    for (const proto::NodeDef &node : function.node_def())
+      if (node.op() == "Const")
+        constants.insert(node.name());
+  Scope scope(graph.node());
+  for (const std::string &key : checkpoint.keys()) {
+    if (scope.find(key).node)
+      continue;
+    bool isInNode = false;
+    for (size_t slash = key.find('/'); slash != std::string::npos;
+         slash = key.find('/', slash + 1)) {
+      isInNode |= scope.find(key.substr(0, slash)).node != nullptr;
+      if (isInNode && constants.contains(key.substr(slash + 1)))
+        return fileError(checkpoint.prefix(),
+                         "'" + key +
+                             "' is a constant in a function, which --checkpoint cannot "
+                             "replace; go on with 'ingot train --resume', and save a .pb");
+    }
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error replaceConstants(Model &model, const Checkpoint &checkpoint) {
+  if (llvm::Error error = checkNoneIsInFunction(*model.graph, checkpoint))
+    return error;
+  bool isUsed = !model.variables.empty();
+  for (proto::NodeDef &node : *model.graph->mutable_node()) {
+    if (node.op() != "Const" || !checkpoint.contains(node.name()))
+      continue;
+    if (llvm::Error error = replaceConstant(node, checkpoint))
+      return error;
+    isUsed = true;
+  }
+  return isUsed ? llvm::Error::success()
+                : fileError(checkpoint.prefix(),
+                            "the checkpoint holds no variable or constant of '" + model.path + "'");
 }
 
 bool isVariable(const proto::NodeDef &node) {

@@ -1,10 +1,12 @@
 #include "compiler/import/Losses.h"
 
+#include "compiler/import/ops/Formulas.h"
+
 using namespace mlir;
 
 namespace ingot {
 
-Tensor meanOf(Tensor x) { return reduceAll(Binary::Add, x) / static_cast<double>(x.size()); }
+Tensor meanOf(Tensor x) { return reshape(mean(reshape(x, x.size()), 0), {}); }
 
 std::pair<DType, Shape> chooseLabelType(Loss loss, Tensor output, std::optional<DType> dtype,
                                         const std::optional<Shape> &shape) {

@@ -1,6 +1,7 @@
 #include "compiler/import/Weights.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/GlobPattern.h"
 
 using namespace mlir;
@@ -13,7 +14,7 @@ using Nodes = std::vector<const FlatNode *>;
 struct Candidates {
   explicit Candidates(const FlatGraph &graph);
 
-  /// Every float variable and constant.
+  /// Every float variable and constant that the graph's results depend on.
   Nodes all;
   /// Those that look like weights, rather than statistics or numbers in a formula.
   Nodes likely;
@@ -81,6 +82,20 @@ DenseSet<const FlatNode *> findFrozenStatistics(const FlatGraph &graph) {
   return statistics;
 }
 
+/// Leaves out what only the graph's targets need.
+llvm::SetVector<const FlatNode *> findSourcesOfResults(const FlatGraph &graph) {
+  llvm::SetVector<const FlatNode *> nodes;
+  for (Edge result : graph.results)
+    nodes.insert(result.node);
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    const FlatNode *node = nodes[index];
+    node->forEachSource([&](FlatNode *source) { nodes.insert(source); });
+    if (node->next)
+      nodes.insert(node->next);
+  }
+  return nodes;
+}
+
 Candidates::Candidates(const FlatGraph &graph) {
   constexpr size_t kFirstStatistic = 3; // After x, scale and offset.
   DenseSet<const FlatNode *> statistics = findFrozenStatistics(graph), wereVariables;
@@ -92,13 +107,14 @@ Candidates::Candidates(const FlatGraph &graph) {
       wereVariables.insert(node->inputs[0].node);
   }
   DenseSet<const proto::NodeDef *> seen;
+  llvm::SetVector<const FlatNode *> needed = findSourcesOfResults(graph);
   for (const FlatNode *node : graph.nodes) {
     bool isConstant = node->kind == NodeKind::Formula && node->def->op() == "Const";
     const proto::TensorProto &value = attributeOf(*node->def, "value").tensor();
     std::optional<DType> dtype =
         toDType(isConstant ? value.dtype() : attributeOf(*node->def, "dtype").type());
     if ((!isConstant && node->kind != NodeKind::Variable) || !dtype || !isFloat(*dtype) ||
-        !seen.insert(node->def).second)
+        !needed.contains(node) || !seen.insert(node->def).second)
       continue;
     all.push_back(node);
     bool isNumber = isScalar(node) && !wereVariables.contains(node);

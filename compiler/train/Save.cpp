@@ -2,6 +2,7 @@
 
 #include "compiler/Diagnostics.h"
 #include "compiler/formats/Checkpoint.h"
+#include "compiler/formats/OutputFile.h"
 #include "compiler/import/Weights.h"
 #include "compiler/view/Export.h"
 
@@ -22,14 +23,24 @@ static Error saveCheckpoint(StringMap<Array> values, const Model &model, StringR
   return writeCheckpoint(prefix, tensors);
 }
 
+/// Such as a flag that turns dropout on, which training feeds and inference does not.
+static bool hasConstantDefault(const Source &source, StringRef feed) {
+  std::optional<Port> port = source.nodes.findPort(feed);
+  if (!port || port->node->op() != "PlaceholderWithDefault" || port->node->input().empty())
+    return false;
+  std::optional<Port> fallback = source.nodes.findPort(port->node->input(0));
+  return fallback && fallback->node->op() == "Const";
+}
+
 /// The model's own outputs, from feeds with the shapes that the model declares.
-static Selection forInference(const Selection &selection) {
+static Selection forInference(const Source &source, const Selection &selection) {
   const Training &training = *selection.training;
   Selection inference{.signature = selection.signature, .fetches = selection.fetches};
   if (inference.fetches.empty() && !training.tensor.empty())
     inference.fetches = {training.tensor};
   for (const Feed &feed : selection.feeds)
-    if (training.loss == Loss::Given || feed.name != training.labels)
+    if ((training.loss == Loss::Given || feed.name != training.labels) &&
+        !hasConstantDefault(source, feed.name))
       inference.feeds.push_back({feed.name});
   return inference;
 }
@@ -42,17 +53,28 @@ static Error saveFrozen(const StringMap<Array> &values, Model &model, const Sele
     return diagnosedError();
   for (const auto &[name, value] : values)
     model.variables[name] = [array = value]() -> Expected<Array> { return array; };
-  return exportModel(model, forInference(selection), path, format, {.showsNotes = false});
+  return exportModel(model, forInference(Source(context, model), selection), path, format,
+                     {.showsNotes = false});
 }
 
-Error saveTrained(Instance &instance, Model &model, const Selection &selection, StringRef path) {
+static std::optional<ExportFormat> findGraphFormat(StringRef path) {
+  std::optional<ExportFormat> format = findExportFormat(path);
+  return format == ExportFormat::Text || format == ExportFormat::Binary ? format : std::nullopt;
+}
+
+Error checkCanSave(StringRef path) {
+  return checkWritable(path + (findGraphFormat(path) ? "" : ".index"));
+}
+
+Error saveTrained(Instance &instance, Model &model, const Selection &selection,
+                  int64_t stepsPerEpoch, StringRef path) {
   StringMap<Array> values;
   for (const TensorInfo &variable : instance.interface.variables)
     if (Error error = instance.read(variable).moveInto(values[variable.name]))
       return error;
-  std::optional<ExportFormat> format = findExportFormat(path);
-  if (format == ExportFormat::Text || format == ExportFormat::Binary)
+  if (std::optional<ExportFormat> format = findGraphFormat(path))
     return saveFrozen(values, model, selection, path, *format);
+  values[kStepsPerEpochKey] = Array::fromInts(DType::I64, {}, stepsPerEpoch);
   return saveCheckpoint(std::move(values), model, path);
 }
 

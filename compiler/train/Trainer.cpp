@@ -3,12 +3,15 @@
 #include "compiler/Diagnostics.h"
 #include "compiler/formats/Checkpoint.h"
 #include "compiler/formats/FileError.h"
+#include "compiler/train/Save.h"
 
 #include <cmath>
 
 using namespace llvm;
 
 namespace ingot {
+
+constexpr StringLiteral kAdvice = "; try a lower --learning-rate, and look for NaNs in the data";
 
 void addFeeds(Selection &selection, const Dataset &data, int64_t batch) {
   for (const NamedArray &column : data.columns) {
@@ -36,6 +39,10 @@ Expected<Array> Trainer::valueOf(const TensorInfo &feed, Ints rows) const {
     return makeError("the feed '" + feed.name + "' takes " + nameOf(feed.dtype) +
                      ", but its data is " + nameOf(column->dtype()));
   Array batch = takeRows(*column, rows, feed.dtype);
+  if (!isFloat(feed.dtype) && column->dtype() != feed.dtype &&
+      batch.toInts() != takeRows(*column, rows, column->dtype()).toInts())
+    return makeError("the feed '" + feed.name + "' takes " + nameOf(feed.dtype) +
+                     ", and its data has a value that does not fit in that");
   if (batch.size() != product(feed.shape))
     return makeError("the feed '" + feed.name + "' has the shape " + toString(feed.shape) +
                      ", but a batch of its data is " + toString(batch.shape()));
@@ -65,6 +72,12 @@ Error Trainer::resume(StringRef prefix) {
   Expected<Checkpoint> checkpoint = Checkpoint::open(prefix);
   if (!checkpoint)
     return checkpoint.takeError();
+  if (std::optional<Array> before = expectedToOptional(checkpoint->read(kStepsPerEpochKey));
+      before && before->size() == 1 && before->intAt(0) != stepsPerEpoch())
+    return fileError(prefix, "an epoch had " + Twine(before->intAt(0)) + " steps and now has " +
+                                 Twine(stepsPerEpoch()) +
+                                 "; resume with the same --batch and data, or start a new run from "
+                                 "these weights with --checkpoint");
   for (const TensorInfo &variable : instance.interface.variables) {
     if (!checkpoint->contains(variable.name))
       return fileError(prefix,
@@ -86,6 +99,8 @@ Error Trainer::resume(StringRef prefix) {
 }
 
 Expected<double> Trainer::step() {
+  if (!exempt)
+    exempt = findNonFinite();
   int64_t epoch = steps / stepsPerEpoch(), position = steps % stepsPerEpoch();
   if (plan.keepsOrder && order.empty())
     append_range(order, seq(data.size()));
@@ -98,9 +113,24 @@ Expected<double> Trainer::step() {
   ++steps;
   double loss = outputs->front().doubleAt(0);
   if (!std::isfinite(loss))
-    return makeError("the loss is " + formatv("{0}", loss) + " in step " + Twine(steps) +
-                     "; try a lower --learning-rate, and look for NaNs in the data");
+    return makeError("the loss is " + formatv("{0}", loss) + " in step " + Twine(steps) + kAdvice);
   return loss;
+}
+
+std::vector<std::string> Trainer::findNonFinite() {
+  std::vector<std::string> names;
+  for (const TensorInfo &variable : instance.interface.variables)
+    if (std::optional<Array> value = expectedToOptional(instance.read(variable)))
+      if (!all_of(seq(value->size()), [&](int64_t i) { return std::isfinite(value->doubleAt(i)); }))
+        names.push_back(variable.name);
+  return names;
+}
+
+Error Trainer::checkVariables() {
+  for (const std::string &name : findNonFinite())
+    if (exempt && !is_contained(*exempt, name))
+      return makeError("'" + name + "' is not finite after step " + Twine(steps) + kAdvice);
+  return Error::success();
 }
 
 } // namespace ingot

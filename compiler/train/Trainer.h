@@ -42,8 +42,12 @@ public:
   bool isDone() const { return steps / stepsPerEpoch() >= plan.epochs; }
   /// Trains on the next batch, and gives its loss.
   llvm::Expected<double> step();
+  /// Fails if the steps have put a NaN or an infinity into a variable. A loss shows that one step
+  /// later, if at all.
+  llvm::Error checkVariables();
 
 private:
+  std::vector<std::string> findNonFinite();
   llvm::Expected<Arrays> call(const FunctionInfo &function, Ints rows);
   llvm::Expected<Array> valueOf(const TensorInfo &feed, Ints rows) const;
 
@@ -54,6 +58,8 @@ private:
   int64_t steps = 0;
   /// The rows of the current epoch.
   std::vector<int64_t> order;
+  /// Set by the first step: the variables that were not finite before it, such as masks.
+  std::optional<std::vector<std::string>> exempt;
 };
 
 } // namespace ingot

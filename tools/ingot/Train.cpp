@@ -108,14 +108,19 @@ public:
       llvm::errs() << "note: nothing will be saved; say where with -o\n";
     for (int signal : {SIGINT, SIGTERM})
       std::signal(signal, interrupt);
+    // Ctrl-C also ends whatever reads the output, such as `tee`.
+    std::signal(SIGPIPE, SIG_IGN);
     if (Error error = train(trainer))
       return error;
-    if (Error error = save())
+    if (Error error = save(trainer))
       return error;
     if (isInterrupted)
       llvm::outs() << "interrupted after step " << trainer.stepsDone() << '\n';
     for (const std::string &path : outputs)
       llvm::outs() << "saved " << path << '\n';
+    llvm::outs().flush();
+    if (isInterrupted)
+      llvm::outs().clear_error();
     return Error::success();
   }
 
@@ -123,6 +128,10 @@ private:
   Error prepare() {
     if (!(plan.learningRate > 0 && plan.learningRateDecay > 0))
       return usageError("--learning-rate and --learning-rate-decay must be positive");
+    for (const std::string &path : outputs)
+      if (path.empty() || path.ends_with('/'))
+        return usageError("-o " + path + ": add a name for the checkpoint, as in " + path +
+                          "model");
     if (Error error = training.resolve(flags.selection))
       return error;
     if (Error error = flags.resolve())
@@ -136,6 +145,9 @@ private:
     // Compiling uses a model up, and saving needs one.
     if (Error error = flags.instantiate(options, runOptions).moveInto(instance))
       return error;
+    for (const std::string &path : outputs)
+      if (Error error = checkCanSave(path))
+        return error;
     return outputs.empty() ? Error::success() : flags.readModel().moveInto(model);
   }
 
@@ -149,7 +161,7 @@ private:
       bool isDue =
           saveEvery > 0 && trainer.stepsDone() % (saveEvery * trainer.stepsPerEpoch()) == 0;
       if (isDue && !trainer.isDone())
-        if (Error error = save())
+        if (Error error = save(trainer))
           return error;
     }
     report.finishLine();
@@ -157,10 +169,13 @@ private:
   }
 
   /// One path that cannot be written does not keep the work from the others.
-  Error save() {
+  Error save(Trainer &trainer) {
+    if (Error error = trainer.checkVariables())
+      return inFile(flags.path, std::move(error));
     Error errors = Error::success();
     for (const std::string &path : outputs)
-      errors = joinErrors(std::move(errors), saveTrained(*instance, model, flags.selection, path));
+      errors = joinErrors(std::move(errors), saveTrained(*instance, model, flags.selection,
+                                                         trainer.stepsPerEpoch(), path));
     return errors;
   }
 

@@ -53,6 +53,15 @@ ingot(*ADAM, epochs, "--resume=stopped", "-o", "resumed.pb")
 assert "'first/gain'" in ingot(*ADAM, epochs, "-o", "whole.pb").stderr
 assert Path("resumed.pb").read_bytes() == Path("whole.pb").read_bytes()
 
+# Ctrl-C also ends the reader of a pipe.
+with subprocess.Popen(
+    ["ingot", *ADAM, "--epochs=1000000", "-o", "piped.pb"], stdout=subprocess.PIPE
+) as process:
+    process.stdout.readline()
+    process.stdout.close()
+    process.send_signal(signal.SIGINT)
+assert process.returncode == 0 and Path("piped.pb").exists()
+
 # The frozen graph has the trained constant: its loss is the one that training would see next.
 np.savez("head.npz", inputs=x[:8], targets=y[:8])
 on_head = [word.replace("data.npz", "head.npz") for word in ADAM]
@@ -68,6 +77,9 @@ def refused(text, *words, status=1):
 
 
 refused("resume with the --optimizer", *ADAM, "--resume=checkpoint")
+refused("same --batch", *TRAIN[:-1], "--batch=4", "--resume=checkpoint")
+refused("add a name", *TRAIN, "-o", "folder/", status=2)
+assert not ingot(*TRAIN, "-o", "model.pbtxt/below.pb", status=1).stdout
 refused("matches none", *TRAIN, "--weights=tail/*")
 refused("lower --learning-rate", *TRAIN, "--learning-rate=1e20")
 refused("less than 1", *TRAIN, "--momentum=1", status=2)
@@ -77,3 +89,4 @@ refused("no array for the feed 'labels'", *TRAIN[:4], *DATA[:2])
 refused("do not fit", *TRAIN[:4], *DATA[:2], "--array=labels=inputs")
 np.savez("classes.npz", x=x, labels=np.full(40, 2))
 refused("not a class from 0 to 1", *TRAIN[:3], "--loss=cross-entropy:y", "--data=classes.npz")
+assert "in a function" in ingot("run", "model.pbtxt", "--checkpoint=one", status=1).stderr
