@@ -23,38 +23,50 @@ constexpr unsigned kMaxSeconds = 60;
 /// More than any loop of the generator runs.
 constexpr int64_t kMaxIterations = 8;
 
-/// The fetches of two calls, of which the second sees the first's updates, and then the variables.
-static Expected<Arrays> resultsOf(Instance &instance) {
+/// Appends the fetches of a call, and then the variables.
+static Error call(Instance &instance, Arrays &results) {
   const FunctionInfo &function = instance.interface.functions.front();
-  Arrays inputs, results;
+  Arrays inputs, outputs;
   for (const TensorInfo &input : function.inputs)
     inputs.push_back(elementsOfFeed(input.name, input.dtype, input.shape));
-  for (int calls = instance.interface.variables.empty() ? 1 : 2; calls > 0; --calls) {
-    Expected<Arrays> outputs = instance.call(function, inputs);
-    if (!outputs)
-      return outputs;
-    results.append(*outputs);
-  }
-  for (const TensorInfo &variable : instance.interface.variables) {
-    Expected<Array> value = instance.read(variable);
-    if (!value)
-      return value.takeError();
-    results.push_back(*value);
-  }
+  if (Error error = instance.call(function, inputs).moveInto(outputs))
+    return error;
+  for (const TensorInfo &variable : instance.interface.variables)
+    if (Error error = instance.read(variable).moveInto(outputs.emplace_back()))
+      return error;
   // They may borrow the instance's constants.
-  for (Array &result : results)
-    result = extract(result, denseLayout(result.shape()), result.shape());
+  for (const Array &output : outputs)
+    results.push_back(extract(output, denseLayout(output.shape()), output.shape()));
+  return Error::success();
+}
+
+/// Of two calls, if there are variables. The second starts from those in `expected`, if it is
+/// given, because a graph that feeds on its own results can magnify rounding without bound.
+static Expected<Arrays> resultsOf(Instance &instance, ArrayRef<Array> expected) {
+  Arrays results;
+  if (Error error = call(instance, results))
+    return error;
+  ArrayRef<TensorInfo> variables = instance.interface.variables;
+  if (variables.empty())
+    return results;
+  for (auto [variable, value] :
+       llvm::zip(variables, expected.take_front(results.size()).take_back(variables.size())))
+    if (Error error = instance.write(variable, value))
+      return error;
+  if (Error error = call(instance, results))
+    return error;
   return results;
 }
 
-static Expected<Arrays> interpreted(StringRef graph, const CompileOptions &options, bool optimize) {
+static Expected<Arrays> interpreted(StringRef graph, const CompileOptions &options, bool optimize,
+                                    ArrayRef<Array> expected = {}) {
   auto context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
   OwningOpRef<ModuleOp> module = parse(*context, graph);
   Stages stages("");
   if (!module || failed(optimize ? runPhases(*module, Phase::Optimized, options, Cpu(), stages)
                                  : stages.run(*module, createDifferentiate({kMaxIterations}))))
     return diagnosedError();
-  return resultsOf(*createReference(std::move(context), std::move(module), {}));
+  return resultsOf(*createReference(std::move(context), std::move(module), {}), expected);
 }
 
 static Error compare(const Arrays &expected, const Arrays &actual, double tolerance) {
@@ -86,7 +98,7 @@ static Error check(StringRef graph, const Variant &variant) {
   if (!expected)
     return expected.takeError();
   if (!variant.native) {
-    Expected<Arrays> actual = interpreted(graph, options, /*optimize=*/true);
+    Expected<Arrays> actual = interpreted(graph, options, /*optimize=*/true, *expected);
     return actual ? compare(*expected, *actual, kTolerance) : actual.takeError();
   }
 
@@ -94,14 +106,15 @@ static Error check(StringRef graph, const Variant &variant) {
       compile([&](MLIRContext &context) { return parse(context, graph); }, options);
   if (!library)
     return library.takeError();
+  Arrays previous = *expected;
   for (int64_t threads : {1, 3}) {
     auto runner = Runner::start(*library, {.threads = threads});
-    Expected<Arrays> actual = runner ? resultsOf(**runner) : runner.takeError();
+    Expected<Arrays> actual = runner ? resultsOf(**runner, *expected) : runner.takeError();
     if (!actual)
       return actual.takeError();
-    if (Error error = compare(*expected, *actual, threads == 1 ? kTolerance : 0))
+    if (Error error = compare(previous, *actual, threads == 1 ? kTolerance : 0))
       return makeError("with " + Twine(threads) + " threads, " + toString(std::move(error)));
-    *expected = *actual;
+    previous = *actual;
   }
   return Error::success();
 }
