@@ -80,29 +80,34 @@ static void wrap(const Group &group) {
   llvm::SmallPtrSet<Operation *, 16> members(group.begin(), group.end());
   auto isOutside = [&](Operation *op) { return !members.contains(op); };
   Operation *last = group.back();
-  // What is updated in place is always the first input.
+  // What is updated in place is the first input, which nothing else reads: if the updates come from
+  // the same tensor, they need it as it was.
+  OpOperand *target = updatesInPlace(last) ? &last->getOpOperand(0) : nullptr;
   llvm::SetVector<Value> inputs, scalars;
-  if (updatesInPlace(last))
-    inputs.insert(last->getOperand(0));
   SmallVector<Value> results;
   llvm::SetVector<Location> locations;
   for (Operation *op : group) {
-    for (Value operand : op->getOperands())
-      if (isOutside(operand.getDefiningOp()))
-        (isScalarConstant(operand) && !inputs.contains(operand) ? scalars : inputs).insert(operand);
+    for (OpOperand &operand : op->getOpOperands())
+      if (&operand != target && isOutside(operand.get().getDefiningOp()))
+        (isScalarConstant(operand.get()) ? scalars : inputs).insert(operand.get());
     if (llvm::any_of(op->getUsers(), isOutside))
       results.push_back(op->getResult(0));
     if (!isa<ViewOp, IotaOp>(op) || op == last)
       locations.insert(op->getLoc());
   }
 
+  SmallVector<Value> operands(inputs.getArrayRef());
+  if (target)
+    operands.insert(operands.begin(), target->get());
   OpBuilder builder(last);
   auto fusion = FusionOp::create(builder, builder.getFusedLoc(locations.getArrayRef()),
-                                 ValueRange(results).getTypes(), inputs.getArrayRef());
+                                 ValueRange(results).getTypes(), operands);
   for (auto [inner, outer] : llvm::zip_equal(results, fusion.getResults()))
     inner.replaceUsesWithIf(outer, [&](OpOperand &use) { return isOutside(use.getOwner()); });
 
   Block *body = builder.createBlock(&fusion.getRegion());
+  if (target)
+    target->set(body->addArgument(target->get().getType(), builder.getUnknownLoc()));
   IRMapping mapping;
   for (Value input : inputs)
     mapping.map(input, body->addArgument(input.getType(), builder.getUnknownLoc()));
