@@ -3,6 +3,7 @@ find_package(LLD REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/lld)
 ingot_library(IngotCodegen USES IngotDialect SOURCES
   Data.cpp
   Entry.cpp
+  FenceMasks.cpp
   Header.cpp
   Host.cpp
   Identifiers.cpp

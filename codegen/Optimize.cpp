@@ -1,5 +1,7 @@
 #include "codegen/Optimize.h"
 
+#include "codegen/FenceMasks.h"
+
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -31,6 +33,7 @@ void optimize(Module &module, TargetMachine &machine) {
   ModulePassManager passes;
   cantFail(builder.parsePassPipeline(passes, kPasses));
   passes.run(module, modules);
+  fenceMasks(module, machine);
 }
 
 SmallVector<char, 0> emitMachineCode(Module &module, TargetMachine &machine, CodeGenFileType kind) {

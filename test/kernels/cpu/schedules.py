@@ -69,7 +69,19 @@ def movers(g):
         g.expect(g.Transpose(g.feed(x := normal(*shape)), list(order)), x.transpose(order))
     amounts = [(0, 1), (2, 0), (3, 19), (0, 0)]
     g.expect(g.Pad(g.Neg(g.feed(x := normal(2, 3, 7, 3))), amounts), np.pad(-x, amounts))
+    # The last vector of a row is two registers long, and the second lies wholly in the padding.
+    amounts, x, y = [(2, 2), (2, 0), (0, 2)], normal(3, 13, 40), normal(7, 15, 42)
+    total = g.AddV2(g.Pad(g.feed(x), amounts), g.feed(y))
+    g.expect(g.Tanh(total), np.tanh(np.pad(x, amounts) + y))
     g.expect(g.Tanh(g.feed(x := normal(100_003))), np.tanh(x))
+
+
+def updates_from_their_own_target(g):
+    x, order = normal(4, 5), np.int32([1, 2, 3, 0])
+    target = g.feed(x)
+    g.expect(g.TensorScatterAdd(target, g.feed(order[:, None]), target), x + np.roll(x, 1, 0))
+    front = g.Slice(target, [0, 0], [3, 5])
+    g.expect(g.TensorScatterUpdate(target, g.feed(order[:3, None]), front), x[[0, 0, 1, 2]])
 
 
 def reductions(g):
@@ -83,6 +95,13 @@ def reductions(g):
 
 
 graph = Graph()
-for add in (products, convolutions, infinities_stay_in_their_rows, movers, reductions):
+for add in (
+    products,
+    convolutions,
+    infinities_stay_in_their_rows,
+    movers,
+    updates_from_their_own_target,
+    reductions,
+):
     add(graph)
 graph.check(*sys.argv[1:])
