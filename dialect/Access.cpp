@@ -1,7 +1,5 @@
 #include "dialect/Access.h"
 
-#include "llvm/ADT/SetVector.h"
-
 using namespace mlir;
 
 namespace ingot {
@@ -22,10 +20,10 @@ MemRefType bufferType(Type tensor) {
   DType dtype = dtypeOf(tensor);
   Type element = isFloat(dtype) ? elementType(tensor.getContext(), dtype)
                                 : IntegerType::get(tensor.getContext(), bytesOf(dtype) * 8);
-  return MemRefType::get(cast<ShapedType>(tensor).getNumElements(), element);
+  return MemRefType::get(sizeOf(tensor).highest(), element);
 }
 
-Axes mergeAxes(Ints shape, Ints strides) {
+Axes mergeAxes(Dims shape, Dims strides) {
   Axes axes;
   for (auto [size, stride] : llvm::zip_equal(llvm::reverse(shape), llvm::reverse(strides))) {
     if (size == 1)
@@ -43,12 +41,12 @@ Axes axesOf(ViewOp view) {
 }
 
 Axes axesOf(PadOp pad) {
-  Ints input = shapeOf(pad.getInput()), result = shapeOf(pad.getResult());
+  Dims input = shapeOf(pad.getInput()), result = shapeOf(pad.getResult());
   Shape strides = rowMajorStrides(input);
   Axes axes;
   for (int64_t index : llvm::reverse(llvm::seq(std::ssize(input)))) {
     Axis axis{result[index], strides[index], pad.getLow()[index], input[index],
-              input[index] > 1 ? pad.getInterior()[index] + 1 : 1};
+              possibly(input[index] > 1) ? pad.getInterior()[index] + 1 : 1};
     // Whole blocks of the unpadded axes within are padded as one long axis.
     if (!axes.empty() && axes.back().size == axes.back().extent && axis.step == 1) {
       Axis inner = axes.pop_back_val();
@@ -60,16 +58,21 @@ Axes axesOf(PadOp pad) {
   return axes;
 }
 
-int64_t distanceAlong(const Axes &axes, int64_t position) {
-  int64_t distance = 0;
+static Dim magnitudeOf(const Dim &distance) { return always(distance <= 0) ? -distance : distance; }
+
+Dim distanceAlong(const Axes &axes, Dim position) {
+  Dim distance;
   for (const Axis &axis : axes) {
-    distance += position % axis.size * axis.stride;
-    position /= axis.size;
+    // A step that is no multiple of a run-time size is taken to stay within that axis.
+    auto [whole, rest] = axis.size.isFixed() ? std::pair(position / axis.size, position % axis.size)
+                                             : splitMultiple(position, axis.size);
+    distance += rest * axis.stride;
+    position = whole;
   }
-  return std::abs(distance);
+  return magnitudeOf(distance);
 }
 
-std::optional<int64_t> rowLengthOf(ReduceOp reduce) {
+std::optional<Dim> rowLengthOf(ReduceOp reduce) {
   if (reduce.getAxes().empty())
     return std::nullopt;
   int64_t first = reduce.getAxes().front();
@@ -78,22 +81,29 @@ std::optional<int64_t> rowLengthOf(ReduceOp reduce) {
   return product(shapeOf(reduce.getInput()).drop_front(first));
 }
 
-std::optional<int64_t> rowLengthOf(BroadcastOp broadcast) {
+std::optional<Dim> rowLengthOf(BroadcastOp broadcast) {
   Axes axes = axesOf(cast<ViewOp>(*broadcast));
   if (axes.empty() || axes.size() > 2 || axes.front().stride != 0)
     return std::nullopt;
   return axes.front().size;
 }
 
+template <typename T>
+static void addMissing(SmallVectorImpl<T> &all, ArrayRef<std::type_identity_t<T>> more) {
+  for (const T &item : more)
+    if (!llvm::is_contained(all, item))
+      all.push_back(item);
+}
+
 StrideAnalysis::Breaks StrideAnalysis::breaksThrough(const Axes &axes, Value operand) {
   Breaks inner = breaksOf(operand), breaks;
-  int64_t stride = 1;
+  Dim stride = 1;
   for (const Axis &axis : axes) {
-    breaks.insert(stride);
-    int64_t step = std::abs(axis.stride);
-    for (int64_t point : inner)
-      if (step != 0 && point % step == 0 && axis.size % (point / step) == 0)
-        breaks.insert(stride * (point / step));
+    addMissing(breaks, stride);
+    Dim step = magnitudeOf(axis.stride);
+    for (const Dim &point : inner)
+      if (step != 0 && divides(step, point) && divides(point / step, axis.size))
+        addMissing(breaks, stride * (point / step));
     stride *= axis.size;
   }
   return breaks;
@@ -106,11 +116,11 @@ StrideAnalysis::Breaks StrideAnalysis::breaksOf(Value value) {
   if (auto found = known.find(value); found != known.end())
     return found->second;
 
-  Ints shape = shapeOf(value);
+  Dims shape = shapeOf(value);
   Breaks breaks;
   if (keepsPositions(op)) {
     for (Value operand : op->getOperands())
-      breaks.merge(breaksOf(operand));
+      addMissing(breaks, breaksOf(operand));
   } else if (auto view = dyn_cast<ViewOp>(op)) {
     breaks = breaksThrough(axesOf(view), op->getOperand(0));
   } else if (auto pad = dyn_cast<PadOp>(op)) {
@@ -119,11 +129,11 @@ StrideAnalysis::Breaks StrideAnalysis::breaksOf(Value value) {
     Value input = slice.getInput();
     breaks = breaksThrough(mergeAxes(shape, rowMajorStrides(shapeOf(input))), input);
   } else if (auto gather = dyn_cast<GatherOp>(op)) {
-    int64_t inner = product(shapeOf(gather.getInput()).drop_front(gather.getAxis() + 1));
+    Dim inner = product(shapeOf(gather.getInput()).drop_front(gather.getAxis() + 1));
     breaks = breaksThrough({{inner, 1}}, gather.getInput());
-    breaks.merge(
-        breaksThrough({{inner, 0}, {sizeOf(gather.getIndices()), 1}}, gather.getIndices()));
-    breaks.insert(inner * sizeOf(gather.getIndices()));
+    addMissing(breaks,
+               breaksThrough({{inner, 0}, {sizeOf(gather.getIndices()), 1}}, gather.getIndices()));
+    addMissing(breaks, inner * sizeOf(gather.getIndices()));
   } else if (auto iota = dyn_cast<IotaOp>(op)) {
     breaks = {product(shape.drop_front(iota.getAxis())),
               product(shape.drop_front(iota.getAxis() + 1))};
@@ -131,22 +141,23 @@ StrideAnalysis::Breaks StrideAnalysis::breaksOf(Value value) {
   return known[value] = breaks;
 }
 
-bool StrideAnalysis::loadsWholeVectors(ValueRange values, int64_t stride) {
-  llvm::SetVector<std::pair<Value, int64_t>> wanted;
+bool StrideAnalysis::loadsWholeVectors(ValueRange values, const Dim &stride) {
+  SmallVector<std::pair<Value, Dim>> wanted;
+  auto want = [&](Value value, const Dim &step) { addMissing(wanted, std::pair(value, step)); };
   for (Value value : values)
-    wanted.insert({value, stride});
+    want(value, stride);
   for (size_t next = 0; next < wanted.size(); ++next) {
     auto [value, step] = wanted[next];
     Operation *op = value.getDefiningOp();
-    if (step == 0 || llvm::isa_and_present<IotaOp, ConstantOp>(op))
+    if (step == 0 || llvm::isa_and_present<IotaOp, ConstantOp, SizeOp>(op))
       continue;
     if (op && keepsPositions(op)) {
       for (Value operand : op->getOperands())
-        wanted.insert({operand, step});
+        want(operand, step);
     } else if (auto view = dyn_cast_if_present<ViewOp>(op)) {
-      wanted.insert({op->getOperand(0), distanceAlong(axesOf(view), step)});
+      want(op->getOperand(0), distanceAlong(axesOf(view), step));
     } else if (auto pad = dyn_cast_if_present<PadOp>(op)) {
-      wanted.insert({pad.getInput(), distanceAlong(axesOf(pad), step)});
+      want(pad.getInput(), distanceAlong(axesOf(pad), step));
     } else if (step != 1) {
       return false;
     }
@@ -154,13 +165,18 @@ bool StrideAnalysis::loadsWholeVectors(ValueRange values, int64_t stride) {
   return true;
 }
 
-Shape StrideAnalysis::loops(ValueRange values, int64_t inner, int64_t outer) {
+Shape StrideAnalysis::loops(ValueRange values, Dim inner, const Dim &outer) {
   Breaks breaks = {outer};
   for (Value value : values)
-    breaks.merge(breaksOf(value));
+    addMissing(breaks, breaksOf(value));
+  // A divisor of `outer` may be as large as that at its highest, and must still come before it.
+  auto key = [&](const Dim &point) {
+    return std::tuple(point == outer, point.highest(), point.lowest(), size_t{hash_value(point)});
+  };
+  llvm::sort(breaks, [&](const Dim &a, const Dim &b) { return key(a) < key(b); });
   Shape sizes;
-  for (int64_t point : breaks) {
-    if (point > inner && point % inner == 0 && outer % point == 0) {
+  for (const Dim &point : breaks) {
+    if (point != inner && divides(inner, point) && divides(point, outer)) {
       sizes.push_back(point / inner);
       inner = point;
     }

@@ -1,7 +1,7 @@
 #include "dialect/Array.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemAlloc.h"
 
@@ -23,7 +23,21 @@ std::optional<std::string> findShapeProblem(Ints shape) {
   return std::nullopt;
 }
 
-std::string describeType(DType dtype, Ints shape) { return nameOf(dtype).str() + toString(shape); }
+std::optional<std::string> findShapeProblem(Dims shape) {
+  // A batch of any size runs in pieces, so one row stands for it.
+  return findShapeProblem(llvm::map_to_vector<6>(shape, [](const Dim &size) {
+    return size.isBounded() ? size.highest() : std::min<int64_t>(size.highest(), 1);
+  }));
+}
+
+IntVector valuesOf(Dims sizes) { return llvm::map_to_vector<6>(sizes, std::mem_fn(&Dim::value)); }
+
+IntVector evaluate(Dims sizes, const SizeValues &values) {
+  return llvm::map_to_vector<6>(sizes, [&](const Dim &size) { return size.evaluate(values); });
+}
+
+std::string describeType(DType dtype, Dims shape) { return nameOf(dtype).str() + toString(shape); }
+std::string describeType(DType dtype, Ints shape) { return describeType(dtype, toShape(shape)); }
 
 int64_t product(Ints sizes) {
   // Unsigned, so that a shape that has not been checked yet wraps instead of overflowing.
@@ -33,18 +47,16 @@ int64_t product(Ints sizes) {
   return static_cast<int64_t>(total);
 }
 
-Shape rowMajorStrides(Ints shape) {
-  Shape strides(shape.size(), 1);
+template <typename Size>
+static llvm::SmallVector<Size, 6> stridesOf(llvm::ArrayRef<Size> shape) {
+  llvm::SmallVector<Size, 6> strides(shape.size(), 1);
   for (size_t axis = shape.size(); axis > 1; --axis)
     strides[axis - 2] = strides[axis - 1] * shape[axis - 1];
   return strides;
 }
 
-std::string toString(Ints shape) {
-  auto sizes = llvm::map_range(
-      shape, [](int64_t size) -> std::string { return size < 0 ? "?" : std::to_string(size); });
-  return "[" + llvm::join(llvm::to_vector(sizes), ",") + "]";
-}
+IntVector rowMajorStrides(Ints shape) { return stridesOf(shape); }
+Shape rowMajorStrides(Dims shape) { return stridesOf(shape); }
 
 Array::Array(DType dtype, Ints shape)
     : Array(dtype, shape,
@@ -81,8 +93,8 @@ double Array::doubleAt(int64_t index) const {
                          [&]<typename T>(T) { return static_cast<double>(elements<T>()[index]); });
 }
 
-Shape Array::toInts() const {
-  Shape values(size());
+IntVector Array::toInts() const {
+  IntVector values(size());
   for (auto [index, value] : llvm::enumerate(values))
     value = intAt(static_cast<int64_t>(index));
   return values;

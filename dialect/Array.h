@@ -4,6 +4,7 @@
 #define INGOT_DIALECT_ARRAY_H
 
 #include "dialect/DType.h"
+#include "dialect/Dim.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
@@ -14,25 +15,33 @@
 
 namespace ingot {
 
-/// The size of an axis. Formulas keep sizes in this type, and axes, counts and indices in others.
-using Dim = int64_t;
-using Shape = llvm::SmallVector<Dim, 6>;
-/// Sizes, axes or offsets, passed by reference.
+/// Axes, strides, or sizes that are all numbers.
+using IntVector = llvm::SmallVector<int64_t, 6>;
+/// The same, passed by reference.
 using Ints = llvm::ArrayRef<int64_t>;
+
+inline Shape toShape(Ints numbers) { return Shape(numbers); }
+/// The sizes must be fixed. To refuse others with a message, use `Builder::fixed`.
+IntVector valuesOf(Dims sizes);
+IntVector evaluate(Dims sizes, const SizeValues &values);
 
 constexpr int64_t kMaxRank = 16;
 /// No tensor has more elements, even leaving out its empty axes, so no size or offset overflows.
 constexpr int64_t kMaxElements = int64_t{1} << 36;
 
-/// Why no tensor can have this shape, as a clause such as "has a negative size", if so.
+/// Why no tensor can have this shape, as a clause such as "has a negative size", if so. Sizes
+/// that are not fixed count at their highest.
 std::optional<std::string> findShapeProblem(Ints shape);
+std::optional<std::string> findShapeProblem(Dims shape);
 /// The number of elements of a valid shape.
 int64_t product(Ints sizes);
 /// How many elements apart the neighbours along each axis lie in row-major order.
-Shape rowMajorStrides(Ints shape);
+IntVector rowMajorStrides(Ints shape);
+Shape rowMajorStrides(Dims shape);
 /// Writes sizes as messages show them: "[1,784]", with "?" for a negative one.
-std::string toString(Ints shape);
+inline std::string toString(Ints shape) { return toString(toShape(shape)); }
 /// "float32[1,784]"
+std::string describeType(DType dtype, Dims shape);
 std::string describeType(DType dtype, Ints shape);
 
 /// A dense row-major tensor. Copies share the elements, so write only to one that you just made.
@@ -64,7 +73,7 @@ public:
   /// The element at a row-major position, converted.
   int64_t intAt(int64_t index) const;
   double doubleAt(int64_t index) const;
-  Shape toInts() const;
+  IntVector toInts() const;
 
   /// Whether the array keeps its elements alive, rather than borrowing them from a constant.
   bool ownsElements() const { return storage.use_count() > 0; }
@@ -74,7 +83,7 @@ public:
 
 private:
   DType elementType = DType::F32;
-  Shape sizes = {0};
+  IntVector sizes = {0};
   std::shared_ptr<char> storage;
 };
 

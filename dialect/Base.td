@@ -11,14 +11,19 @@ include "mlir/IR/OpBase.td"
 def IngotDialect : Dialect {
   let name = "ingot";
   let cppNamespace = "::ingot";
-  let summary = "Tensor programs with static shapes";
+  let summary = "Tensor programs whose shapes are numbers or formulas";
   let dependentDialects = ["::mlir::func::FuncDialect", "::mlir::scf::SCFDialect"];
   let useDefaultAttributePrinterParser = 1;
+  let extraClassDeclaration = [{
+    /// How many sizes `Builder::defineSize` has named in this context.
+    int64_t definedSizes = 0;
+  }];
 }
 
 // One of DTypes.def. Signless integers are signed.
 def Element : Type<CPred<"::ingot::findDType($_self)">, "number or boolean">;
-def Tensor : StaticShapeTensorOf<[Element]>;
+def Tensor : Type<CPred<"::ingot::isTensorType($_self)">, "tensor whose sizes are known",
+                  "::mlir::RankedTensorType">;
 def Buffer : MemRefRankOf<[Element], [1]>;
 def TensorOrBuffer : AnyTypeOf<[Tensor, Buffer]>;
 
@@ -48,6 +53,25 @@ def Activation : IngotEnum<"Activation", "an activation function", [
   "relu", "relu6", "leaky_relu", "elu", "selu", "softplus"]>;
 
 def Device : IngotEnum<"Device", "where kernels run", ["host", "opencl", "opencl_cpu", "opencl_gpu"]>;
+
+def SizesAttr : AttrDef<IngotDialect, "Sizes"> {
+  let mnemonic = "sizes";
+  let summary = "Sizes of which some are known only at run time";
+  let description = "Each is a formula, in which a name is followed by its bounds.";
+  let parameters = (ins AttrParameter<"::ingot::Shape", "formulas", "::ingot::Dims">:$sizes);
+  let hasCustomAssemblyFormat = 1;
+}
+
+// An op's attribute that holds one size, or a list of them. Fixed ones are plain integers.
+class SizeHolder<Attr fixed, string type, string name>
+    : Attr<Or<[fixed.predicate, CPred<"::llvm::isa<::ingot::SizesAttr>($_self)">]>, !tolower(name)> {
+  let storageType = "::mlir::Attribute";
+  let returnType = "::ingot::" # type;
+  let convertFromStorage = "::ingot::from" # name # "Attr($_self)";
+  let constBuilderCall = "::ingot::to" # name # "Attr($_builder.getContext(), $0)";
+}
+def Size : SizeHolder<I64Attr, "Dim", "Size">;
+def Sizes : SizeHolder<DenseI64ArrayAttr, "Shape", "Sizes">;
 
 def TargetAttr : AttrDef<IngotDialect, "Target"> {
   let mnemonic = "target";

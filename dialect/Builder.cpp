@@ -1,5 +1,6 @@
 // The builder's own ops: constants, effects and control flow.
 
+#include "dialect/Sizes.h"
 #include "dialect/Tensor.h"
 
 using namespace mlir;
@@ -20,10 +21,11 @@ Tensors Builder::wrap(ValueRange values) {
   return llvm::map_to_vector<4>(values, [&](Value value) { return wrap(value); });
 }
 
-bool Builder::canMake(Ints shape) {
+Type Builder::findType(DType dtype, Dims shape) {
   if (std::optional<std::string> problem = findShapeProblem(shape))
     fail("would give a tensor that " + *problem);
-  return !hasFailed;
+  Shape valid = llvm::map_to_vector<6>(shape, [&](const Dim &size) { return notNegative(size); });
+  return hasFailed ? nullptr : tensorType(getContext(), dtype, valid);
 }
 
 Tensor Builder::infer(Operation *op) {
@@ -39,26 +41,34 @@ Tensor Builder::infer(Operation *op) {
 }
 
 Tensor Builder::constant(const Array &array) {
-  return make<ConstantOp>(array.dtype(), array.shape(), toAttribute(getContext(), array));
+  return make<ConstantOp>(array.dtype(), toShape(array.shape()), toAttribute(getContext(), array));
 }
 
 Tensor Builder::scalar(DType dtype, double value) {
   return constant(Array::fromDoubles(dtype, {}, value));
 }
 
-Tensor Builder::integer(DType dtype, int64_t value) {
-  return constant(Array::fromInts(dtype, {}, value));
+Tensor Builder::integer(DType dtype, const Dim &value) {
+  return value.isFixed() ? constant(Array::fromInts(dtype, {}, value.value()))
+                         : make<SizeOp>(dtype, {}, value);
 }
 
 Tensor Builder::integers(DType dtype, Ints values) {
   return constant(Array::fromInts(dtype, std::ssize(values), values));
 }
 
-Tensor Builder::full(DType dtype, Ints shape, double value) {
+Tensor Builder::sizes(DType dtype, Dims values) {
+  if (areFixed(values))
+    return integers(dtype, valuesOf(values));
+  auto toVector = [&](const Dim &value) { return reshape(integer(dtype, value), {1}); };
+  return concat(llvm::map_to_vector(values, toVector), 0);
+}
+
+Tensor Builder::full(DType dtype, Dims shape, double value) {
   return broadcast(scalar(dtype, value), shape);
 }
 
-Tensor Builder::iota(DType dtype, Ints shape, int64_t axis) {
+Tensor Builder::iota(DType dtype, Dims shape, int64_t axis) {
   return make<IotaOp>(dtype, shape, axis < 0 ? axis + std::ssize(shape) : axis);
 }
 
@@ -72,6 +82,59 @@ void Builder::check(Tensor condition, const Twine &message) {
 void Builder::print(ArrayRef<Tensor> inputs, const Twine &message, int64_t limit) {
   if (!hasFailed)
     PrintOp::create(*this, valuesOf(inputs), message.str(), limit);
+}
+
+void Builder::require(const Condition &condition, const Twine &message) {
+  if (hasFailed || always(condition))
+    return;
+  if (never(condition))
+    fail(message);
+  else
+    RequireOp::create(*this, condition.slack(), message.str());
+}
+
+int64_t Builder::fixed(const Dim &size, const Twine &what) {
+  if (size.isFixed())
+    return size.value();
+  Dim cause = namesIn(size).front();
+  std::string advice =
+      dependsOnData(cause) ? "depends on data"
+      : cause.isBounded()
+          ? "is " + toString(size) + "; fix it with --size " + toString(cause) + "=N"
+          : "follows the batch; give the feeds a fixed first size in place of '?'";
+  fail("needs " + what + " at compile time, but that " + advice);
+  return 1;
+}
+
+IntVector Builder::fixed(Dims sizes, const Twine &what) {
+  return llvm::map_to_vector<6>(sizes, [&](const Dim &size) { return fixed(size, what); });
+}
+
+Dim Builder::notNegative(const Dim &size) {
+  if (always(size >= 0))
+    return size;
+  require(size >= 0, "would give a tensor that has a negative size" +
+                         (size.isFixed() ? "" : ": " + toString(size)));
+  return maximum(size, 0);
+}
+
+Dim Builder::defineSize(Tensor value, const Dim &limit) {
+  int64_t &count = getContext()->getLoadedDialect<IngotDialect>()->definedSizes;
+  Dim size = Dim::named(kDataSizePrefix + std::to_string(count++), 0, limit);
+  Tensor clamped = maximum(minimum(ingot::cast(reshape(value, {}), DType::I64), limit), 0);
+  if (hasFailed)
+    return 1;
+  if (!size.isFixed())
+    DefineSizeOp::create(*this, size, clamped.value());
+  return size;
+}
+
+Dim Builder::defineSize(Tensor value) {
+  value = ingot::cast(value, DType::I64);
+  check(value >= 0, "would give a tensor that has a negative size");
+  check(value <= Dim(maxSize), "needs a size of more than " + Twine(maxSize) +
+                                   ", which is all that there is room for; raise --max-size");
+  return defineSize(value, maxSize);
 }
 
 Value Builder::predicate(Tensor condition) {

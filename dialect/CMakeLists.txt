@@ -10,8 +10,12 @@ ingot_library(IngotDialect SOURCES
   Flops.cpp
   Interpreter.cpp
   Location.cpp
+  Movement.cpp
+  Ranges.cpp
   Scalars.cpp
   Shapes.cpp
+  SizeFinder.cpp
+  Sizes.cpp
   Strided.cpp
   Target.cpp
   Tensor.cpp
@@ -20,6 +24,10 @@ ingot_library(IngotDialect SOURCES
   Views.cpp
   Windows.cpp
   Winograd.cpp
+  dim/Bounds.cpp
+  dim/Polynomial.cpp
+  dim/Symbols.cpp
+  dim/Text.cpp
 )
 
 ingot_tablegen(IngotDialect Base.td Dialect.h.inc -gen-dialect-decls -dialect=ingot)

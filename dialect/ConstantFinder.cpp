@@ -23,7 +23,7 @@ static bool sharesElements(Operation *op) {
 bool ConstantFinder::isWorthFinding(Operation *op) const {
   if (!op || !canEvaluate(op))
     return false;
-  bool hasRoom = keptBytes < kMaxKeptBytes || sizeOf(op->getResult(0)) <= 2 * kMaxRank;
+  bool hasRoom = keptBytes < kMaxKeptBytes || always(sizeOf(op->getResult(0)) <= 2 * kMaxRank);
   return sharesElements(op) || (hasRoom && evaluationCost(op) <= kMaxCost);
 }
 
@@ -40,7 +40,7 @@ std::optional<Array> ConstantFinder::find(Value value) {
       ValueRange needed = neededOperands(op);
       if (operands.size() == needed.size()) {
         result = evaluate(op, operands);
-        keptBytes += sharesElements(op) ? 0 : bytesOf(next);
+        keptBytes += sharesElements(op) ? 0 : bytesOf(next).value();
       } else if (auto operand = known.find(needed[operands.size()]); operand == known.end()) {
         pending.push_back({needed[operands.size()], {}});
         continue;

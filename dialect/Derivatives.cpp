@@ -172,20 +172,21 @@ public:
   }
 
   Tensors of(SliceOp op) const {
-    Shape backwards, low, high, interior;
+    IntVector backwards, interior;
+    Shape low, high;
     for (auto [axis, start, step] : llvm::enumerate(op.getStarts(), op.getSteps())) {
-      int64_t reach = (y.shape()[axis] - 1) * step;
       if (step < 0)
         backwards.push_back(static_cast<int64_t>(axis));
-      low.push_back(std::min(start, start + reach));
-      high.push_back(x.shape()[axis] - 1 - std::max(start, start + reach));
       interior.push_back(std::abs(step) - 1);
+      Dim count = y.shape()[axis], span = count + maximum(count - 1, 0) * interior.back();
+      low.push_back(step < 0 ? start + 1 - span : start);
+      high.push_back(x.shape()[axis] - low.back() - span);
     }
     return {pad(reverse(seed, backwards), 0, low, high, interior)};
   }
 
   Tensors of(PadOp op) const {
-    Shape steps = llvm::map_to_vector<6>(op.getInterior(), [](int64_t gap) { return gap + 1; });
+    auto steps = llvm::map_to_vector<6>(op.getInterior(), [](int64_t gap) { return gap + 1; });
     Tensor isInput = pad(builder.full(DType::Bool, x.shape(), 1), 0, op.getLow(), op.getHigh(),
                          op.getInterior());
     return {slice(seed, op.getLow(), x.shape(), steps), sumTo(select(isInput, 0, seed), {})};
@@ -193,7 +194,8 @@ public:
 
   Tensors of(ConcatOp op) const {
     Tensors parts;
-    int64_t axis = op.getAxisAttr().getInt(), start = 0;
+    int64_t axis = op.getAxisAttr().getInt();
+    Dim start;
     for (Tensor input : operands) {
       parts.push_back(sliceAxis(seed, axis, start, input.dim(axis)));
       start += input.dim(axis);
@@ -208,8 +210,8 @@ public:
 
   Tensors of(OverlapAddOp op) const {
     size_t rank = op.getStrides().size();
-    return {windows(seed,
-                    unpadded(x.shape().slice(1 + rank, rank), op.getStrides(), op.getDilations()))};
+    IntVector sizes = valuesOf(x.shape().slice(1 + rank, rank));
+    return {windows(seed, unpadded(sizes, op.getStrides(), op.getDilations()))};
   }
 
   Tensors of(DynamicSliceOp) const { return {updateSlice(x.filled(0), seed, from(1))}; }
@@ -228,7 +230,7 @@ public:
 
   Tensor into(GatherOp op, Tensor total) const {
     int64_t axis = op.getAxisAttr().getInt();
-    Tensor clamped = minimum(maximum(signedIndices(), 0), static_cast<double>(x.dim(axis) - 1));
+    Tensor clamped = minimum(maximum(signedIndices(), 0), x.dim(axis) - 1);
     return scatter(total, clamped, seed, axis, Binary::Add);
   }
 
@@ -239,7 +241,7 @@ public:
     auto combined = [&](Binary how, Tensor whole, Tensor parts) {
       return scatter(whole, indices, parts, axis, how);
     };
-    Tensor counts = (indices >= 0) & (indices < static_cast<double>(x.dim(axis)));
+    Tensor counts = (indices >= 0) & (indices < x.dim(axis));
     auto gradients = [&](Tensor ofInput, Tensor ofUpdates) -> Tensors {
       Shape shape(indices.shape());
       shape.append(x.rank() - axis - 1, 1);
@@ -338,7 +340,7 @@ private:
 
   static Window unpadded(Ints sizes, Ints strides, Ints dilations) {
     Shape none(sizes.size(), 0);
-    return {Shape(sizes), Shape(strides), Shape(dilations), none, none};
+    return {IntVector(sizes), IntVector(strides), IntVector(dilations), none, none};
   }
 
   /// The second operand, in a type that holds any size.
@@ -346,12 +348,13 @@ private:
     Tensor indices = operands[1];
     if (indices.dtype() == DType::U64)
       indices = minimum(indices, kMaxElements);
-    return indices.dtype() == DType::I32 && llvm::isInt<32>(x.size()) ? indices
-                                                                      : cast(indices, DType::I64);
+    return indices.dtype() == DType::I32 && llvm::isInt<32>(x.size().highest())
+               ? indices
+               : cast(indices, DType::I64);
   }
 
   /// Whether no later index is the same, so that what is written there stays.
-  Tensor isLastOfEach(Tensor indices, int64_t size) const {
+  Tensor isLastOfEach(Tensor indices, const Dim &size) const {
     if (indices.size() == 1)
       return builder.full(DType::Bool, indices.shape(), 1);
     Tensor order = reshape(builder.iota(DType::I64, indices.size(), 0), indices.shape());

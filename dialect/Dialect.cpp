@@ -5,16 +5,31 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <limits>
-#include <numeric>
 
 using namespace mlir;
 
 namespace ingot {
 
-/// The terms of an anchor that takes a block of `sizes` for each result. They may be past 64 bits.
-static double termsOf(Value result, Ints sizes) {
-  return std::accumulate(sizes.begin(), sizes.end(), static_cast<double>(sizeOf(result)),
-                         std::multiplies<double>());
+/// The terms of an anchor that takes a block of `sizes` for each result.
+static Dim termsOf(Value result, Dims sizes) { return sizeOf(result) * product(sizes); }
+
+/// Fixed sizes are a bare list, such as `[0, 4]`.
+static void printSizes(OpAsmPrinter &printer, Operation *, Attribute sizes) {
+  if (auto numbers = dyn_cast<DenseI64ArrayAttr>(sizes))
+    numbers.print(printer);
+  else
+    printer << sizes;
+}
+
+static ParseResult parseSizes(OpAsmParser &parser, Attribute &sizes) {
+  if (failed(parser.parseOptionalLSquare()))
+    return parser.parseAttribute(sizes);
+  if (succeeded(parser.parseOptionalRSquare())) {
+    sizes = parser.getBuilder().getDenseI64ArrayAttr({});
+    return success();
+  }
+  sizes = DenseI64ArrayAttr::parseWithoutBraces(parser, {});
+  return failure(!sizes || parser.parseRSquare());
 }
 
 } // namespace ingot
@@ -32,11 +47,27 @@ static double termsOf(Value result, Ints sizes) {
 namespace ingot {
 
 void IngotDialect::initialize() {
-  addAttributes<TargetAttr>();
+  registerShapes(getContext());
+  addAttributes<SizesAttr, TargetAttr>();
   addOperations<
 #define GET_OP_LIST
 #include "dialect/Ops.cpp.inc"
       >();
+}
+
+void SizesAttr::print(AsmPrinter &printer) const {
+  printer << "<\"" << toStringWithBounds(getSizes()) << "\">";
+}
+
+Attribute SizesAttr::parse(AsmParser &parser, Type) {
+  std::string text;
+  if (parser.parseLess() || parser.parseString(&text) || parser.parseGreater())
+    return nullptr;
+  std::optional<Shape> sizes = parseSizes(text);
+  if (sizes && !areFixed(*sizes))
+    return get(parser.getContext(), *sizes);
+  parser.emitError(parser.getNameLoc(), "expected formulas such as \"2 * length<1..512>, 8\"");
+  return nullptr;
 }
 
 Array identityOf(Binary combiner, DType dtype) {

@@ -1,6 +1,7 @@
 #include "dialect/Evaluator.h"
 
 #include "dialect/Scalars.h"
+#include "dialect/Sizes.h"
 #include "dialect/Strided.h"
 #include "dialect/Visit.h"
 
@@ -14,16 +15,12 @@ namespace ingot {
 
 using Scalars = std::vector<Scalar>;
 
-static Ints resultShape(Operation *op) { return shapeOf(op->getResult(0)); }
+static Ints resultShape(Operation *op) { return fixedShapeOf(op->getResult(0)); }
 static DType resultDType(Operation *op) { return dtypeOf(op->getResult(0)); }
 static Array zerosFor(Operation *op) { return {resultDType(op), resultShape(op)}; }
 
 static Array filled(const Array &scalar, Ints shape) {
-  return extract(scalar, {0, Shape(shape.size(), 0)}, shape);
-}
-
-static Array copyOf(const Array &array) {
-  return extract(array, denseLayout(array.shape()), array.shape());
+  return extract(scalar, {0, IntVector(shape.size(), 0)}, shape);
 }
 
 static Scalars widened(const Array &array) {
@@ -68,6 +65,10 @@ static Array map(Operation *op, ArrayRef<Array> operands, DType source,
 static Array compute(ConstantOp op, ArrayRef<Array>) { return toArray(op.getValue()); }
 static Array compute(ZerosLikeOp op, ArrayRef<Array>) { return zerosFor(op); }
 
+static Array compute(SizeOp op, ArrayRef<Array>) {
+  return Array::fromInts(resultDType(op), {}, op.getValue().value());
+}
+
 static Array compute(OnesLikeOp op, ArrayRef<Array>) {
   return filled(Array::fromInts(resultDType(op), {}, 1), resultShape(op));
 }
@@ -79,7 +80,7 @@ static Array compute(FillOp op, ArrayRef<Array> operands) {
 static Array compute(IotaOp op, ArrayRef<Array>) {
   Ints shape = resultShape(op);
   auto indices = llvm::to_vector(llvm::seq(shape[op.getAxis()]));
-  Layout layout = {0, Shape(shape.size(), 0)};
+  Layout layout = {0, IntVector(shape.size(), 0)};
   layout.strides[op.getAxis()] = 1;
   return extract(Array::fromInts(resultDType(op), std::ssize(indices), indices), layout, shape);
 }
@@ -146,7 +147,7 @@ static Array compute(ActivationOp op, ArrayRef<Array> operands) {
 //===------------------------------------------------------------------------------------------===//
 
 static Array padded(const Array &input, const Array &value, Ints low, Ints high, Ints interior) {
-  Shape shape(input.shape());
+  IntVector shape(input.shape());
   for (auto [axis, size] : llvm::enumerate(shape))
     size += low[axis] + high[axis] + std::max<int64_t>(size - 1, 0) * interior[axis];
   bool zero = llvm::all_of(value.bytes(), [](char byte) { return byte == 0; });
@@ -161,7 +162,8 @@ static Array padded(const Array &input, const Array &value, Ints low, Ints high,
 }
 
 static Array compute(PadOp op, ArrayRef<Array> operands) {
-  return padded(operands[0], operands[1], op.getLow(), op.getHigh(), op.getInterior());
+  return padded(operands[0], operands[1], valuesOf(op.getLow()), valuesOf(op.getHigh()),
+                op.getInterior());
 }
 
 static Array compute(ConcatOp op, ArrayRef<Array> operands) {
@@ -193,6 +195,8 @@ static Layout blockLayout(Ints shape, Ints block, ArrayRef<Array> starts) {
 
 static Array compute(DynamicSliceOp op, ArrayRef<Array> operands) {
   Ints block = resultShape(op);
+  if (!llvm::equal(block, operands[0].shape(), std::less_equal<>()))
+    return zerosFor(op);
   return extract(operands[0], blockLayout(operands[0].shape(), block, operands.drop_front()),
                  block);
 }
@@ -200,6 +204,8 @@ static Array compute(DynamicSliceOp op, ArrayRef<Array> operands) {
 static Array compute(UpdateSliceOp, ArrayRef<Array> operands) {
   Array result = copyOf(operands[0]);
   Ints block = operands[1].shape();
+  if (!llvm::equal(block, result.shape(), std::less_equal<>()))
+    return result;
   copyBlock(block, result, blockLayout(result.shape(), block, operands.drop_front(2)), operands[1],
             denseLayout(block));
   return result;
@@ -222,6 +228,8 @@ struct AroundAxis {
 static Array compute(GatherOp op, ArrayRef<Array> operands) {
   Array result = zerosFor(op);
   AroundAxis input(operands[0].shape(), op.getAxis());
+  if (input.size == 0)
+    return result;
   for (int64_t position = 0, count = operands[1].size(); position < count; ++position) {
     int64_t index = std::clamp<int64_t>(indexAt(operands[1], position), 0, input.size - 1);
     copyBlock({input.outer, input.inner}, result, input.slice(position, count), operands[0],
@@ -251,7 +259,7 @@ static Scalars identitiesFor(Operation *op, Binary combiner) {
 
 static Array compute(ScatterOp op, ArrayRef<Array> operands) {
   AroundAxis input(resultShape(op), op.getAxis());
-  Shape block = {input.outer, input.inner};
+  IntVector block = {input.outer, input.inner};
   auto forEachUpdate = [&](llvm::function_ref<void(const Layout &, const Layout &)> write) {
     for (int64_t position = 0, count = operands[1].size(); position < count; ++position)
       if (int64_t index = indexAt(operands[1], position); index >= 0 && index < input.size)
@@ -285,7 +293,7 @@ static Array compute(ReduceOp op, ArrayRef<Array> operands) {
 
 static Array compute(ScanOp op, ArrayRef<Array> operands) {
   Scalars totals = widened(operands[0]);
-  Shape pairs(resultShape(op));
+  IntVector pairs(resultShape(op));
   Layout earlier = denseLayout(pairs), later = {earlier.strides[op.getAxis()], earlier.strides};
   --pairs[op.getAxis()];
   accumulate(op.getCombiner(), resultDType(op), pairs, totals, later, totals, earlier);
@@ -301,7 +309,7 @@ static Array compute(TopKOp op, ArrayRef<Array> operands) {
     return holds(Comparison::Gt, dtype, row[a], row[b]) || (isNan(a) && !isNan(b));
   };
   std::vector<int32_t> order(row.size());
-  for (int64_t count = op.getCount(), index = 0; index * count < result.size(); ++index) {
+  for (int64_t count = op.getCount().value(), index = 0; index * count < result.size(); ++index) {
     widen(operands[0], index * std::ssize(row), row);
     std::iota(order.begin(), order.end(), 0);
     std::partial_sort(order.begin(), order.begin() + count, order.end(),
@@ -371,7 +379,7 @@ static Array compute(SoftmaxOp op, ArrayRef<Array> operands) {
 
 /// Where `[batch, positions..., taps..., channels]` lie in a tensor of `shape`.
 static Layout windowsLayout(Ints shape, Ints strides, Ints dilations) {
-  Shape dense = rowMajorStrides(shape);
+  IntVector dense = rowMajorStrides(shape);
   Layout layout = {0, {dense.front()}};
   for (Ints steps : {strides, dilations})
     for (auto [axis, step] : llvm::enumerate(steps))
@@ -381,7 +389,7 @@ static Layout windowsLayout(Ints shape, Ints strides, Ints dilations) {
 }
 
 static Array compute(OverlapAddOp op, ArrayRef<Array> operands) {
-  Scalars totals(sizeOf(op.getResult()));
+  Scalars totals(product(resultShape(op)));
   Ints shape = operands[0].shape();
   accumulate(resultDType(op) == DType::Bool ? Binary::Or : Binary::Add, resultDType(op), shape,
              totals, windowsLayout(resultShape(op), op.getStrides(), op.getDilations()),
@@ -393,13 +401,13 @@ namespace {
 /// The windows of an op's input, padded with the identity of `combiner`.
 struct Patches {
   Patches(Operation *op, const Array &input, const Window &window, Binary combiner) {
-    Shape none(input.rank(), 0), low = none, high = none;
-    llvm::copy(window.low, low.begin() + 1);
-    llvm::copy(window.high, high.begin() + 1);
+    IntVector none(input.rank(), 0), low = none, high = none;
+    llvm::copy(valuesOf(window.low), low.begin() + 1);
+    llvm::copy(valuesOf(window.high), high.begin() + 1);
     Array whole = padded(input, identityOf(combiner, input.dtype()), low, high, none);
     elements = widened(whole);
     layout = windowsLayout(whole.shape(), window.strides, window.dilations);
-    shape = Shape(resultShape(op).drop_back());
+    shape = IntVector(resultShape(op).drop_back());
     shape.append(window.sizes);
     shape.push_back(input.shape().back());
     inResult = denseLayout(resultShape(op));
@@ -408,7 +416,7 @@ struct Patches {
 
   Scalars elements;
   /// `[batch, positions..., taps..., channels]`, and where that is in `elements` and the result.
-  Shape shape;
+  IntVector shape;
   Layout layout, inResult;
 };
 } // namespace
@@ -423,7 +431,7 @@ static Array compute(PoolOp op, ArrayRef<Array> operands) {
 
 static Array compute(ConvOp op, ArrayRef<Array> operands) {
   Patches patches(op, operands[0], op.getWindow(), Binary::Add);
-  Scalars filter = widened(operands[1]), totals(sizeOf(op.getResult()));
+  Scalars filter = widened(operands[1]), totals(product(resultShape(op)));
   DType dtype = resultDType(op);
   size_t in = operands[1].shape().end()[-2], channels = resultShape(op).back();
   size_t groups = op.getGroups(), out = channels / groups, tap = 0;
@@ -443,7 +451,7 @@ static Array compute(ConvOp op, ArrayRef<Array> operands) {
 }
 
 bool canEvaluate(Operation *op) {
-  return llvm::isa<TensorOp>(op) && !op->hasTrait<trait::NotEvaluable>();
+  return llvm::isa<TensorOp>(op) && !op->hasTrait<trait::NotEvaluable>() && hasFixedSizes(op);
 }
 
 Array evaluate(Operation *op, ArrayRef<Array> operands) {
@@ -453,8 +461,10 @@ Array evaluate(Operation *op, ArrayRef<Array> operands) {
     return zerosFor(op);
   if (forwardsValue(op) || llvm::isa<ReshapeOp>(op))
     return operands[0].reshaped(shape);
-  if (auto view = llvm::dyn_cast<ViewOp>(op))
-    return extract(operands[0], view.getLayout(), shape);
+  if (auto view = llvm::dyn_cast<ViewOp>(op)) {
+    auto [offset, strides] = view.getLayout();
+    return extract(operands[0], {offset.value(), valuesOf(strides)}, shape);
+  }
   Array result;
   visit(op, [&]<typename Op>(Op typed) {
     if constexpr (kHasTrait<Op, TensorOp::Trait> && !kHasTrait<Op, ViewOp::Trait> &&
@@ -466,7 +476,8 @@ Array evaluate(Operation *op, ArrayRef<Array> operands) {
 
 double evaluationCost(Operation *op) {
   auto anchor = llvm::dyn_cast<AnchorOp>(op);
-  return std::max(static_cast<double>(sizeOf(op->getResult(0))), anchor ? anchor.countTerms() : 0);
+  return static_cast<double>(
+      std::max(sizeOf(op->getResult(0)).highest(), anchor ? anchor.countTerms().highest() : 0));
 }
 
 } // namespace ingot

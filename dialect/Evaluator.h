@@ -9,7 +9,7 @@
 
 namespace ingot {
 
-/// Whether `evaluate` takes the op: any `TensorOp` that is not marked `NotEvaluable`.
+/// Whether `evaluate` takes the op: a `TensorOp` of fixed sizes that is not `NotEvaluable`.
 bool canEvaluate(mlir::Operation *op);
 
 /// The result of one op. It may share the elements of a constant or an operand.

@@ -73,6 +73,7 @@ def YieldOp : IngotOp<"yield", [Pure, Terminator, ParentOneOf<["FusionOp", "Cust
 
 def BufferOp : IngotOp<"buffer", [Pure, Scheduling]> {
   let summary = "Memory at `offset` bytes into the arena";
+  let description = "It has room for its tensors at their largest, and each is dense at a call's sizes.";
   let arguments = (ins I64Attr:$offset);
   let results = (outs Buffer:$result);
   let assemblyFormat = "`at` $offset attr-dict `:` type($result)";
@@ -107,8 +108,12 @@ def LaunchOp : IngotOp<"launch", [Scheduling, AttrSizedOperandSegments]> {
 }
 
 def CopyOp : IngotOp<"copy", [Scheduling, SameTypeOperands]> {
-  let summary = "Copies one buffer to another";
-  let arguments = (ins Arg<Buffer, "", [MemRead]>:$source, Arg<Buffer, "", [MemWrite]>:$target);
+  let summary = "Copies one buffer to another, or its first `count` elements";
+  let arguments = (ins Arg<Buffer, "", [MemRead]>:$source, Arg<Buffer, "", [MemWrite]>:$target,
+                       OptionalAttr<Size>:$count);
+  let extraClassDeclaration = [{
+    Dim countBytes() { return getCount().value_or(sizeOf(getSource())) * bytesOf(dtypeOf(getSource())); }
+  }];
   let assemblyFormat = "$source `into` $target attr-dict `:` type($source)";
   let example = [{
     // %from : memref<4xf32>

@@ -2,6 +2,7 @@
 
 #include "dialect/Evaluator.h"
 #include "dialect/Location.h"
+#include "dialect/Sizes.h"
 
 #include "llvm/Support/Format.h"
 
@@ -36,7 +37,8 @@ static void printElements(raw_ostream &log, const Array &array, int64_t limit) {
 namespace {
 class Interpreter {
 public:
-  Interpreter(func::FuncOp function, raw_ostream &log) : log(log) {
+  Interpreter(func::FuncOp function, SizeValues sizes, raw_ostream &log)
+      : log(log), sizes(std::move(sizes)) {
     function.walk([&](Block *block) {
       for (Value argument : block->getArguments())
         planRelease(argument, &block->front());
@@ -66,6 +68,17 @@ private:
   Expected<Arrays> run(Operation *op, Arrays operands) {
     if (canEvaluate(op))
       return Arrays{evaluate(op, operands)};
+    if (isa<TensorOp>(op) && !hasFixedSizes(op))
+      return run(FixedOp(op, sizes).get(), std::move(operands));
+    if (auto definition = dyn_cast<DefineSizeOp>(op)) {
+      sizes[definition.getSize().name()] = operands[0].intAt(0);
+      return Arrays();
+    }
+    if (auto requirement = dyn_cast<RequireOp>(op)) {
+      if (requirement.getSlack().evaluate(sizes) < 0)
+        return failureAt(op, requirement.getMessage());
+      return Arrays();
+    }
     if (isa<PredicateOp>(op))
       return operands;
     if (auto custom = dyn_cast<CustomGradientOp>(op))
@@ -133,13 +146,21 @@ private:
   }
 
   raw_ostream &log;
+  SizeValues sizes;
   DenseMap<Value, Array> values;
   DenseMap<Operation *, SmallVector<Value, 2>> lastUses;
 };
 } // namespace
 
 Expected<Arrays> interpret(func::FuncOp function, ArrayRef<Array> arguments, raw_ostream &log) {
-  return Interpreter(function, log).run(function.getBody(), arguments);
+  SizeValues sizes;
+  for (auto [index, argument, array] : llvm::enumerate(function.getArguments(), arguments)) {
+    auto name = function.getArgAttrOfType<StringAttr>(index, kNameAttr);
+    if (llvm::Error error =
+            bindSizes(name ? name.getValue() : "", shapeOf(argument), array.shape(), sizes))
+      return error;
+  }
+  return Interpreter(function, std::move(sizes), log).run(function.getBody(), arguments);
 }
 
 VariableValues initialValuesOf(ModuleOp module, int64_t seed) {

@@ -20,6 +20,9 @@ constexpr llvm::StringLiteral kNameAttr = "ingot.name";
 /// The symbol of the variable that an argument reads or a result sets.
 constexpr llvm::StringLiteral kVariableAttr = "ingot.variable";
 
+/// On a result: it holds the shape of the result before it, which depends on data.
+constexpr llvm::StringLiteral kIsShapeAttr = "ingot.is_shape";
+
 /// Marks on ops, from a formula to the proof that the rows of a batch are independent.
 /// The two ends of a gather by row: the iota that numbers the rows, and the gather that uses those
 /// numbers only so that each row picks from its own slices.
@@ -44,26 +47,33 @@ constexpr llvm::StringLiteral kKernelAttr = "ingot.kernel";
 /// On a kernel that is lowered for the CPU: its work is this many independent tasks, and its last
 /// two arguments are the range of them to run.
 constexpr llvm::StringLiteral kTasksAttr = "ingot.tasks";
-/// On a kernel: its count of arithmetic operations, for profiles.
+/// On such a kernel: a size that is negative where its work is too little to share among threads.
+constexpr llvm::StringLiteral kIsWorthSharingAttr = "ingot.is_worth_sharing";
+/// On a kernel: its count of arithmetic operations, a size, for profiles.
 constexpr llvm::StringLiteral kFlopsAttr = "ingot.flops";
 
 /// The element at position `p` of a view is element `offset + dot(p, strides)` of its operand.
-struct Layout {
-  int64_t offset = 0;
+struct ViewLayout {
+  Dim offset;
   Shape strides;
 };
 
 /// A window that slides over the spatial axes of `[batch, space..., channels]`. Every member has
 /// one entry for each spatial axis.
 struct Window {
-  Shape sizes, strides, dilations, low, high;
+  IntVector sizes, strides, dilations;
+  Shape low, high;
 
   int64_t rank() const { return std::ssize(sizes); }
   /// The distance from the first tap to just past the last.
   int64_t span(int64_t axis) const { return (sizes[axis] - 1) * dilations[axis] + 1; }
   /// How many positions the window takes along each of the spatial axes `space`.
-  Shape positions(Ints space) const;
+  Shape positions(Dims space) const;
 };
+
+/// The lowest and the highest position that a slice takes along an axis, unless it is empty.
+std::pair<Dim, Dim> endsOfSlice(const Dim &start, const Dim &count, int64_t step);
+std::string describeBadSlice(const Dim &start, const Dim &count, const Dim &size);
 
 mlir::LogicalResult verifyInferredType(mlir::Operation *op);
 
@@ -86,7 +96,9 @@ constexpr double kSeluScale = 1.0507009873554805, kSeluAlpha = 1.673263242354377
 
 inline bool isAnchor(mlir::Operation *op) { return mlir::isa<AnchorOp>(op); }
 /// Whether its elements cost nothing inside a kernel, so that every kernel gets a copy of the op.
-inline bool isFree(mlir::Operation *op) { return mlir::isa_and_present<ViewOp, IotaOp>(op); }
+inline bool isFree(mlir::Operation *op) {
+  return mlir::isa_and_present<ViewOp, IotaOp, SizeOp>(op);
+}
 
 /// The error of a call that needs a variable which nothing has set.
 std::string unsetVariableMessage(llvm::StringRef variable);

@@ -41,7 +41,7 @@ class Anchor<string mnemonic, TraitList kind, list<Trait> traits = []>
     : Function<mnemonic, traits # [kind, DeclareOpInterfaceMethods<AnchorOp>]> {
   code terms = ?;
   code rereadsInput = "false";
-  let extraClassDefinition = "double $cppClass::countTerms() { return " # terms # "; }\n" #
+  let extraClassDefinition = "Dim $cppClass::countTerms() { return " # terms # "; }\n" #
                              "bool $cppClass::rereadsInput() { return " # rereadsInput # "; }";
 }
 

@@ -21,6 +21,16 @@ def IotaOp : Lookup<"iota", [Generator]> {
   }];
 }
 
+def SizeOp : Lookup<"size", [Generator]> {
+  let summary = "A size, as a scalar";
+  let arguments = (ins Size:$value);
+  let assemblyFormat = "$value attr-dict `->` type($result)";
+  let example = [{
+    %y = ingot.size 3 -> tensor<i32>
+    // %y = 3
+  }];
+}
+
 //===------------------------------------------------------------------------------------------===//
 // Pointwise ops. All operands have the result's shape.
 //===------------------------------------------------------------------------------------------===//
@@ -160,9 +170,10 @@ def TransposeOp : View<"transpose"> {
 def SliceOp : View<"slice"> {
   let summary = "Evenly spaced elements along each axis";
   let description = "The result's shape gives the counts. A negative step walks backwards.";
-  let arguments = (ins Tensor:$input, DenseI64ArrayAttr:$starts, DenseI64ArrayAttr:$steps);
-  let assemblyFormat =
-      "$input `from` $starts `by` $steps attr-dict `:` functional-type(operands, results)";
+  let arguments = (ins Tensor:$input, Sizes:$starts, DenseI64ArrayAttr:$steps);
+  let assemblyFormat = [{
+    $input `from` custom<Sizes>($starts) `by` $steps attr-dict `:` functional-type(operands, results)
+  }];
   let example = [{
     // %x = [0, 1, 2, 3, 4] : tensor<5xi32>
     %y = ingot.slice %x from [4] by [-2] : (tensor<5xi32>) -> tensor<2xi32>
@@ -197,8 +208,8 @@ def OverlapAddOp : Anchor<"overlap_add", Combines, [TakesEpilogue]> {
 
 def PadOp : Lookup<"pad"> {
   let summary = "Puts a scalar before, after and between the elements of each axis";
-  let arguments = (ins Tensor:$input, Tensor:$value, DenseI64ArrayAttr:$low,
-                       DenseI64ArrayAttr:$high, DenseI64ArrayAttr:$interior);
+  let arguments = (ins Tensor:$input, Tensor:$value, Sizes:$low, Sizes:$high,
+                       DenseI64ArrayAttr:$interior);
   let example = [{
     // %x = [1, 2] : tensor<2xi32>
     // %v = 0 : tensor<i32>
@@ -222,7 +233,10 @@ def ConcatOp : Anchor<"concat", Moves> {
 
 def DynamicSliceOp : Lookup<"dynamic_slice"> {
   let summary = "A block of the result's shape at a position given at run time";
-  let description = "Takes an integer scalar for each axis, clamped so that the block fits.";
+  let description = [{
+    Takes an integer scalar for each axis, clamped so that the block fits. At sizes where it cannot
+    fit, it is zeros.
+  }];
   let arguments = (ins Tensor:$input, Variadic<Tensor>:$starts);
   let example = [{
     // %x = [0, 1, 2, 3] : tensor<4xi32>
@@ -234,7 +248,7 @@ def DynamicSliceOp : Lookup<"dynamic_slice"> {
 
 def UpdateSliceOp : Anchor<"update_slice", Moves, [UpdatesInPlace]> {
   let summary = "The input with a block replaced at a position given at run time";
-  let description = "The position is clamped as in `dynamic_slice`.";
+  let description = "The position is clamped as in `dynamic_slice`. A block that cannot fit is dropped.";
   let arguments = (ins Tensor:$input, Tensor:$update, Variadic<Tensor>:$starts);
   let terms = "sizeOf(getUpdate())";
   let example = [{
@@ -248,7 +262,10 @@ def UpdateSliceOp : Anchor<"update_slice", Moves, [UpdatesInPlace]> {
 
 def GatherOp : Lookup<"gather"> {
   let summary = "Picks slices along `axis` by index";
-  let description = "The axes of `indices` take the place of `axis`. Indices are clamped.";
+  let description = [{
+    The axes of `indices` take the place of `axis`. Indices are clamped, and at sizes where the axis
+    is empty they pick zeros.
+  }];
   let arguments = (ins Tensor:$input, Tensor:$indices, I64Attr:$axis);
   let example = [{
     // %x = [10, 11, 12] : tensor<3xi32>
@@ -310,7 +327,7 @@ def ScanOp : Anchor<"scan", Combines> {
 def TopKOp : Anchor<"top_k", Moves> {
   let summary = "The `i32` indices of the `count` largest elements along the last axis";
   let description = "Largest first; of equal elements, the lower index first. NaN is the largest.";
-  let arguments = (ins Tensor:$input, I64Attr:$count);
+  let arguments = (ins Tensor:$input, Size:$count);
   let terms = "sizeOf(getInput())";
   let rereadsInput = "true";
   let example = [{
@@ -336,8 +353,7 @@ def ConvOp : Anchor<"conv", Multiplies> {
   let summary = "Correlates `[batch, space..., in]` with `[taps..., in / groups, out]`";
   let description = "`low` and `high` pad each spatial axis with zeros.";
   let arguments = (ins Tensor:$input, Tensor:$filter, DenseI64ArrayAttr:$strides,
-                       DenseI64ArrayAttr:$dilations, DenseI64ArrayAttr:$low,
-                       DenseI64ArrayAttr:$high);
+                       DenseI64ArrayAttr:$dilations, Sizes:$low, Sizes:$high);
   let extraClassDeclaration = [{
     Window getWindow();
     int64_t getGroups();
@@ -357,10 +373,10 @@ def PoolOp : Anchor<"pool", Combines, [TakesEpilogue]> {
   let summary = "Combines each window of `[batch, space..., channels]`, by `add` or `max`";
   let description = "Padding takes no part in the result.";
   let arguments = (ins Binary:$combiner, Tensor:$input, DenseI64ArrayAttr:$sizes,
-                       DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$low, DenseI64ArrayAttr:$high);
+                       DenseI64ArrayAttr:$strides, Sizes:$low, Sizes:$high);
   let assemblyFormat = "$combiner $input attr-dict `:` functional-type(operands, results)";
   let extraClassDeclaration = "Window getWindow();";
-  let terms = "termsOf(*this, getSizes())";
+  let terms = "termsOf(*this, toShape(getSizes()))";
   let rereadsInput = "!llvm::equal(getSizes(), getStrides(), std::less_equal<>())";
   let example = [{
     // %x = [[[-1.0], [-2.0]]] : tensor<1x2x1xf32>
@@ -383,6 +399,38 @@ def CheckOp : IngotOp<"check", [MemoryEffects<[MemRead, MemWrite]>]> {
   let example = [{
     // %fits = true : tensor<i1>
     ingot.check %fits, "has an index out of range" : tensor<i1>
+  }];
+}
+
+def RequireOp : IngotOp<"require", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Ends the call with an error if the size `slack` is negative";
+  let description = [{
+    It is `check` for what follows from sizes alone, and needs no kernel. No op relies on it to stay
+    within its operands.
+  }];
+  let arguments = (ins Size:$slack, StrAttr:$message);
+  let assemblyFormat = "$slack `,` $message attr-dict";
+  let example = [{
+    ingot.require 0, "needs an even length"
+  }];
+}
+
+def DefineSizeOp : IngotOp<"define_size", [MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Gives a named size the value of an `i64` scalar";
+  let description = [{
+    The value must lie within the size's bounds. The ops that follow in this block, and in their
+    regions, may use the name, but no tensor that has it in its shape may leave the block. A name
+    that no op defines is one that the call gives, in the shape of a feed.
+  }];
+  let arguments = (ins Size:$size, TensorOrBuffer:$value);
+  let assemblyFormat = "$size `=` $value attr-dict `:` type($value)";
+  let hasVerifier = 1;
+  let example = [{
+    // %count = 2 : tensor<i64>
+    ingot.define_size #ingot.sizes<"n<0..4>"> = %count : tensor<i64>
+    %kept = ingot.iota 0 : tensor<?xi32, #ingot.sizes<"n<0..4>">>
+    %y = ingot.reduce max %kept over [0] : (tensor<?xi32, #ingot.sizes<"n<0..4>">>) -> tensor<1xi32>
+    // %y = [1]
   }];
 }
 

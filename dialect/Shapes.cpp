@@ -19,10 +19,10 @@ static std::string shapeText(Value value) { return toString(shapeOf(value)); }
 static StringRef dtypeText(Value value) { return nameOf(dtypeOf(value)); }
 
 /// A type with the elements of `like`, if there can be one of that shape.
-static RankedTensorType shaped(Operation *op, Value like, Ints shape) {
+static RankedTensorType shaped(Operation *op, Value like, Dims shape) {
   if (std::optional<std::string> problem = findShapeProblem(shape))
     return reject(op, "would give a tensor that ", *problem);
-  return typeOf(like).clone(shape);
+  return tensorType(op->getContext(), dtypeOf(like), shape);
 }
 
 static bool sameElements(Operation *op, Value lhs, Value rhs) {
@@ -72,17 +72,24 @@ static bool combines(Operation *op, Binary combiner, Value input) {
   return applies(op, combiner, input);
 }
 
-/// Whether there are `count` values, none below `least` or so large that sizes could overflow.
+/// A larger window, stride or padding could make a size overflow.
+constexpr int64_t kMaxAmount = int64_t{1} << 26;
+
+/// Whether there are `count` values, none below `least` or too large.
 static bool inRange(Ints values, int64_t count, int64_t least) {
-  constexpr int64_t kLimit = int64_t{1} << 26;
   return std::ssize(values) == count &&
-         llvm::all_of(values, [&](int64_t value) { return value >= least && value <= kLimit; });
+         llvm::all_of(values, [&](int64_t value) { return value >= least && value <= kMaxAmount; });
+}
+
+static bool isPadding(Dims amounts, int64_t count) {
+  auto isValid = [](const Dim &amount) { return always(amount >= 0); };
+  return std::ssize(amounts) == count && llvm::all_of(amounts, isValid) &&
+         llvm::none_of(amounts, [](const Dim &amount) { return always(amount > kMaxAmount); });
 }
 
 LogicalResult verifyInferredType(Operation *op) {
-  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
-    if (auto type = dyn_cast<RankedTensorType>(value.getType()); !type || !type.hasStaticShape())
-      return op->emitOpError("needs tensors with static shapes");
+  if (!llvm::all_of(op->getOperandTypes(), isTensorType) || !isTensorType(op->getResultTypes()[0]))
+    return op->emitOpError("needs tensors whose sizes are numbers or formulas");
   RankedTensorType inferred = cast<TensorOp>(op).inferType();
   if (inferred && inferred != op->getResult(0).getType())
     return op->emitOpError("must have the result type ") << inferred;
@@ -92,6 +99,8 @@ LogicalResult verifyInferredType(Operation *op) {
 RankedTensorType ConstantOp::inferType() {
   return dyn_cast<RankedTensorType>(getValue().getType());
 }
+
+RankedTensorType SizeOp::inferType() { return shaped(*this, getResult(), {}); }
 
 RankedTensorType IotaOp::inferType() {
   return hasAxis(*this, getResult(), getAxis()) ? getType() : nullptr;
@@ -132,13 +141,13 @@ RankedTensorType SelectOp::inferType() {
   return fits ? typeOf(getIfTrue()) : nullptr;
 }
 
-RankedTensorType CastOp::inferType() { return getType().clone(shapeOf(getInput())); }
+RankedTensorType CastOp::inferType() { return shaped(*this, getResult(), shapeOf(getInput())); }
 
 RankedTensorType BitcastOp::inferType() {
   if (getType().getElementTypeBitWidth() != typeOf(getInput()).getElementTypeBitWidth())
     return reject(*this, "cannot read the bits of ", dtypeText(getInput()), " as ",
                   dtypeText(getResult()));
-  return getType().clone(shapeOf(getInput()));
+  return shaped(*this, getResult(), shapeOf(getInput()));
 }
 
 RankedTensorType PhiloxOp::inferType() {
@@ -158,15 +167,17 @@ RankedTensorType ReshapeOp::inferType() {
 }
 
 RankedTensorType BroadcastOp::inferType() {
-  Ints from = shapeOf(getInput()), to = shapeOf(getResult());
-  auto repeats = [](int64_t source, int64_t target) { return source == 1 || source == target; };
+  Dims from = shapeOf(getInput()), to = shapeOf(getResult());
+  auto repeats = [](const Dim &source, const Dim &target) {
+    return source == 1 || source == target;
+  };
   if (from.size() > to.size() || !llvm::equal(from, to.take_back(from.size()), repeats))
     return reject(*this, "cannot broadcast ", toString(from), " to ", toString(to));
   return shaped(*this, getInput(), to);
 }
 
 RankedTensorType TransposeOp::inferType() {
-  Shape sorted(getPermutation());
+  IntVector sorted(getPermutation());
   llvm::sort(sorted);
   if (!llvm::equal(sorted, llvm::seq(rankOf(getInput()))))
     return reject(*this, "needs a permutation of the axes of ", shapeText(getInput()));
@@ -177,28 +188,27 @@ RankedTensorType TransposeOp::inferType() {
 }
 
 RankedTensorType SliceOp::inferType() {
-  Ints from = shapeOf(getInput()), counts = shapeOf(getResult());
+  Dims from = shapeOf(getInput()), counts = shapeOf(getResult());
   if (!llvm::all_equal({from.size(), counts.size(), getStarts().size(), getSteps().size()}))
     return reject(*this, "needs a start and a size for each axis of ", toString(from));
   for (auto [size, count, start, step] : llvm::zip(from, counts, getStarts(), getSteps())) {
-    int64_t room = step > 0 ? size - 1 - start : -start;
-    if (count > 0 && (step == 0 || start < 0 || start >= size || count - 1 > room / step))
-      return reject(*this, "cannot take ", count, " elements from position ", start,
-                    " of an axis of size ", size);
+    auto [lowest, highest] = endsOfSlice(start, count, step);
+    if (count != 0 && (step == 0 || !always(lowest >= 0) || !always(highest < size)))
+      return reject(*this, describeBadSlice(start, count, size));
   }
   return shaped(*this, getInput(), counts);
 }
 
 /// The shape `[batch, positions...]` of a window that slides over `input`.
-static std::optional<Shape> slide(Operation *op, Ints input, const Window &window) {
+static std::optional<Shape> slide(Operation *op, Dims input, const Window &window) {
   int64_t rank = std::ssize(input) - 2;
   if (rank < 1 || window.rank() != rank) {
     reject(op, "needs an input with ", window.rank() + 2, " axes, not ", toString(input));
     return std::nullopt;
   }
   if (!inRange(window.sizes, rank, 1) || !inRange(window.strides, rank, 1) ||
-      !inRange(window.dilations, rank, 1) || !inRange(window.low, rank, 0) ||
-      !inRange(window.high, rank, 0)) {
+      !inRange(window.dilations, rank, 1) || !isPadding(window.low, rank) ||
+      !isPadding(window.high, rank)) {
     reject(op, "needs a positive window size, stride and dilation, and no negative padding");
     return std::nullopt;
   }
@@ -207,11 +217,11 @@ static std::optional<Shape> slide(Operation *op, Ints input, const Window &windo
   return shape;
 }
 
-static std::optional<Shape> windowsShape(Operation *op, Ints input, Ints sizes, Ints strides,
+static std::optional<Shape> windowsShape(Operation *op, Dims input, Ints sizes, Ints strides,
                                          Ints dilations) {
   Shape none(sizes.size(), 0);
   std::optional<Shape> shape =
-      slide(op, input, {Shape(sizes), Shape(strides), Shape(dilations), none, none});
+      slide(op, input, {IntVector(sizes), IntVector(strides), IntVector(dilations), none, none});
   if (shape) {
     llvm::append_range(*shape, sizes);
     shape->push_back(input.back());
@@ -225,14 +235,14 @@ RankedTensorType WindowsOp::inferType() {
 }
 
 RankedTensorType OverlapAddOp::inferType() {
-  Ints input = shapeOf(getInput()), result = shapeOf(getResult());
+  Dims input = shapeOf(getInput()), result = shapeOf(getResult());
   size_t rank = getStrides().size();
-  if (input.size() == 2 * rank + 2) {
-    auto shape =
-        windowsShape(*this, result, input.slice(1 + rank, rank), getStrides(), getDilations());
+  if (input.size() == 2 * rank + 2 && areFixed(input.slice(1 + rank, rank))) {
+    IntVector sizes = valuesOf(input.slice(1 + rank, rank));
+    auto shape = windowsShape(*this, result, sizes, getStrides(), getDilations());
     if (!shape)
       return nullptr;
-    if (Ints(*shape) == input)
+    if (Dims(*shape) == input)
       return shaped(*this, getInput(), result);
   }
   return reject(*this, "cannot add windows of shape ", toString(input), " into ", toString(result));
@@ -240,14 +250,13 @@ RankedTensorType OverlapAddOp::inferType() {
 
 RankedTensorType PadOp::inferType() {
   int64_t rank = rankOf(getInput());
-  if (!inRange(getLow(), rank, 0) || !inRange(getHigh(), rank, 0) ||
-      !inRange(getInterior(), rank, 0))
+  if (!isPadding(getLow(), rank) || !isPadding(getHigh(), rank) || !inRange(getInterior(), rank, 0))
     return reject(*this, "needs valid amounts of padding for each axis of ", shapeText(getInput()));
   if (rankOf(getValue()) != 0)
     return reject(*this, "must pad with a scalar, not ", shapeText(getValue()));
   Shape shape(shapeOf(getInput()));
   for (auto [size, low, high, interior] : llvm::zip(shape, getLow(), getHigh(), getInterior()))
-    size += low + high + std::max<int64_t>(size - 1, 0) * interior;
+    size += low + high + (interior == 0 ? 0 : maximum(size - 1, 0) * interior);
   return sameElements(*this, getInput(), getValue()) ? shaped(*this, getInput(), shape) : nullptr;
 }
 
@@ -258,11 +267,11 @@ RankedTensorType ConcatOp::inferType() {
   if (!hasAxis(*this, first, getAxis()))
     return nullptr;
   Shape shape(shapeOf(first));
-  int64_t total = 0;
+  Dim total;
   for (Value input : getInputs()) {
     if (rankOf(input) == rankOf(first))
       shape[getAxis()] = shapeOf(input)[getAxis()];
-    if (shapeOf(input) != Ints(shape))
+    if (shapeOf(input) != Dims(shape))
       return reject(*this, "cannot join ", shapeText(first), " and ", shapeText(input),
                     " along axis ", getAxis());
     if (!sameElements(*this, first, input))
@@ -273,8 +282,8 @@ RankedTensorType ConcatOp::inferType() {
   return shaped(*this, first, shape);
 }
 
-static bool holdsBlock(Operation *op, Value input, Ints block, ValueRange starts) {
-  if (!llvm::equal(block, shapeOf(input), std::less_equal<>()))
+static bool holdsBlock(Operation *op, Value input, Dims block, ValueRange starts) {
+  if (!llvm::equal(block, shapeOf(input), [](Dim part, Dim all) { return possibly(part <= all); }))
     return reject(op, "cannot fit a block of ", toString(block), " in ", shapeText(input)) !=
            nullptr;
   if (starts.size() != block.size() || llvm::any_of(starts, rankOf))
@@ -283,7 +292,7 @@ static bool holdsBlock(Operation *op, Value input, Ints block, ValueRange starts
 }
 
 RankedTensorType DynamicSliceOp::inferType() {
-  Ints block = shapeOf(getResult());
+  Dims block = shapeOf(getResult());
   return holdsBlock(*this, getInput(), block, getStarts()) ? shaped(*this, getInput(), block)
                                                            : nullptr;
 }
@@ -305,7 +314,7 @@ static RankedTensorType gatheredType(Operation *op, Value input, Value indices, 
 
 RankedTensorType GatherOp::inferType() {
   RankedTensorType type = gatheredType(*this, getInput(), getIndices(), getAxis());
-  if (type && type.getNumElements() > 0 && sizeOf(getInput()) == 0)
+  if (type && always(sizeOf(type) > 0) && sizeOf(getInput()) == 0)
     return reject(*this, "cannot pick elements from an empty tensor");
   return type;
 }
@@ -316,7 +325,7 @@ RankedTensorType ScatterOp::inferType() {
       (getCombiner() && !applies(*this, *getCombiner(), getInput())))
     return nullptr;
   if (updates != getUpdates().getType())
-    return reject(*this, "needs updates of shape ", toString(updates.getShape()), ", not ",
+    return reject(*this, "needs updates of shape ", toString(shapeOf(updates)), ", not ",
                   shapeText(getUpdates()));
   return typeOf(getInput());
 }
@@ -344,19 +353,19 @@ RankedTensorType ScanOp::inferType() {
 
 RankedTensorType TopKOp::inferType() {
   Shape shape(shapeOf(getInput()));
-  auto count = static_cast<int64_t>(getCount());
-  if (shape.empty() || count < 0 || count > shape.back())
-    return reject(*this, "cannot take the ", count, " largest along the last axis of ",
+  Dim count = getCount();
+  if (shape.empty() || !always(count >= 0) || !always(count <= shape.back()))
+    return reject(*this, "cannot take the ", toString(count), " largest along the last axis of ",
                   toString(shape));
   shape.back() = count;
   return tensorType(getContext(), DType::I32, shape);
 }
 
 /// The type of `lhs` times a right operand of shape `right`.
-static RankedTensorType productType(Operation *op, Value lhs, Ints right) {
+static RankedTensorType productType(Operation *op, Value lhs, Dims right) {
   Shape shape(shapeOf(lhs));
   if (shape.size() < 2 || shape.size() != right.size() ||
-      Ints(shape).drop_back(2) != right.drop_back(2) || shape.back() != right.end()[-2])
+      Dims(shape).drop_back(2) != right.drop_back(2) || shape.back() != right.end()[-2])
     return reject(op, "cannot multiply ", toString(shape), " by ", toString(right));
   shape.back() = right.back();
   bool fits = sameElements(op, lhs, op->getOperand(1)) && applies(op, Binary::Mul, lhs);
@@ -366,8 +375,9 @@ static RankedTensorType productType(Operation *op, Value lhs, Ints right) {
 RankedTensorType MatMulOp::inferType() { return productType(*this, getLhs(), shapeOf(getRhs())); }
 
 RankedTensorType PackedMatMulOp::inferType() {
-  Ints packed = shapeOf(getRhs()), result = shapeOf(getResult());
-  if (packed.size() < 3 || result.empty() || result.back() > packed.end()[-3] * packed.back())
+  Dims packed = shapeOf(getRhs()), result = shapeOf(getResult());
+  if (packed.size() < 3 || result.empty() || !packed.back().isFixed() ||
+      !always(result.back() <= packed.end()[-3] * packed.back()))
     return reject(*this, "needs panels for all the columns of ", toString(result));
   Shape right(packed.drop_back(3));
   right.append({packed.end()[-2], result.back()});
@@ -375,7 +385,11 @@ RankedTensorType PackedMatMulOp::inferType() {
 }
 
 RankedTensorType ConvOp::inferType() {
-  Ints input = shapeOf(getInput()), filter = shapeOf(getFilter());
+  Dims input = shapeOf(getInput()), filter = shapeOf(getFilter());
+  if (!areFixed(filter) || (!input.empty() && !input.back().isFixed()))
+    return reject(*this,
+                  "needs its channels and its filter's shape at compile time, but convolves ",
+                  toString(input), " with ", toString(filter));
   if (filter.size() < 3 || filter.size() != input.size() || filter.end()[-2] == 0 ||
       input.back() == 0 || input.back() % filter.end()[-2] != 0 || filter.back() % getGroups() != 0)
     return reject(*this, "cannot convolve ", toString(input), " with a filter of ",
@@ -389,22 +403,21 @@ RankedTensorType ConvOp::inferType() {
 }
 
 RankedTensorType WinogradInputOp::inferType() {
-  Ints tiles = shapeOf(getTiles());
-  if (tiles.size() != 4 || tiles[1] != tiles[2] ||
-      !Winograd::hasTile(tiles[1] - Winograd::kTaps + 1))
+  Dims tiles = shapeOf(getTiles());
+  if (tiles.size() != 4 || tiles[1] != tiles[2] || !tiles[1].isFixed() ||
+      !Winograd::hasTile(tiles[1].value() - Winograd::kTaps + 1))
     return reject(*this, "cannot transform tiles of shape ", toString(tiles));
-  int64_t room = rankOf(getResult()) == 3 ? shapeOf(getResult())[1] : 0;
-  return shaped(*this, getTiles(), {tiles[1] * tiles[2], std::max(tiles[0], room), tiles[3]});
+  Dim room = rankOf(getResult()) == 3 ? shapeOf(getResult())[1] : 0;
+  return shaped(*this, getTiles(), {tiles[1] * tiles[2], maximum(room, tiles[0]), tiles[3]});
 }
 
 RankedTensorType WinogradOutputOp::inferType() {
-  Ints result = shapeOf(getResult());
+  Dims result = shapeOf(getResult());
   auto tile = static_cast<int64_t>(getTile());
   if (result.size() == 4 && Winograd::hasTile(tile)) {
     int64_t span = Winograd::spanOf(tile);
-    int64_t tiles =
-        llvm::divideCeilSigned(result[1], tile) * llvm::divideCeilSigned(result[2], tile);
-    if (shapeOf(getProducts()) == Ints{span * span, result[0] * tiles, result[3]})
+    Dim tiles = ceilDiv(result[1], tile) * ceilDiv(result[2], tile);
+    if (shapeOf(getProducts()) == Dims{span * span, result[0] * tiles, result[3]})
       return shaped(*this, getProducts(), result);
   }
   return reject(*this, "cannot transform ", shapeText(getProducts()), " to ", toString(result));
@@ -480,6 +493,12 @@ static LogicalResult verifyCondition(Operation *op, Value condition) {
   DType boolean = isa<MemRefType>(condition.getType()) ? DType::I8 : DType::Bool;
   if (dtypeOf(condition) != boolean || sizeOf(condition) != 1)
     return op->emitOpError("needs one boolean");
+  return success();
+}
+
+LogicalResult DefineSizeOp::verify() {
+  if (getSize().name().empty() || dtypeOf(getValue()) != DType::I64 || sizeOf(getValue()) != 1)
+    return emitOpError("needs a name, and one 'i64' as its value");
   return success();
 }
 

@@ -1,5 +1,7 @@
 #include "dialect/Strided.h"
 
+#include "llvm/ADT/Sequence.h"
+
 #include <cstring>
 
 namespace ingot {
@@ -71,6 +73,10 @@ Array extract(const Array &source, const Layout &layout, Ints shape) {
   Array result(source.dtype(), shape);
   copyBlock(shape, result, denseLayout(shape), source, layout);
   return result;
+}
+
+Array copyOf(const Array &array) {
+  return extract(array, denseLayout(array.shape()), array.shape());
 }
 
 } // namespace ingot

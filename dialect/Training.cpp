@@ -30,7 +30,7 @@ void Training::attachTo(ModuleOp module) const {
   if (labelType)
     fields.set("label_type", TypeAttr::get(elementType(module.getContext(), *labelType)));
   if (labelShape)
-    fields.set("label_shape", builder.getDenseI64ArrayAttr(*labelShape));
+    fields.set("label_shape", toSizesAttr(builder.getContext(), *labelShape));
   fields.set("optimizer", builder.getStringAttr(kOptimizerNames[static_cast<size_t>(optimizer)]));
   if (momentum)
     fields.set("momentum", builder.getF64FloatAttr(*momentum));
@@ -61,9 +61,8 @@ static bool setField(Training &training, StringRef field, Attribute value) {
   }
   if (auto type = dyn_cast<TypeAttr>(value))
     return field == "label_type" && set(training.labelType, findDType(type.getValue()));
-  if (auto sizes = dyn_cast<DenseI64ArrayAttr>(value))
-    return field == "label_shape" &&
-           set(training.labelShape, std::optional(Shape(sizes.asArrayRef())));
+  if (isa<DenseI64ArrayAttr, SizesAttr>(value))
+    return field == "label_shape" && set(training.labelShape, std::optional(fromSizesAttr(value)));
   return field == "split_step" && isa<UnitAttr>(value) &&
          set(training.splitsStep, std::optional(true));
 }

@@ -40,7 +40,7 @@ def ViewOp : IngotInterface<"ViewOp"> {
   let description = "An op that picks its elements from its one operand at constant strides.";
   let methods = [
     InterfaceMethod<"Where the result's elements lie in the row-major operand.",
-                    "::ingot::Layout", "getLayout">];
+                    "::ingot::ViewLayout", "getLayout">];
 }
 
 def AnchorOp : IngotInterface<"AnchorOp"> {
@@ -50,7 +50,7 @@ def AnchorOp : IngotInterface<"AnchorOp"> {
   }];
   let methods = [
     InterfaceMethod<"How many elements, or products of two, go into the result in all.",
-                    "double", "countTerms">,
+                    "::ingot::Dim", "countTerms">,
     InterfaceMethod<"Whether it reads an element many times, so that a fused producer would too.",
                     "bool", "rereadsInput">];
 }

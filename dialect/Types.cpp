@@ -1,5 +1,8 @@
 #include "dialect/Types.h"
 
+#include "dialect/Ops.h"
+#include "dialect/Strided.h"
+
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -41,8 +44,87 @@ Type elementType(MLIRContext *context, DType dtype) {
   llvm_unreachable("unknown element type");
 }
 
-RankedTensorType tensorType(MLIRContext *context, DType dtype, Ints shape) {
-  return RankedTensorType::get(shape, elementType(context, dtype));
+static IntVector withOpenSizes(Dims shape) {
+  return llvm::map_to_vector<6>(
+      shape, [](const Dim &size) { return size.isFixed() ? size.value() : ShapedType::kDynamic; });
+}
+
+RankedTensorType tensorType(MLIRContext *context, DType dtype, Dims shape) {
+  Attribute encoding = areFixed(shape) ? nullptr : toSizesAttr(context, shape);
+  return RankedTensorType::get(withOpenSizes(shape), elementType(context, dtype), encoding);
+}
+
+bool isTensorType(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor || !findDType(tensor.getElementType()))
+    return false;
+  if (tensor.hasStaticShape())
+    return !tensor.getEncoding();
+  auto sizes = dyn_cast_if_present<SizesAttr>(tensor.getEncoding());
+  return sizes && tensor.getShape() == Ints(withOpenSizes(sizes.getSizes())) &&
+         llvm::all_of(sizes.getSizes(), [](const Dim &size) { return always(size >= 0); });
+}
+
+namespace {
+/// A type holds its fixed sizes as integers, so their `Dim`s need a place beside it.
+struct KnownShape : StorageUniquer::BaseStorage {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(KnownShape)
+  using KeyTy = Type;
+
+  explicit KnownShape(Type type) : type(type) {
+    auto shaped = cast<ShapedType>(type);
+    shape = shaped.hasStaticShape() ? toShape(shaped.getShape())
+                                    : fromSizesAttr(cast<RankedTensorType>(type).getEncoding());
+    size = product(shape);
+  }
+  static KnownShape *construct(StorageUniquer::StorageAllocator &allocator, Type type) {
+    return new (allocator.allocate<KnownShape>()) KnownShape(type);
+  }
+  static const KnownShape &of(Type type) {
+    return *type.getContext()->getTypeUniquer().get<KnownShape>({}, TypeID::get<KnownShape>(),
+                                                                type);
+  }
+  bool operator==(Type other) const { return type == other; }
+
+  Type type;
+  Shape shape;
+  Dim size;
+};
+} // namespace
+
+void registerShapes(MLIRContext *context) {
+  context->getTypeUniquer().registerParametricStorageType<KnownShape>();
+}
+
+Dims shapeOf(Type type) { return KnownShape::of(type).shape; }
+const Dim &sizeOf(Type type) { return KnownShape::of(type).size; }
+
+Ints fixedShapeOf(Value value) {
+  assert(hasFixedShape(value));
+  return cast<ShapedType>(value.getType()).getShape();
+}
+
+Attribute toSizesAttr(MLIRContext *context, Dims sizes) {
+  if (areFixed(sizes))
+    return DenseI64ArrayAttr::get(context, valuesOf(sizes));
+  return SizesAttr::get(context, Shape(sizes));
+}
+
+Attribute toSizeAttr(MLIRContext *context, const Dim &size) {
+  if (size.isFixed())
+    return IntegerAttr::get(IntegerType::get(context, 64), size.value());
+  return toSizesAttr(context, size);
+}
+
+Shape fromSizesAttr(Attribute attribute) {
+  if (auto numbers = dyn_cast<DenseI64ArrayAttr>(attribute))
+    return toShape(numbers.asArrayRef());
+  return Shape(cast<SizesAttr>(attribute).getSizes());
+}
+
+Dim fromSizeAttr(Attribute attribute) {
+  auto number = dyn_cast<IntegerAttr>(attribute);
+  return number ? Dim(number.getInt()) : fromSizesAttr(attribute).front();
 }
 
 std::optional<DType> findDType(Type element) {
@@ -64,14 +146,11 @@ const llvm::fltSemantics &semanticsOf(MLIRContext *context, DType dtype) {
 }
 
 ElementsAttr toAttribute(MLIRContext *context, const Array &array) {
-  RankedTensorType type = tensorType(context, array.dtype(), array.shape());
+  RankedTensorType type = tensorType(context, array.dtype(), toShape(array.shape()));
   if (array.size() > kMaxDenseElements) {
     // The blob that lent the elements may be released before the new one.
-    if (!array.ownsElements()) {
-      Array copy(array.dtype(), array.shape());
-      llvm::copy(array.bytes(), copy.bytes().begin());
-      return toAttribute(context, copy);
-    }
+    if (!array.ownsElements())
+      return toAttribute(context, copyOf(array));
     auto keepAlive = [array](void *, size_t, size_t) {};
     return DenseResourceElementsAttr::get(
         type, "weights", AsmResourceBlob(array.bytes(), bytesOf(array.dtype()), keepAlive, false));

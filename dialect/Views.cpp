@@ -4,25 +4,25 @@
 
 namespace ingot {
 
-Layout ReshapeOp::getLayout() { return {0, rowMajorStrides(shapeOf(getResult()))}; }
+ViewLayout ReshapeOp::getLayout() { return {0, rowMajorStrides(shapeOf(getResult()))}; }
 
-Layout BroadcastOp::getLayout() {
-  Ints from = shapeOf(getInput());
+ViewLayout BroadcastOp::getLayout() {
+  Dims from = shapeOf(getInput());
   Shape strides(rankOf(getResult()) - from.size(), 0);
   for (auto [size, stride] : llvm::zip(from, rowMajorStrides(from)))
-    strides.push_back(size == 1 ? 0 : stride);
+    strides.push_back(size == 1 ? Dim() : stride);
   return {0, strides};
 }
 
-Layout TransposeOp::getLayout() {
+ViewLayout TransposeOp::getLayout() {
   Shape source = rowMajorStrides(shapeOf(getInput())), strides;
   for (int64_t axis : getPermutation())
     strides.push_back(source[axis]);
   return {0, strides};
 }
 
-Layout SliceOp::getLayout() {
-  Layout layout{0, rowMajorStrides(shapeOf(getInput()))};
+ViewLayout SliceOp::getLayout() {
+  ViewLayout layout{0, rowMajorStrides(shapeOf(getInput()))};
   for (auto [stride, start, step] : llvm::zip(layout.strides, getStarts(), getSteps())) {
     layout.offset += start * stride;
     stride *= step;
@@ -30,7 +30,17 @@ Layout SliceOp::getLayout() {
   return layout;
 }
 
-Layout WindowsOp::getLayout() {
+std::pair<Dim, Dim> endsOfSlice(const Dim &start, const Dim &count, int64_t step) {
+  Dim last = start + (count - 1) * step;
+  return step < 0 ? std::pair(last, start) : std::pair(start, last);
+}
+
+std::string describeBadSlice(const Dim &start, const Dim &count, const Dim &size) {
+  return "cannot take " + toString(count) + " elements from position " + toString(start) +
+         " of an axis of size " + toString(size);
+}
+
+ViewLayout WindowsOp::getLayout() {
   Shape source = rowMajorStrides(shapeOf(getInput())), strides = {source.front()};
   for (Ints steps : {getStrides(), getDilations()})
     for (auto [axis, step] : llvm::enumerate(steps))
@@ -39,25 +49,27 @@ Layout WindowsOp::getLayout() {
   return {0, strides};
 }
 
-Shape Window::positions(Ints space) const {
+Shape Window::positions(Dims space) const {
   Shape counts;
   for (int64_t axis : llvm::seq(rank())) {
-    int64_t room = space[axis] + low[axis] + high[axis] - span(axis);
-    counts.push_back(room < 0 ? 0 : room / strides[axis] + 1);
+    Dim room = space[axis] + low[axis] + high[axis] - span(axis);
+    counts.push_back(maximum(room / strides[axis] + 1, 0));
   }
   return counts;
 }
 
 Window ConvOp::getWindow() {
-  return {Shape(shapeOf(getFilter()).drop_back(2)), Shape(getStrides()), Shape(getDilations()),
-          Shape(getLow()), Shape(getHigh())};
+  return {IntVector(fixedShapeOf(getFilter()).drop_back(2)), IntVector(getStrides()),
+          IntVector(getDilations()), getLow(), getHigh()};
 }
 
-int64_t ConvOp::getGroups() { return shapeOf(getInput()).back() / shapeOf(getFilter()).end()[-2]; }
+int64_t ConvOp::getGroups() {
+  return shapeOf(getInput()).back().value() / fixedShapeOf(getFilter()).end()[-2];
+}
 
 Window PoolOp::getWindow() {
-  return {Shape(getSizes()), Shape(getStrides()), Shape(getSizes().size(), 1), Shape(getLow()),
-          Shape(getHigh())};
+  return {IntVector(getSizes()), IntVector(getStrides()), IntVector(getSizes().size(), 1), getLow(),
+          getHigh()};
 }
 
 } // namespace ingot

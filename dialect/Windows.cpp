@@ -6,28 +6,31 @@
 namespace ingot {
 
 /// Spatial amounts, with a zero for the batch before them and one for the channels after.
-static Shape onAllAxes(Ints spatial, int64_t sign = 1) {
+static Shape onAllAxes(Dims spatial, int64_t sign = 1) {
   Shape amounts = {0};
-  for (int64_t amount : spatial)
+  for (const Dim &amount : spatial)
     amounts.push_back(sign * amount);
   amounts.push_back(0);
   return amounts;
 }
 
-static Shape joined(Ints front, Ints back) {
-  Shape shape(front);
-  llvm::append_range(shape, back);
+static Shape withTapAxes(Dims before, const Window &window, Dims after) {
+  Shape shape(before);
+  llvm::append_range(shape, window.sizes);
+  llvm::append_range(shape, after);
   return shape;
 }
 
-static Window withTaps(Window window, Ints filter) {
-  window.sizes = Shape(filter.drop_back(std::min<size_t>(2, filter.size())));
+static Window withTaps(Builder &builder, Window window, Dims filter) {
+  Dims taps = filter.drop_back(std::min<size_t>(2, filter.size()));
+  window.sizes = builder.fixed(taps, "the size of its filter");
   return window;
 }
 
 /// Reports an error unless `seed` has the shape of `result`, an op that is built only to check the
 /// rest of the operands.
-static bool isSeedFor(Tensor seed, Tensor result) {
+static bool isSeedFor(Tensor &seed, Tensor result) {
+  seed = conform(seed, result.shape());
   if (seed.shape() != result.shape())
     seed.builder().fail("needs a gradient of shape " + toString(result.shape()) + ", not " +
                         toString(seed.shape()));
@@ -41,8 +44,9 @@ Tensor windows(Tensor x, const Window &window, Operand padding) {
 }
 
 /// Windows that lie side by side add up to nothing but a rearrangement.
-static Tensor untile(Tensor windows, int64_t rank, Ints shape) {
-  Shape order = {0}, covered = {windows.dim(0)}, rest = {0};
+static Tensor untile(Tensor windows, int64_t rank, Dims shape) {
+  IntVector order = {0};
+  Shape covered = {windows.dim(0)}, rest = {0};
   for (int64_t axis = 1; axis <= rank; ++axis) {
     order.append({axis, axis + rank});
     covered.push_back(windows.dim(axis) * windows.dim(axis + rank));
@@ -54,7 +58,7 @@ static Tensor untile(Tensor windows, int64_t rank, Ints shape) {
   return pad(reshape(transpose(windows, order), covered), 0, Shape(rank + 2, 0), rest);
 }
 
-Tensor overlapAdd(Tensor windows, const Window &window, Ints shape) {
+Tensor overlapAdd(Tensor windows, const Window &window, Dims shape) {
   Shape padded(shape);
   for (auto [size, low, high] : llvm::zip(padded, onAllAxes(window.low), onAllAxes(window.high)))
     size += low + high;
@@ -67,39 +71,42 @@ Tensor overlapAdd(Tensor windows, const Window &window, Ints shape) {
 
 Tensor conv(Tensor x, Tensor filter, const Window &window) {
   return x.builder().make<ConvOp>(x.dtype(), {}, x, filter, Ints(window.strides),
-                                  Ints(window.dilations), Ints(window.low), Ints(window.high));
+                                  Ints(window.dilations), window.low, window.high);
 }
 
 /// With a stride of one, the gradient is a convolution with the filter turned around.
 static Tensor convolveBackwards(Tensor seed, Tensor filter, Window window, int64_t groups) {
-  int64_t rank = window.rank(), in = filter.dim(-2), out = filter.dim(-1) / groups;
+  int64_t rank = window.rank(), in = filter.fixedDim(-2), out = filter.fixedDim(-1) / groups;
   Tensor flipped = reverse(filter, llvm::to_vector(llvm::seq(rank)));
   flipped = transpose(reshape(flipped, {product(window.sizes), in, groups, out}), {0, 3, 2, 1});
   Shape cutLow, cutHigh;
   for (int64_t axis : llvm::seq(rank)) {
     for (auto [side, cut] : {std::pair(&window.low, &cutLow), std::pair(&window.high, &cutHigh)}) {
-      int64_t amount = window.span(axis) - 1 - (*side)[axis];
-      (*side)[axis] = std::max<int64_t>(amount, 0);
-      cut->push_back(std::min<int64_t>(amount, 0));
+      Dim amount = window.span(axis) - 1 - (*side)[axis];
+      (*side)[axis] = maximum(amount, 0);
+      cut->push_back(minimum(amount, 0));
     }
   }
-  Tensor full = conv(seed, reshape(flipped, joined(window.sizes, {out, groups * in})), window);
+  Tensor full = conv(seed, reshape(flipped, withTapAxes({}, window, {out, groups * in})), window);
   return pad(full, 0, onAllAxes(cutLow), onAllAxes(cutHigh));
 }
 
-Tensor convInputGradient(Tensor seed, Tensor filter, const Window &geometry, Ints inputShape) {
-  Window window = withTaps(geometry, filter.shape());
+Tensor convInputGradient(Tensor seed, Tensor filter, const Window &geometry, Dims inputShape) {
+  Window window = withTaps(seed.builder(), geometry, filter.shape());
   Tensor zeros = seed.builder().full(seed.dtype(), inputShape, 0);
   if (!isSeedFor(seed, conv(zeros, filter, window)) || seed.size() == 0)
     return zeros;
-  int64_t in = filter.dim(-2), groups = inputShape.back() / in, out = filter.dim(-1) / groups;
-  int64_t taps = product(window.sizes), pixels = product(seed.shape().drop_back());
+  int64_t in = filter.fixedDim(-2), groups = zeros.fixedDim(-1) / in;
+  int64_t out = filter.fixedDim(-1) / groups;
+  Dim taps = product(window.sizes), pixels = product(seed.shape().drop_back());
 
   // A convolution has the input channels in its vector lanes, so it needs enough of them.
   constexpr int64_t kMinChannels = 12;
   bool depthwise = in == 1 && out == 1;
   if (product(window.strides) == 1 && (depthwise || in >= kMinChannels))
-    return convolveBackwards(seed, filter, window, groups);
+    if (Tensor turned = convolveBackwards(seed, filter, window, groups);
+        turned.shape() == inputShape)
+      return turned;
 
   Tensor weights = reshape(filter, {taps, in, groups, out}), parts;
   if (depthwise) {
@@ -109,17 +116,17 @@ Tensor convInputGradient(Tensor seed, Tensor filter, const Window &geometry, Int
                    reshape(transpose(weights, {2, 3, 0, 1}), {groups, out, taps * in}));
     parts = transpose(reshape(parts, {groups, pixels, taps, in}), {1, 2, 0, 3});
   }
-  Shape shape = joined(joined(seed.shape().drop_back(), window.sizes), inputShape.back());
+  Shape shape = withTapAxes(seed.shape().drop_back(), window, inputShape.back());
   return overlapAdd(reshape(parts, shape), window, inputShape);
 }
 
-Tensor convFilterGradient(Tensor seed, Tensor x, const Window &geometry, Ints filterShape) {
-  Window window = withTaps(geometry, filterShape);
+Tensor convFilterGradient(Tensor seed, Tensor x, const Window &geometry, Dims filterShape) {
+  Window window = withTaps(seed.builder(), geometry, filterShape);
   Tensor zeros = seed.builder().full(seed.dtype(), filterShape, 0);
   if (!isSeedFor(seed, conv(x, zeros, window)) || seed.size() == 0)
     return zeros;
-  int64_t in = zeros.dim(-2), groups = x.dim(-1) / in, out = zeros.dim(-1) / groups;
-  int64_t taps = product(window.sizes), pixels = product(seed.shape().drop_back());
+  int64_t in = zeros.fixedDim(-2), groups = x.fixedDim(-1) / in, out = zeros.fixedDim(-1) / groups;
+  Dim taps = product(window.sizes), pixels = product(seed.shape().drop_back());
 
   Tensor patches = reshape(windows(x, window), {pixels, taps, groups, in});
   if (in == 1 && out == 1)
@@ -131,7 +138,7 @@ Tensor convFilterGradient(Tensor seed, Tensor x, const Window &geometry, Ints fi
 
 Tensor pool(Binary combiner, Tensor x, const Window &window) {
   return x.builder().make<PoolOp>(x.dtype(), {}, combiner, x, Ints(window.sizes),
-                                  Ints(window.strides), Ints(window.low), Ints(window.high));
+                                  Ints(window.strides), window.low, window.high);
 }
 
 Tensor poolGradient(Binary combiner, Tensor seed, Tensor x, const Window &window) {
@@ -139,7 +146,7 @@ Tensor poolGradient(Binary combiner, Tensor seed, Tensor x, const Window &window
   Tensor pooled = pool(combiner, x, window);
   if (!isSeedFor(seed, pooled))
     return pooled;
-  int64_t taps = product(window.sizes), pixels = product(seed.shape().drop_back());
+  Dim taps = product(window.sizes), pixels = product(seed.shape().drop_back());
   Shape flat = {pixels, taps, x.dim(-1)}, each = {pixels, 1, x.dim(-1)};
 
   Tensor parts = broadcast(reshape(seed, each), flat);
@@ -150,7 +157,7 @@ Tensor poolGradient(Binary combiner, Tensor seed, Tensor x, const Window &window
     Tensor first = reduce(Binary::Min, select(equal(values, reshape(pooled, each)), tap, taps), 1);
     parts = select(equal(tap, first), parts, 0);
   }
-  Shape shape = joined(joined(seed.shape().drop_back(), window.sizes), x.dim(-1));
+  Shape shape = withTapAxes(seed.shape().drop_back(), window, x.dim(-1));
   return overlapAdd(reshape(parts, shape), window, x.shape());
 }
 

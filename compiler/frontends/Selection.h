@@ -13,7 +13,8 @@ namespace ingot {
 
 struct Feed {
   std::string name;
-  /// What is not given comes from the graph. What is given must agree with it.
+  /// What is not given comes from the graph. What is given must agree with it. A size is a number,
+  /// one of the selection's `sizes`, or -1 for a leading `?`.
   std::optional<Shape> shape;
   std::optional<DType> dtype;
   /// The first size of `shape` holds even if the graph declares another.
@@ -38,6 +39,10 @@ struct Selection {
   bool ignoresCustomGradients = false;
   /// Variables that the caller sets, which are state even if no node assigns them.
   std::vector<Feed> variables;
+  /// The sizes that a call gives, in the order of their flags.
+  Shape sizes;
+  /// The room for an axis whose size depends on data and has no bound of its own.
+  int64_t maxSize = 1024;
   /// How many elements a list can gain in a loop whose number of iterations is not known.
   int64_t maxIterations = 1024;
 };

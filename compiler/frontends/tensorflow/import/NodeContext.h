@@ -7,6 +7,8 @@
 
 namespace ingot {
 
+class SizeFinder;
+
 namespace proto {
 class FunctionDef;
 } // namespace proto
@@ -34,6 +36,8 @@ public:
 
   /// The value of a tensor, if it is known at compile time.
   virtual std::optional<Array> findConstant(Tensor tensor) = 0;
+  /// What evaluates the graph's shape arithmetic.
+  virtual SizeFinder &sizeFinder() = 0;
   /// A function of the graph's library, or null.
   virtual const proto::FunctionDef *findFunction(llvm::StringRef name) = 0;
 
@@ -46,7 +50,7 @@ public:
 
   /// The position of this node's random stream, a `ui64` scalar that starts at zero and moves on by
   /// `advance` each time the node runs.
-  virtual Tensor advanceStream(int64_t advance) = 0;
+  virtual Tensor advanceStream(const Dim &advance) = 0;
   /// The seed in the instance's options, a `ui64` scalar, for nodes that have none of their own.
   virtual Tensor instanceSeed() = 0;
 };

@@ -3,6 +3,7 @@
 #include "compiler/files/Diagnostics.h"
 #include "compiler/frontends/tensorflow/formats/GraphDefModel.h"
 #include "compiler/frontends/tensorflow/ops/HarmlessAttributes.h"
+#include "dialect/SizeFinder.h"
 
 using llvm::StringRef;
 using llvm::Twine;
@@ -20,6 +21,11 @@ Node Node::withPart(Tensor Complex::*chosen) const {
 bool Node::require(bool condition, const Twine &message) {
   if (!condition)
     fail(message);
+  return !failed();
+}
+
+bool Node::require(const Condition &condition, const Twine &message) {
+  builder.require(condition, message);
   return !failed();
 }
 
@@ -49,8 +55,8 @@ Tensor Node::input(int64_t index, int64_t rank, StringRef what) {
   return x;
 }
 
-Tensor Node::shaped(int64_t index, Ints shape, StringRef what) {
-  Tensor x = input(index);
+Tensor Node::shaped(int64_t index, Dims shape, StringRef what) {
+  Tensor x = conform(input(index), shape);
   if (x.shape() != shape)
     return fail("needs its " + what + " in the shape " + toString(shape) + ", not " +
                 toString(x.shape()));
@@ -59,7 +65,7 @@ Tensor Node::shaped(int64_t index, Ints shape, StringRef what) {
 
 Tensor Node::scalar(int64_t index, StringRef what) {
   Tensor x = input(index);
-  if (x.size() != 1)
+  if (never(equal(x.size(), 1)))
     return fail("needs a scalar as its " + what + ", not " + toString(x.shape()));
   return reshape(x, {});
 }
@@ -75,6 +81,8 @@ Tensors Node::inputs(int64_t first, int64_t last) {
 Array Node::constant(int64_t index, StringRef what) {
   Tensor x = input(index);
   std::optional<Array> value = failed() ? std::nullopt : context.findConstant(x);
+  if (std::optional<Shape> formulas = value ? std::nullopt : findSizes(index))
+    builder.fixed(*formulas, "its " + what + " (input " + Twine(index) + ")");
   if (!value)
     fail("needs its " + what + " (input " + Twine(index) +
          ") at compile time; it must follow from constants and shapes, not from the values of "
@@ -82,7 +90,7 @@ Array Node::constant(int64_t index, StringRef what) {
   return value.value_or(Array());
 }
 
-Shape Node::integers(int64_t index, StringRef what) {
+IntVector Node::integers(int64_t index, StringRef what) {
   Array array = constant(index, what);
   bool fits = array.size() == 0 || isInteger(array.dtype());
   if (!require(fits, "needs integers as its " + what + ", not " + nameOf(array.dtype())))
@@ -90,8 +98,35 @@ Shape Node::integers(int64_t index, StringRef what) {
   return array.toInts();
 }
 
-Shape Node::integers(int64_t index, int64_t count, StringRef what) {
-  Shape values = integers(index, what);
+IntVector Node::integers(int64_t index, int64_t count, StringRef what) {
+  IntVector values = integers(index, what);
+  if (!require(std::ssize(values) == count, "needs " + Twine(count) + " numbers in its " + what +
+                                                ", not " + Twine(values.size())))
+    values.assign(count, 1);
+  return values;
+}
+
+std::optional<Shape> Node::findSizes(int64_t index) {
+  Tensor x = input(index);
+  if (failed() || (x.size() != 0 && !isInteger(x.dtype())))
+    return std::nullopt;
+  if (std::optional<Array> constant = context.findConstant(x))
+    return toShape(constant->toInts());
+  return context.sizeFinder().find(x.value());
+}
+
+Shape Node::sizes(int64_t index, StringRef what) {
+  if (std::optional<Shape> known = findSizes(index))
+    return *known;
+  Tensor x = input(index);
+  if (!require(isInteger(x.dtype()),
+               "needs integers as its " + what + ", not " + nameOf(x.dtype())))
+    return {};
+  return context.sizeFinder().define(x);
+}
+
+Shape Node::sizes(int64_t index, int64_t count, StringRef what) {
+  Shape values = sizes(index, what);
   if (!require(std::ssize(values) == count, "needs " + Twine(count) + " numbers in its " + what +
                                                 ", not " + Twine(values.size())))
     values.assign(count, 1);
@@ -99,10 +134,12 @@ Shape Node::integers(int64_t index, int64_t count, StringRef what) {
 }
 
 Shape Node::shape(int64_t index, StringRef what) {
-  Shape sizes = integers(index, what);
-  if (std::optional<std::string> problem = findShapeProblem(sizes))
+  Shape values = sizes(index, what);
+  if (std::optional<std::string> problem = findShapeProblem(values))
     fail("cannot take a " + what + " that " + *problem);
-  return failed() ? Shape() : sizes;
+  for (Dim &size : values)
+    size = builder.notNegative(size);
+  return failed() ? Shape() : values;
 }
 
 //===------------------------------------------------------------------------------------------===//
@@ -158,9 +195,9 @@ StringRef Node::choice(StringRef name, llvm::ArrayRef<StringRef> options) {
   return options.front();
 }
 
-Shape Node::intsAttr(StringRef name) {
+IntVector Node::intsAttr(StringRef name) {
   const AttrValue *value = find(name, &AttrValue::has_list, "a list");
-  return value ? Shape(value->list().i().begin(), value->list().i().end()) : Shape();
+  return value ? IntVector(value->list().i().begin(), value->list().i().end()) : IntVector();
 }
 
 llvm::SmallVector<double> Node::floatsAttr(StringRef name) {
@@ -201,7 +238,7 @@ std::optional<DType> Node::complexTypeAttr(StringRef name) {
 }
 
 static Shape sizesOf(const proto::TensorShapeProto &shape) {
-  return llvm::map_to_vector<6>(shape.dim(), [](const auto &dim) { return dim.size(); });
+  return llvm::map_to_vector<6>(shape.dim(), [](const auto &dim) { return Dim(dim.size()); });
 }
 
 std::optional<Shape> Node::shapeAttr(StringRef name) {

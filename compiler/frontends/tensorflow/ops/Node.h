@@ -34,6 +34,8 @@ public:
   Tensor fail(const llvm::Twine &message) { return builder.fail(message); }
   /// Reports `message` unless `condition` holds. True if there has been no error at all.
   bool require(bool condition, const llvm::Twine &message);
+  /// The same for sizes. What only a call can tell is checked there.
+  bool require(const Condition &condition, const llvm::Twine &message);
   /// What to return after an error.
   Tensor invalid() { return builder.wrap(mlir::Value()); }
 
@@ -44,7 +46,7 @@ public:
   /// An input that must have this many axes.
   Tensor input(int64_t index, int64_t rank, llvm::StringRef what);
   /// An input that must have this shape.
-  Tensor shaped(int64_t index, Ints shape, llvm::StringRef what);
+  Tensor shaped(int64_t index, Dims shape, llvm::StringRef what);
   /// An input that must have one element, as a scalar.
   Tensor scalar(int64_t index, llvm::StringRef what);
   /// The inputs from `first` up to `last`, of which there must be at least one.
@@ -55,11 +57,19 @@ public:
   /// An input whose elements must be known at compile time.
   Array constant(int64_t index, llvm::StringRef what);
   /// The elements of a constant input of integers.
-  Shape integers(int64_t index, llvm::StringRef what);
+  IntVector integers(int64_t index, llvm::StringRef what);
   /// Likewise, but exactly `count` of them. After an error they are ones.
-  Shape integers(int64_t index, int64_t count, llvm::StringRef what);
+  IntVector integers(int64_t index, int64_t count, llvm::StringRef what);
   int64_t integer(int64_t index, llvm::StringRef what) { return integers(index, 1, what)[0]; }
-  /// A constant input that holds a valid shape.
+
+  /// The elements of a small input of integers, if they follow from constants and shapes.
+  std::optional<Shape> findSizes(int64_t index);
+  /// The same, but an element that depends on data becomes a new size, which must not be negative.
+  Shape sizes(int64_t index, llvm::StringRef what);
+  /// Likewise, but exactly `count` of them. After an error they are ones.
+  Shape sizes(int64_t index, int64_t count, llvm::StringRef what);
+  Dim size(int64_t index, llvm::StringRef what) { return sizes(index, 1, what)[0]; }
+  /// Sizes that make a valid shape.
   Shape shape(int64_t index, llvm::StringRef what = "shape");
 
   // Attributes. One without a fallback must be there. An attribute that the entry does not read is
@@ -74,7 +84,7 @@ public:
   /// A string that must be one of `options`. The first is the fallback.
   llvm::StringRef choice(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> options);
   /// A list that is left out is empty.
-  Shape intsAttr(llvm::StringRef name);
+  IntVector intsAttr(llvm::StringRef name);
   llvm::SmallVector<double> floatsAttr(llvm::StringRef name);
   llvm::SmallVector<llvm::StringRef> stringsAttr(llvm::StringRef name);
   DType typeAttr(llvm::StringRef name, std::optional<DType> fallback = std::nullopt);

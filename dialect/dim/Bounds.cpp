@@ -1,0 +1,179 @@
+// Bounds and proofs.
+//
+// Intervals alone lose what terms have in common: they cannot see that `2 * (n / 2) <= n`. So the
+// deepest symbol is replaced by formulas that bound it, here `n / 2` by `n` over two, and what is
+// left cancels. Each replacement is sound, and a budget ends the search.
+
+#include "dialect/dim/Polynomial.h"
+
+#include "llvm/Support/MathExtras.h"
+
+namespace ingot {
+
+using namespace dim;
+using Kind = Symbol::Kind;
+
+namespace {
+
+constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
+
+/// The least value if every symbol could vary by itself.
+int64_t intervalBound(const Dim &size) {
+  int64_t gains = constantOf(size), losses = 0;
+  for (const Term &term : termsOf(size)) {
+    int64_t value = term.coefficient;
+    for (const SymbolRef &factor : term.factors)
+      value = multiply(value, term.coefficient > 0 ? factor->lowest : factor->highest);
+    (value > 0 ? gains : losses) = add(value > 0 ? gains : losses, value);
+  }
+  return losses <= -kLargest ? -kLargest : add(gains, losses);
+}
+
+int64_t leastSample(const Dim &size) { return std::min(sampleOf(size, 0), sampleOf(size, 1)); }
+
+class BoundSearch {
+public:
+  /// No value of `size` is less than the result. The search stops once it has reached `goal`.
+  int64_t lowerBound(const Dim &size, int64_t goal) {
+    goal = std::min(goal, leastSample(size));
+    int64_t bound = intervalBound(size);
+    if (bound >= goal || size.isFixed() || --budget < 0)
+      return bound;
+
+    // The size is linear in one factor of each term, so it is least at an end of that factor.
+    const Symbol &symbol = *termsOf(size).front().factors.front();
+    auto [slope, rest] = factorOut(size, symbol);
+    Line line{slope, rest, goal};
+    bool rises = isNotNegative(slope), falls = !rises && isNotNegative(-slope);
+    int64_t least = falls ? kLargest : atLowEnd(line, symbol);
+    if (!rises && least > bound)
+      least = std::min(least, atHighEnd(line, symbol));
+    return std::max(bound, least);
+  }
+
+  bool isNotNegative(const Dim &size) { return leastSample(size) >= 0 && lowerBound(size, 0) >= 0; }
+
+private:
+  /// `slope * symbol + rest`
+  struct Line {
+    Dim slope, rest;
+    int64_t goal;
+  };
+
+  /// A bound on the line at `numerator / denominator`.
+  int64_t at(const Line &line, const Dim &numerator, int64_t denominator = 1) {
+    int64_t goal = add(multiply(add(line.goal, -1), denominator), 1);
+    int64_t bound = lowerBound(line.slope * numerator + line.rest * denominator, goal);
+    return bound <= -kLargest ? bound : llvm::divideCeilSigned(bound, denominator);
+  }
+
+  /// Falls back on a number, where a formula has not reached the goal.
+  int64_t orAt(int64_t bound, const Line &line, int64_t number) {
+    return bound >= line.goal ? bound : std::max(bound, at(line, number));
+  }
+
+  int64_t atLowEnd(const Line &line, const Symbol &symbol) {
+    int64_t bound = -kLargest;
+    if (symbol.kind == Kind::Excess)
+      bound = at(line, symbol.first);
+    else if (symbol.kind == Kind::Quotient && symbol.second.isFixed())
+      bound = at(line, symbol.first - symbol.second + 1, symbol.second.value());
+    return orAt(bound, line, symbol.lowest);
+  }
+
+  int64_t atHighEnd(const Line &line, const Symbol &symbol) {
+    int64_t bound = -kLargest;
+    if (symbol.kind == Kind::Excess)
+      bound = std::min(at(line, symbol.first), at(line, 0));
+    else if (symbol.kind == Kind::Quotient)
+      bound = at(line, symbol.first, std::max<int64_t>(symbol.second.lowest(), 1));
+    else if (!symbol.second.isFixed())
+      bound = at(line, symbol.second);
+    return orAt(bound, line, symbol.highest);
+  }
+
+  /// A few milliseconds. The formulas of real models take a small part of it.
+  int64_t budget = 1000;
+};
+
+/// The lower bound of `sign` times the terms of a size, which `cache` keeps.
+int64_t boundOfTerms(const Dim &size, int64_t sign, std::atomic<int64_t> &cache) {
+  if (cache == Polynomial::kNotFound)
+    cache = BoundSearch().lowerBound(Polynomial::withConstant(size, 0) * sign, kLargest);
+  return cache;
+}
+
+} // namespace
+
+int64_t Dim::lowest() const {
+  return isFixed() ? constant : add(constant, boundOfTerms(*this, 1, polynomial->lowest));
+}
+
+int64_t Dim::highest() const {
+  return isFixed() ? constant : add(constant, -boundOfTerms(*this, -1, polynomial->highest));
+}
+
+static Dim boundOf(const Symbol &symbol, Dims known) {
+  if (symbol.kind == Kind::Name)
+    return symbol.second.boundIn(known);
+  Dim first = symbol.first.boundIn(known);
+  return symbol.kind == Kind::Excess ? maximum(first, 0) : first / symbol.second.lowest();
+}
+
+Dim Dim::boundIn(Dims known) const {
+  auto isKnown = [&](const Dim &name) { return llvm::is_contained(known, name); };
+  for (const Term &term : termsOf(*this)) {
+    for (const SymbolRef &factor : term.factors) {
+      if (llvm::all_of(namesIn(toDim(factor)), isKnown))
+        continue;
+      auto [slope, rest] = factorOut(*this, *factor);
+      if (!always(slope >= 0) && !always(slope <= 0))
+        return highest();
+      Dim end = always(slope >= 0) ? boundOf(*factor, known) : factor->lowest;
+      return minimum((slope * end + rest).boundIn(known), highest());
+    }
+  }
+  return *this;
+}
+
+//===------------------------------------------------------------------------------------------===//
+// Conditions
+//===------------------------------------------------------------------------------------------===//
+
+Condition Condition::isNotNegative(Dim size) {
+  Condition condition = true;
+  condition.margin = std::move(size);
+  return condition;
+}
+
+Dim Condition::indicator() const { return minimum(maximum(margin + 1, 0), 1); }
+
+bool always(const Condition &condition) {
+  const Dim &slack = condition.slack();
+  return slack.isFixed() ? slack.value() >= 0 : BoundSearch().isNotNegative(slack);
+}
+
+Condition operator<=(const Dim &lhs, const Dim &rhs) {
+  if (lhs.isFixed() && rhs.isFixed())
+    return lhs.value() <= rhs.value();
+  return Condition::isNotNegative(rhs - lhs);
+}
+
+Condition operator<(const Dim &lhs, const Dim &rhs) { return !(rhs <= lhs); }
+Condition equal(const Dim &lhs, const Dim &rhs) { return (lhs <= rhs) & (rhs <= lhs); }
+
+Condition operator!(const Condition &condition) {
+  return Condition::isNotNegative(-1 - condition.slack());
+}
+
+Condition operator&(const Condition &lhs, const Condition &rhs) {
+  if (always(lhs) || never(rhs))
+    return rhs;
+  if (always(rhs) || never(lhs))
+    return lhs;
+  return Condition::isNotNegative(minimum(lhs.slack(), rhs.slack()));
+}
+
+Condition operator|(const Condition &lhs, const Condition &rhs) { return !((!lhs) & (!rhs)); }
+
+} // namespace ingot
