@@ -38,6 +38,9 @@ public:
   virtual std::optional<Array> findConstant(Tensor tensor) = 0;
   /// What evaluates the graph's shape arithmetic.
   virtual SizeFinder &sizeFinder() = 0;
+  /// Whether it may matter that the node's result has an axis of size one more or less. It does not
+  /// if only ops such as Relu lead from there to each Reshape or result.
+  virtual bool isRankObserved() = 0;
   /// A function of the graph's library, or null.
   virtual const proto::FunctionDef *findFunction(llvm::StringRef name) = 0;
 
