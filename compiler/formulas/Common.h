@@ -12,6 +12,10 @@ namespace ingot {
 /// Reports `message` unless `condition` holds. True if there has been no error at all, so that it
 /// is safe to index by what was checked.
 bool require(Builder &builder, bool condition, const llvm::Twine &message);
+/// The same for sizes. What only a call can tell is checked there.
+bool require(Builder &builder, const Condition &condition, const llvm::Twine &message);
+/// Whether two shapes have one rank and equal sizes.
+Condition haveSameSizes(Dims lhs, Dims rhs);
 
 inline Tensor square(Tensor x) { return x * x; }
 inline Tensor isNan(Tensor x) { return notEqual(x, x); }

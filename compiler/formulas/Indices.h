@@ -16,7 +16,7 @@ Tensor lineAt(Tensor x, int64_t axis, Tensor position);
 Tensor take(Tensor x, Ints indices, int64_t axis);
 /// `slices` holds `count` slices for each row, and `rows`, which broadcasts to `indices`, is the
 /// shape that the rows have. Each row takes the slices at its `indices` among its own.
-Tensor gatherByRow(Tensor slices, Dim count, Ints rows, Tensor indices);
+Tensor gatherByRow(Tensor slices, Dim count, Dims rows, Tensor indices);
 /// For each slice along the last axis of `x`, the elements at its own `indices`.
 Tensor takeAlongLast(Tensor x, Tensor indices);
 

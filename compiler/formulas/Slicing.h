@@ -11,15 +11,15 @@
 namespace ingot {
 
 /// The block of `sizes` at `starts`, which has a position for each axis. It must lie inside `x`.
-Tensor sliceFrom(Tensor x, llvm::ArrayRef<Position> starts, Ints sizes);
+Tensor sliceFrom(Tensor x, llvm::ArrayRef<Position> starts, Dims sizes);
 /// Consecutive parts along an axis.
-Tensors split(Tensor x, int64_t axis, Ints sizes);
+Tensors split(Tensor x, int64_t axis, Dims sizes);
 
 /// Padding `a b c` by two in front gives `c b a b c` with `Reflect`, and `b a a b c` with
 /// `Symmetric`.
 enum class MirrorMode : uint8_t { Reflect, Symmetric };
 /// The amounts, one for each axis, may not be negative or reach past one mirror image.
-Tensor mirrorPad(Tensor x, Ints low, Ints high, MirrorMode mode);
+Tensor mirrorPad(Tensor x, Dims low, Dims high, MirrorMode mode);
 
 /// Moves the elements on along an axis that is not empty. Those that leave at the end come back in.
 Tensor roll(Tensor x, int64_t axis, const Position &shift);

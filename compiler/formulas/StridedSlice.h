@@ -24,7 +24,7 @@ struct Subscript {
 class StridedSlice {
 public:
   /// Axes that the subscripts leave over are taken whole.
-  StridedSlice(Builder &builder, Ints shape, llvm::ArrayRef<Subscript> subscripts);
+  StridedSlice(Builder &builder, Dims shape, llvm::ArrayRef<Subscript> subscripts);
 
   Tensor read(Tensor x) const;
   /// `x` with the picked elements replaced.

@@ -18,11 +18,12 @@ bool hasChannelsFirst(Node &node);
 Tensor toChannelsLast(Node &node, Tensor x);
 Tensor fromChannelsLast(Node &node, Tensor x);
 /// The entries of a list with one for each axis in the node's `data_format`, with channels last.
-Shape toChannelsLast(Node &node, Ints values);
+IntVector toChannelsLast(Node &node, Ints values);
+Shape toChannelsLast(Node &node, Dims values);
 /// The spatial entries of such a list, whose others must be one.
-Shape spatialPart(Node &node, Ints values, int64_t rank, llvm::StringRef what);
+IntVector spatialPart(Node &node, Ints values, int64_t rank, llvm::StringRef what);
 /// A window over `[batch, space..., channels]`, with the node's `padding`.
-Window paddedWindow(Node &node, Ints input, Ints sizes, Ints strides, Ints dilations);
+Window paddedWindow(Node &node, Dims input, Ints sizes, Ints strides, Ints dilations);
 
 /// An input that is complex, or a real one with an imaginary part of zero.
 Complex complexInput(Node &node, int64_t index);

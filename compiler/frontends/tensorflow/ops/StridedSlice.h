@@ -11,7 +11,7 @@ namespace ingot {
 /// An element of a vector of integers.
 Position positionOf(Node &node, Tensor vector, int64_t index);
 /// Reads the masks, and the inputs 1 to 3: begin, end and strides.
-StridedSlice stridedSliceOf(Node &node, Ints shape);
+StridedSlice stridedSliceOf(Node &node, Dims shape);
 
 } // namespace ingot
 
