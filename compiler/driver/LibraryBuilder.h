@@ -18,8 +18,9 @@ struct Forms {
   /// Whether the batch size is given at run time.
   bool isBatched = false;
   /// Imports the form with that many rows, or reports to the context why it cannot. After the last,
-  /// the model is not needed any more.
-  std::function<mlir::OwningOpRef<mlir::ModuleOp>(mlir::MLIRContext &, int64_t rows, bool isLast)>
+  /// the model is not needed any more. The rows are a number, or else `Dim::unbounded`.
+  std::function<mlir::OwningOpRef<mlir::ModuleOp>(mlir::MLIRContext &, const Dim &rows,
+                                                  bool isLast)>
       import;
 };
 
@@ -37,7 +38,7 @@ private:
   struct Form;
 
   MessageHandler handlerForForm(bool hasRemarks);
-  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> lower(Form &form, int64_t rows, Phase last,
+  llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>> lower(Form &form, const Dim &rows, Phase last,
                                                           const Target *target, bool isLastImport);
   llvm::Expected<Interface> proveBatch();
   llvm::Error fitToBatch(mlir::ModuleOp module, const Interface &batched, int64_t rows) const;

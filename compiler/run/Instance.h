@@ -17,7 +17,8 @@ public:
   virtual ~Instance() = default;
 
   /// Calls one of `interface.functions` `times` times, at least once, and gives its last outputs.
-  /// The inputs are those that the function lists, in order.
+  /// The inputs are those that the function lists, in order, and their shapes give the call's
+  /// sizes. There is an array for each of its outputs, in the shape that it has at that call.
   virtual llvm::Expected<Arrays> call(const FunctionInfo &function, llvm::ArrayRef<Array> inputs,
                                       int64_t times = 1) = 0;
 
