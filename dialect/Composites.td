@@ -154,8 +154,13 @@ def GradientOp : IngotOp<"gradient", [Pure, Request]> {
 
 def JacobianOp : Function<"jacobian", [Request, NotEvaluable]> {
   let summary = "The derivative of each element of `of` by each of `wrt`, shaped `[of..., wrt...]`";
-  let arguments = (ins Tensor:$of, Tensor:$wrt);
-  let assemblyFormat = "$of `by` $wrt attr-dict `:` functional-type(operands, results)";
+  let description = [{
+    With `rows`, both have a batch as their first axis, and each row of `of` must depend only on the
+    same row of `wrt`. The result then has that axis once.
+  }];
+  let arguments = (ins Tensor:$of, Tensor:$wrt, UnitAttr:$rows);
+  let assemblyFormat =
+      "(`rows` $rows^)? $of `by` $wrt attr-dict `:` functional-type(operands, results)";
   let example = [{
     // %x = [1.0, 3.0] : tensor<2xf32>
     %squares = ingot.binary mul %x, %x : tensor<2xf32>

@@ -33,6 +33,9 @@ enum class Role : uint8_t {
   Gradient,
   Jacobian,
   Hessian,
+  /// Likewise, but of each row of a batch by the same row alone.
+  RowJacobian,
+  RowHessian,
   /// For `add-derivatives`: a tensor to take them by. All uses of the value count, so one that the
   /// model also knows under another name needs an `identity` of its own.
   Wrt,
@@ -43,8 +46,8 @@ enum class Role : uint8_t {
 };
 
 /// In the order of `Role`.
-constexpr std::array<llvm::StringLiteral, 6> kRoleNames = {"grad", "jacobian",   "hessian",
-                                                           "wrt",  "prediction", "objective"};
+constexpr std::array<llvm::StringLiteral, 8> kRoleNames = {
+    "grad", "jacobian", "hessian", "row_jacobian", "row_hessian", "wrt", "prediction", "objective"};
 
 constexpr llvm::StringRef nameOf(Role role) { return kRoleNames[static_cast<size_t>(role)]; }
 

@@ -23,11 +23,8 @@ constexpr llvm::StringLiteral kVariableAttr = "ingot.variable";
 /// On a result: it holds the shape of the result before it, which depends on data.
 constexpr llvm::StringLiteral kIsShapeAttr = "ingot.is_shape";
 
-/// Marks on ops, from a formula to the proof that the rows of a batch are independent.
-/// The two ends of a gather by row: the iota that numbers the rows, and the gather that uses those
-/// numbers only so that each row picks from its own slices.
-constexpr llvm::StringLiteral kByRowAttr = "ingot.by_row";
-/// Whether any row needs another round of a loop, where more rounds change nothing for the others.
+/// On a reduction, for the proof that the rows of a batch are independent: it gives whether any row
+/// needs another round of a loop, where more rounds change nothing for the others.
 constexpr llvm::StringLiteral kSettlesAttr = "ingot.settles";
 
 /// The hidden variable that an instance sets from the seed in its options.

@@ -466,7 +466,13 @@ RankedTensorType SurrogateOp::inferType() {
 
 RankedTensorType JacobianOp::inferType() {
   Shape shape(shapeOf(getOf()));
-  llvm::append_range(shape, shapeOf(getWrt()));
+  Dims by = shapeOf(getWrt());
+  if (getRows() && (shape.empty() || by.empty() || shape.front() != by.front())) {
+    mlir::emitError(getLoc()) << "has no derivatives row by row: " << toString(shape) << " and "
+                              << toString(by) << " do not start with the same batch";
+    return {};
+  }
+  llvm::append_range(shape, by.drop_front(getRows() ? 1 : 0));
   return shaped(*this, getWrt(), shape);
 }
 

@@ -179,7 +179,9 @@ Tensor onesLike(Tensor x) { return derive<OnesLikeOp>(x, x); }
 Tensor identity(Tensor x) { return derive<IdentityOp>(x, x); }
 Tensor stopGradient(Tensor x) { return derive<StopGradientOp>(x, x); }
 Tensor surrogate(Tensor value, Tensor proxy) { return derive<SurrogateOp>(value, value, proxy); }
-Tensor jacobian(Tensor of, Tensor wrt) { return derive<JacobianOp>(of, of, wrt); }
+Tensor jacobian(Tensor of, Tensor wrt, bool byRows) {
+  return derive<JacobianOp>(of, of, wrt, byRows);
+}
 
 Tensor refuseGradient(Tensor x, const Twine &why) { return refuseGradient(x, x, why); }
 

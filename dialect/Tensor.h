@@ -314,7 +314,7 @@ Tensor refuseGradient(Tensor x, llvm::ArrayRef<Tensor> inputs, const llvm::Twine
 Tensors customGradient(llvm::ArrayRef<Tensor> values, llvm::ArrayRef<Tensor> inputs,
                        llvm::function_ref<Tensors(llvm::ArrayRef<Tensor>)> rule);
 Tensors gradient(Tensor of, llvm::ArrayRef<Tensor> wrt);
-Tensor jacobian(Tensor of, Tensor wrt);
+Tensor jacobian(Tensor of, Tensor wrt, bool byRows = false);
 
 } // namespace ingot
 

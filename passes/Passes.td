@@ -26,12 +26,16 @@ def AddOptimizer : GraphPass<"add-optimizer"> {
 }
 
 def AddDerivatives : GraphPass<"add-derivatives"> {
-  let summary = "Add the results `grad:X`, `jacobian:X` and `hessian:X`";
+  let summary = "Add the results `grad:X`, `jacobian:X`, `hessian:X` and so on";
   let description = [{
-    Replaces the results in the roles `grad`, `jacobian` and `hessian` by their derivatives by each
-    result X in the role `wrt`. These are `gradient` and `jacobian` ops, which `differentiate`
-    expands.
+    Replaces the results in the roles `grad`, `jacobian`, `hessian`, `row_jacobian` and `row_hessian`
+    by their derivatives by each result X in the role `wrt`. These are `gradient` and `jacobian` ops,
+    which `differentiate` expands.
   }];
+}
+
+def AddShapes : GraphPass<"add-shapes"> {
+  let summary = "Follow each result whose shape depends on data by the result `NAME_shape`";
 }
 
 def Differentiate : GraphPass<"differentiate"> {
@@ -62,9 +66,10 @@ def Simplify : GraphPass<"simplify"> {
   let summary = "Rewrite the graph to a simpler one that keeps every NaN and infinity";
   let description = [{
     Merges views and equal ops, applies exact identities, moves broadcasts and transposes past
-    pointwise ops, moves padding and dilation into convolutions, and takes out of conditionals and
-    loops what need not be there. Afterwards only constants give empty tensors, only returns and
-    prints take them, and each view is in the block that uses it.
+    pointwise ops, moves padding and dilation into convolutions, turns arithmetic on shapes into
+    formulas, and takes out of conditionals and loops what need not be there. Afterwards a tensor
+    that is empty at all sizes is a constant or a view of one, only returns and prints take it, and
+    each view is in the block that uses it.
   }];
   let options = [
     Option<"exact", "exact", "bool", "false", "Keep cubes and fourth powers, which round once">];
