@@ -27,11 +27,11 @@ class Model {
 public:
   virtual ~Model() = default;
 
-  /// Gives a module with an `ingot.variable` for each piece of state, and the functions `run`, and
-  /// `init` and `step` if selected. Each takes the feeds that it needs, with the types that
-  /// `findFeedType` gives, and then variables. It returns its fetches, its requests for derivatives
-  /// or a loss (see dialect/EntryPoint.h), and then the variables that it sets. The module may
-  /// outlive the model.
+  /// Gives a module with an `ingot.variable` for each piece of state, the `runFunctions`, and
+  /// `init` and `step` if selected. Each takes the feeds that it needs and that are not constant,
+  /// with the types that `findFeedType` gives, and then variables. It returns its fetches, its
+  /// requests for derivatives or a loss (see dialect/EntryPoint.h), and then the variables that it
+  /// sets. The module may outlive the model.
   ///
   /// Null after reporting errors to the context. `types`, if given, gets those of the nodes that
   /// were imported, even if a later one fails.
@@ -71,7 +71,8 @@ public:
   std::map<std::string, Signature> signatures;
 };
 
-/// Resolves the selection and imports it. Null after reporting errors to the context.
+/// Resolves the selection, imports it, and marks its sizes and state. Null after reporting errors
+/// to the context.
 mlir::OwningOpRef<mlir::ModuleOp> importModel(mlir::MLIRContext &context, const Model &model,
                                               const Selection &selection,
                                               OutputTypes *types = nullptr);

@@ -27,9 +27,17 @@ struct FedTensor : NamedTensor {
   std::optional<DType> dtype;
   /// Whether the first size may differ from the one that an input declares.
   bool mayResizeBatch = false;
+  /// The value, if it is fixed at compile time. The feed is then no argument.
+  std::optional<Array> constant;
 
   /// What the user gave, or else what is declared.
   PartialType type() const;
+};
+
+/// A function that gives results.
+struct RunFunction {
+  std::string name;
+  std::vector<NamedTensor> fetches;
 };
 
 struct ResolvedSelection {
@@ -37,7 +45,12 @@ struct ResolvedSelection {
   /// The user named no feeds, so every input that turns out to be needed is one.
   bool feedsAreOpen = false;
   std::vector<NamedTensor> fetches, init, step, wrt;
-  std::optional<NamedTensor> gradientOf, jacobianOf, hessianOf;
+  std::optional<NamedTensor> gradientOf, jacobianOf, hessianOf, rowJacobianOf, rowHessianOf;
+  /// If several signatures are selected: a function for each. They divide `fetches` among them, and
+  /// have no derivatives.
+  std::vector<RunFunction> signatures;
+  /// By the names in `feeds` and `fetches`. A frontend imports those like any others.
+  std::vector<StatePair> states;
   /// For training: the loss or what it compares with the labels.
   std::optional<NamedTensor> loss;
   /// These are as in the selection.
@@ -45,9 +58,14 @@ struct ResolvedSelection {
   bool ignoresCustomGradients = false;
   std::vector<Feed> variables;
   int64_t maxIterations = 0;
+  Shape sizes;
+  int64_t maxSize = 0;
 
-  /// The fetches, and the tensors that derivatives are taken of and by.
-  std::vector<NamedTensor> runTensors() const;
+  /// `signatures`, or else the one function `run`.
+  std::vector<RunFunction> runFunctions() const;
+  /// The fetches, and the tensors that derivatives are taken of and by, in the order above.
+  std::vector<NamedTensor> runTensors() const { return runTensors({"", fetches}); }
+  std::vector<NamedTensor> runTensors(const RunFunction &function) const;
   llvm::ArrayRef<NamedTensor> stepTensors() const {
     return loss ? *loss : llvm::ArrayRef<NamedTensor>();
   }
