@@ -19,7 +19,7 @@ Tensor powerSpectrogram(Tensor x, int64_t frameLength, int64_t stride);
 struct MfccOptions {
   /// In hertz, the ends of the triangular bands, which are evenly spaced on the mel scale.
   double lowest = 0, highest = 0;
-  Dim bands = 0, coefficients = 0;
+  int64_t bands = 0, coefficients = 0;
 };
 
 /// From a float32 power spectrogram to `[channels, frames, coefficients]`: the cosine transform

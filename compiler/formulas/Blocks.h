@@ -13,7 +13,7 @@
 namespace ingot {
 
 /// Repeats `x` as a whole, `multiples[i]` times along each axis `i`.
-Tensor tile(Tensor x, Ints multiples);
+Tensor tile(Tensor x, Dims multiples);
 
 /// For images. The channels are in the order `[block row, block column, depth]` (DCR).
 Tensor spaceToDepth(Tensor x, int64_t block);
@@ -22,7 +22,7 @@ Tensor depthToSpace(Tensor x, int64_t block);
 
 /// Each list has an entry for each of the first axes after the batch.
 struct SpatialBlocks {
-  Shape sizes;
+  IntVector sizes;
   /// What `spaceToBatch` pads with zeros first, and `batchToSpace` crops last.
   Shape low, high;
 };

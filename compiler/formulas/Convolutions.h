@@ -9,7 +9,7 @@ namespace ingot {
 
 /// A depthwise filter is `[height, width, channels, multiplier]`. `conv` takes the same elements as
 /// a grouped filter, with a group for each channel; this gives its shape.
-Shape depthwiseAsGrouped(Builder &builder, Ints input, Ints filter);
+Shape depthwiseAsGrouped(Builder &builder, Dims input, Dims filter);
 
 /// The elements of each window in a row (im2col): `[batch, positions..., taps * channels]`.
 Tensor extractPatches(Tensor x, const Window &window);

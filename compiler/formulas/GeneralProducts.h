@@ -8,7 +8,7 @@
 namespace ingot {
 
 struct DotAxes {
-  Shape batch, contracted;
+  IntVector batch, contracted;
 };
 
 /// The result has the batch axes, then the other axes of `lhs`, then those of `rhs`.
@@ -16,13 +16,13 @@ Tensor dotGeneral(Tensor lhs, const DotAxes &lhsAxes, Tensor rhs, const DotAxes 
 
 struct GeneralConvolution {
   /// Where the axes `[batch, space..., channels]` are.
-  Shape inputAxes, outputAxes;
+  IntVector inputAxes, outputAxes;
   /// Where the axes `[taps..., in, out]` are.
-  Shape filterAxes;
+  IntVector filterAxes;
   /// Its sizes are not read, and its padding may be negative.
   Window window;
   /// How far apart the input's elements are put, with zeros between them.
-  Shape inputDilations;
+  IntVector inputDilations;
   /// Each group of output channels has its own part of the input's channels, or of its batch.
   int64_t featureGroups = 1, batchGroups = 1;
 };

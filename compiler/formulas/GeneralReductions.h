@@ -1,7 +1,6 @@
 // Reductions and sorts by any function, as XLA and StableHLO define them.
 //
-// A reduction by a function that is no plain combiner is a tree, and a sort is a network. Both are
-// laid out at compile time, so the length of their axis must be a plain number.
+// A reduction by a function that is no plain combiner is a tree, and a sort is a network.
 
 #ifndef INGOT_COMPILER_FORMULAS_GENERALREDUCTIONS_H
 #define INGOT_COMPILER_FORMULAS_GENERALREDUCTIONS_H

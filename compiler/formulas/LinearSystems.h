@@ -18,7 +18,7 @@ Tensor mirrored(Tensor a, Triangle triangle);
 /// Of square matrices, as a row: `[batch..., 1, n]`.
 Tensor diagonalRow(Tensor a);
 /// Ones on the diagonal, in `[batch..., rows, columns]`.
-Tensor identityMatrices(Builder &builder, DType dtype, Ints batch, Dim rows, Dim columns);
+Tensor identityMatrices(Builder &builder, DType dtype, Dims batch, Dim rows, Dim columns);
 
 /// Solves `a x = b` by substitution, and reads only one triangle of `a`.
 Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle);

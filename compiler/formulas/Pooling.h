@@ -11,7 +11,7 @@ namespace ingot {
 /// Padding does not count: at a corner, a padded 3 by 3 window averages four pixels.
 Tensor averagePool(Tensor x, const Window &window);
 /// The gradient by an input of `shape`.
-Tensor averagePoolGradient(Tensor seed, const Window &window, Ints shape);
+Tensor averagePoolGradient(Tensor seed, const Window &window, Dims shape);
 
 /// The maximum of each `size` neighbouring channels, as in maxout. They must divide evenly.
 Tensor maxPoolChannels(Tensor x, Dim size);

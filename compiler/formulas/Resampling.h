@@ -32,7 +32,7 @@ struct ResamplingOptions {
 };
 
 /// To the height and the width in `size`, in float32.
-Tensor scaleAndTranslate(Tensor x, Ints size, const ResamplingOptions &options);
+Tensor scaleAndTranslate(Tensor x, Dims size, const ResamplingOptions &options);
 
 } // namespace ingot
 

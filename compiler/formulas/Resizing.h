@@ -38,11 +38,11 @@ struct ResizeOptions {
 };
 
 /// To the height and the width in `size`. Any method but `Nearest` needs floats.
-Tensor resize(Tensor x, Ints size, const ResizeOptions &options);
+Tensor resize(Tensor x, Dims size, const ResizeOptions &options);
 
 /// Fails unless `x` is such images, and neither they nor `size` are empty or too large. True if
 /// there has been no error at all.
-bool canResize(Tensor x, Ints size);
+bool canResize(Tensor x, Dims size);
 
 } // namespace ingot
 

@@ -15,7 +15,7 @@ Window unpaddedWindow(Builder &builder, Ints sizes, Ints strides, Ints dilations
 
 /// Pads spatial axes of the sizes `space` just enough for `ceil(size / stride)` positions. Of an
 /// odd amount, the larger half goes to the end.
-Window withSamePadding(Window window, Ints space);
+Window withSamePadding(Window window, Dims space);
 
 } // namespace ingot
 

@@ -20,7 +20,7 @@ struct CropOptions {
 /// Gives `[boxes, size..., channels]` in float32. A row of `boxes` is `[y1, x1, y2, x2]`, where 0
 /// is the first pixel and 1 the last, and holds the first and the last sample. `owners` has the
 /// index of each box's image, which is checked at run time.
-Tensor cropAndResize(Tensor images, Tensor boxes, Tensor owners, Ints size,
+Tensor cropAndResize(Tensor images, Tensor boxes, Tensor owners, Dims size,
                      const CropOptions &options);
 
 /// What lies beyond the edges of the pixels `a b c d`.
@@ -45,7 +45,7 @@ struct WarpOptions {
 /// Gives `[batch, size..., channels]`. `transforms` has a row for each image, or one for all, with
 /// eight entries of a 3 by 3 matrix whose ninth is one. It maps `[x, y, 1]` of the result to the
 /// image.
-Tensor transformProjectively(Tensor images, Tensor transforms, Ints size,
+Tensor transformProjectively(Tensor images, Tensor transforms, Dims size,
                              const WarpOptions &options);
 
 } // namespace ingot
