@@ -1,6 +1,6 @@
 #include "dialect/Training.h"
 
-#include "dialect/Types.h"
+#include "dialect/Ops.h"
 
 #include "mlir/IR/Builders.h"
 
