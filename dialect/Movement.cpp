@@ -100,6 +100,12 @@ Tensor squeeze(Tensor x, Ints axes) {
 
 static bool mayBeOne(const Dim &size) { return possibly(equal(size, 1)); }
 
+/// Of two sizes that are equal unless one of them is 1, the other.
+static Dim eitherUnlessOne(const Dim &lhs, const Dim &rhs) {
+  Dim larger = maximum(lhs, rhs);
+  return always(lhs > 0) && always(rhs > 0) ? larger : minimum(larger, lhs * rhs);
+}
+
 std::optional<Shape> broadcastShapes(Dims lhs, Dims rhs) {
   if (lhs.size() < rhs.size())
     std::swap(lhs, rhs);
@@ -108,7 +114,7 @@ std::optional<Shape> broadcastShapes(Dims lhs, Dims rhs) {
     if (size == 1 || size == other || other == 1)
       size = size == 1 ? other : size;
     else if (mayBeOne(size))
-      size = mayBeOne(other) ? maximum(size, other) : other;
+      size = mayBeOne(other) ? eitherUnlessOne(size, other) : other;
     else if (!mayBeOne(other) && !mayAgree(size, other))
       return std::nullopt;
     else if (!mayBeOne(other))
