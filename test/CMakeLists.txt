@@ -21,6 +21,7 @@ ingot_program(ingot-unit-tests USES IngotView GTest::gtest_main SOURCES
   compiler/frontends/FrontendTest.cpp
   compiler/frontends/tensorflow/formats/FormatsTest.cpp
   compiler/SessionTest.cpp
+  dialect/DimTest.cpp
   dialect/EvaluatorTest.cpp
   dialect/ExamplesTest.cpp
   dialect/TypesTest.cpp

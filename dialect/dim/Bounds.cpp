@@ -31,6 +31,17 @@ int64_t intervalBound(const Dim &size) {
 
 int64_t leastSample(const Dim &size) { return std::min(sampleOf(size, 0), sampleOf(size, 1)); }
 
+/// One of the deepest symbols. A maximum that is subtracted goes first, since nothing is lost by
+/// trying each of its arms.
+const Symbol &nextSymbolOf(const Dim &size) {
+  const Symbol &first = *termsOf(size).front().factors.front();
+  for (const Term &term : termsOf(size))
+    if (const Symbol &symbol = *term.factors.front();
+        symbol.depth == first.depth && symbol.kind == Kind::Excess && term.coefficient < 0)
+      return symbol;
+  return first;
+}
+
 class BoundSearch {
 public:
   /// No value of `size` is less than the result. The search stops once it has reached `goal`.
@@ -41,7 +52,7 @@ public:
       return bound;
 
     // The size is linear in one factor of each term, so it is least at an end of that factor.
-    const Symbol &symbol = *termsOf(size).front().factors.front();
+    const Symbol &symbol = nextSymbolOf(size);
     auto [slope, rest] = factorOut(size, symbol);
     Line line{slope, rest, goal};
     bool rises = isNotNegative(slope), falls = !rises && isNotNegative(-slope);
@@ -67,6 +78,24 @@ private:
     return bound <= -kLargest ? bound : llvm::divideCeilSigned(bound, denominator);
   }
 
+  /// The same for a positive formula as the denominator, which helps only if it cancels.
+  int64_t atQuotient(const Line &line, const Dim &numerator, const Dim &denominator) {
+    if (denominator.isFixed())
+      return at(line, numerator, denominator.value());
+    auto [slope, left] = splitMultiple(line.slope, denominator);
+    return left == 0 ? at({slope, line.rest, line.goal}, numerator) : -kLargest;
+  }
+
+  /// `max(x, 0)` is at least any fraction of `x`. This takes the one that cancels `x` in the rest,
+  /// which shows that `2 * max(x, 0) - x` is not negative.
+  int64_t betweenArms(const Line &line, const Dim &x) {
+    int64_t scale = std::abs(termsOf(x).front().coefficient);
+    Dim share = splitMultiple(line.rest * -scale, x).first, spare = line.slope * scale - share;
+    if (share == 0 || spare == 0 || !isNotNegative(share) || !isNotNegative(spare))
+      return -kLargest;
+    return at({share, line.rest, line.goal}, x, scale);
+  }
+
   /// Falls back on a number, where a formula has not reached the goal.
   int64_t orAt(int64_t bound, const Line &line, int64_t number) {
     return bound >= line.goal ? bound : std::max(bound, at(line, number));
@@ -76,15 +105,20 @@ private:
     int64_t bound = -kLargest;
     if (symbol.kind == Kind::Excess)
       bound = at(line, symbol.first);
-    else if (symbol.kind == Kind::Quotient && symbol.second.isFixed())
-      bound = at(line, symbol.first - symbol.second + 1, symbol.second.value());
-    return orAt(bound, line, symbol.lowest);
+    else if (symbol.kind == Kind::Quotient)
+      bound = atQuotient(line, symbol.first - symbol.second + 1, symbol.second);
+    bound = orAt(bound, line, symbol.lowest);
+    if (symbol.kind == Kind::Excess && bound < line.goal)
+      bound = std::max(bound, betweenArms(line, symbol.first));
+    return bound;
   }
 
   int64_t atHighEnd(const Line &line, const Symbol &symbol) {
     int64_t bound = -kLargest;
     if (symbol.kind == Kind::Excess)
       bound = std::min(at(line, symbol.first), at(line, 0));
+    else if (symbol.kind == Kind::Quotient && divides(symbol.second, line.slope))
+      bound = atQuotient(line, symbol.first, symbol.second);
     else if (symbol.kind == Kind::Quotient)
       bound = at(line, symbol.first, std::max<int64_t>(symbol.second.lowest(), 1));
     else if (!symbol.second.isFixed())

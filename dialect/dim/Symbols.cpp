@@ -101,12 +101,19 @@ static Dim divideRest(const Dim &rest, int64_t divisor) {
     return rest / factor / (divisor / factor);
   if (const Symbol *inner = soleSymbolOf(rest); inner && inner->kind == Kind::Excess)
     return excessOf((inner->first + constantOf(rest)) / divisor);
-  // Halving twice is quartering.
   for (const Term &term : termsOf(rest)) {
     const SymbolRef &inner = term.factors.front();
-    if (term.coefficient == 1 && term.factors.size() == 1 && inner->kind == Kind::Quotient &&
-        inner->second.isFixed() && multiply(inner->second.value(), divisor) < kUnbounded)
+    if (term.coefficient != 1 || term.factors.size() != 1)
+      continue;
+    // Halving twice is quartering.
+    if (inner->kind == Kind::Quotient && inner->second.isFixed() &&
+        multiply(inner->second.value(), divisor) < kUnbounded)
       return (inner->first + inner->second * (rest - toDim(inner))) / (inner->second * divisor);
+    // SAME padding is clamped at zero only where the stride would skip those elements anyway.
+    if (inner->kind == Kind::Excess)
+      if (Dim whole = rest - toDim(inner) + inner->first;
+          divides(divisor, whole) && always(inner->first > -divisor))
+        return whole / divisor;
   }
   return makeSymbol(Kind::Quotient, rest, divisor);
 }
@@ -132,10 +139,11 @@ Dim operator/(const Dim &dividend, const Dim &divisor) {
   Dim positive = maximum(divisor, 1);
   if (positive.isFixed())
     return dividend / positive;
-  if (always(dividend >= 0) && always(dividend < positive))
-    return 0;
-  Dim shift = std::max<int64_t>(-dividend.lowest(), 0);
-  return makeSymbol(Kind::Quotient, dividend + shift * positive, positive) - shift;
+  Dim shift = always(dividend >= 0) ? 0 : std::max<int64_t>(-dividend.lowest(), 0);
+  Dim shifted = maximum(dividend + shift * positive, 0);
+  if (auto [whole, rest] = splitMultiple(shifted, positive); rest == 0)
+    return whole - shift;
+  return (always(shifted < positive) ? 0 : makeSymbol(Kind::Quotient, shifted, positive)) - shift;
 }
 
 Dim operator%(const Dim &dividend, const Dim &divisor) {
@@ -143,7 +151,7 @@ Dim operator%(const Dim &dividend, const Dim &divisor) {
 }
 
 Dim ceilDiv(const Dim &dividend, const Dim &divisor) {
-  if (dividend.isFixed() && divisor.isFixed())
+  if (divisor.isFixed() && (dividend.isFixed() || divisor.value() < 0))
     return -(-dividend / divisor);
   if (auto [whole, rest] = splitMultiple(dividend, divisor); rest == 0)
     return whole;

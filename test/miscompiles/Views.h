@@ -4,7 +4,7 @@
 #define INGOT_TEST_MISCOMPILES_VIEWS_H
 
 #include "dialect/Tensor.h"
-#include "test/miscompiles/Dice.h"
+#include "test/support/Dice.h"
 
 namespace ingot {
 

@@ -1,7 +1,7 @@
-// The random choices that a graph is made from.
+// The random choices that a test's graphs and formulas are made from.
 
-#ifndef INGOT_TEST_MISCOMPILES_DICE_H
-#define INGOT_TEST_MISCOMPILES_DICE_H
+#ifndef INGOT_TEST_SUPPORT_DICE_H
+#define INGOT_TEST_SUPPORT_DICE_H
 
 #include "dialect/Array.h"
 
@@ -22,15 +22,9 @@ public:
   T oneOf(std::initializer_list<T> choices) {
     return choices.begin()[random() % choices.size()];
   }
-
-  /// `count` sizes whose product is `size`.
-  Shape factorsOf(int64_t size, int64_t count) {
-    Shape factors(count, 1);
-    for (int64_t prime = 2; prime * prime <= size; ++prime)
-      for (; size % prime == 0; size /= prime)
-        factors[between(0, count - 1)] *= prime;
-    factors[between(0, count - 1)] *= size;
-    return factors;
+  template <typename Range>
+  auto anyOf(const Range &choices) {
+    return choices[random() % choices.size()];
   }
 
   std::mt19937_64 random;
