@@ -1,13 +1,14 @@
 #include "compiler/formulas/Arithmetic.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Conditions.h"
 #include "dialect/Derivatives.h"
 
 namespace ingot {
 
 Tensor checkedDivisor(Tensor x, Tensor y) {
-  if (isInteger(y.dtype()) && x.size() > 0)
-    y.builder().check(notEqual(y, 0), "has an integer division by zero");
+  if (isInteger(y.dtype()))
+    checkIf(x.size() > 0, notEqual(y, 0), "has an integer division by zero");
   return y;
 }
 

@@ -18,14 +18,14 @@ Tensor powerSpectrogram(Tensor x, int64_t frameLength, int64_t stride) {
 /// The magnitudes under each band's triangle.
 static Tensor melEnergies(Tensor power, Tensor rate, const MfccOptions &options) {
   Builder &builder = power.builder();
-  Dim bands = options.bands;
+  int64_t bands = options.bands;
   auto toMel = [](Tensor hertz) { return 1127 * unary(Unary::Log1p, hertz / 700); };
   Tensor lower = rate.scalar(options.lowest), upper = rate.scalar(options.highest);
   Tensor bin = builder.iota(DType::F32, power.dim(2), 0);
-  Tensor binWidth = 0.5 * rate / static_cast<double>(power.dim(2) - 1);
+  Tensor binWidth = 0.5 * rate / (power.dim(2) - 1);
   Tensor spacing = (toMel(upper) - toMel(lower)) / (static_cast<double>(bands) + 1);
   Tensor distance = (toMel(expandDims(bin, 1) * binWidth) - toMel(lower)) / spacing -
-                    (builder.iota(DType::F32, bands, 0) + 1);
+                    (builder.iota(DType::F32, {bands}, 0) + 1);
   // Frequencies beyond the limits are not read, so a NaN among them does no harm.
   Tensor isRead = (bin >= floor(1.5 + lower / binWidth)) & (bin <= upper / binWidth);
   return matmul(select(isRead, sqrt(select(isRead, power, 1)), 0), maximum(1 - abs(distance), 0));
@@ -37,7 +37,7 @@ Tensor mfcc(Tensor power, Tensor sampleRate, const MfccOptions &options) {
   Tensor rate = cast(sampleRate, DType::F32);
   Tensor energies = log(maximum(melEnergies(power, rate, options), kLeastEnergy));
   Tensor band = builder.iota(DType::F32, {options.bands, 1}, 0) + 0.5;
-  Tensor order = builder.iota(DType::F32, options.coefficients, 0);
+  Tensor order = builder.iota(DType::F32, {options.coefficients}, 0);
   auto count = static_cast<double>(options.bands);
   // Whole turns are removed exactly, before they can cost digits.
   Tensor cosines = cos(band * order % (2 * count) * (pi / count));

@@ -4,11 +4,11 @@
 
 namespace ingot {
 
-Tensor tile(Tensor x, Ints multiples) {
+Tensor tile(Tensor x, Dims multiples) {
   for (int64_t axis = x.rank() - 1; axis >= 0 && !x.builder().failed(); --axis) {
     if (multiples[axis] == 1)
       continue;
-    Ints before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
+    Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
     Tensor copies =
         broadcast(expandDims(x, axis), joined({before, multiples[axis], x.dim(axis), after}));
     x = reshape(copies, joined({before, copies.dim(axis) * x.dim(axis), after}));
@@ -35,22 +35,22 @@ static bool fitsBlocks(Tensor x, const SpatialBlocks &blocks) {
 }
 
 /// The margins of the spatial axes, with zeros for the other axes of `x`.
-static Shape alongEachAxis(Ints margins, Tensor x) {
-  Shape all = joined({Dim{0}, margins});
+static Shape alongEachAxis(Dims margins, Tensor x) {
+  Shape all = joined({0, margins});
   all.resize(x.rank(), 0);
   return all;
 }
 
 /// From `[batch, outer0, block0, outer1, block1, ..., rest]` to `[blocks..., batch, outer...,
 /// rest]`.
-static Shape blocksFirst(const SpatialBlocks &blocks) {
+static IntVector blocksFirst(const SpatialBlocks &blocks) {
   int64_t count = std::ssize(blocks.sizes);
-  Shape inner, outer = {0};
+  IntVector inner, outer = {0};
   for (int64_t axis : llvm::seq(count)) {
     inner.push_back(2 * axis + 2);
     outer.push_back(2 * axis + 1);
   }
-  return joined({inner, outer, 2 * count + 1});
+  return joinedAxes({inner, outer, 2 * count + 1});
 }
 
 Tensor spaceToBatch(Tensor x, const SpatialBlocks &blocks) {
@@ -59,7 +59,7 @@ Tensor spaceToBatch(Tensor x, const SpatialBlocks &blocks) {
   x = pad(x, 0, alongEachAxis(blocks.low, x), alongEachAxis(blocks.high, x));
   if (x.builder().failed())
     return x;
-  Ints rest = x.shape().drop_front(blocks.sizes.size() + 1);
+  Dims rest = x.shape().drop_front(blocks.sizes.size() + 1);
   Shape split = {x.dim(0)}, result = {x.dim(0) * product(blocks.sizes)};
   for (auto [size, block] : llvm::zip(x.shape().drop_front(), blocks.sizes)) {
     split.append({size / block, block});
@@ -74,14 +74,14 @@ Tensor batchToSpace(Tensor x, const SpatialBlocks &blocks) {
     return x;
 
   size_t count = blocks.sizes.size();
-  Ints outer = x.shape().slice(1, count), rest = x.shape().drop_front(count + 1);
+  Dims outer = x.shape().slice(1, count), rest = x.shape().drop_front(count + 1);
   Shape result = {x.dim(0) / product(blocks.sizes)};
   x = reshape(x, joined({blocks.sizes, result, outer, product(rest)}));
 
   for (auto [size, block] : llvm::zip(outer, blocks.sizes))
-    result.push_back(product({size, block}));
+    result.push_back(size * block);
   x = reshape(untranspose(x, blocksFirst(blocks)), joined({result, rest}));
-  auto negated = [&](Ints amounts) {
+  auto negated = [&](Dims amounts) {
     return llvm::map_to_vector(alongEachAxis(amounts, x), std::negate<>());
   };
   return pad(x, 0, negated(blocks.low), negated(blocks.high));

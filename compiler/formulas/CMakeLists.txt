@@ -7,6 +7,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Colours.cpp
   Common.cpp
   Complex.cpp
+  Conditions.cpp
   Conversions.cpp
   Convolutions.cpp
   CrossEntropy.cpp

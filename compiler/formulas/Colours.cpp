@@ -7,8 +7,7 @@ namespace ingot {
 using Channels = std::array<Tensor, 3>;
 
 static Channels channelsOf(Tensor x) {
-  if (x.dim(-1) != 3)
-    x.builder().fail("needs three channels, not " + toString(x.shape()));
+  require(x.builder(), equal(x.dim(-1), 3), "needs three channels, not " + toString(x.shape()));
   return {sliceAxis(x, -1, 0, 1), sliceAxis(x, -1, 1, 1), sliceAxis(x, -1, 2, 1)};
 }
 

@@ -16,7 +16,7 @@ Tensor reinterpret(Tensor x, DType dtype) {
   int64_t pieces = std::max(from, to) / std::min(from, to);
   DType wide = unsignedLike(from > to ? x.dtype() : dtype);
   Tensor bits = cast(bitcast(x, unsignedLike(x.dtype())), wide);
-  Tensor shifts = x.builder().iota(wide, pieces, 0) * (8.0 * std::min(from, to));
+  Tensor shifts = x.builder().iota(wide, {pieces}, 0) * (8.0 * std::min(from, to));
   if (from > to)
     return bitcast(cast(expandDims(bits, -1) >> shifts, unsignedLike(dtype)), dtype);
   return bitcast(reduceAway(Binary::Or, bits << alongAxis(shifts, x, -1), -1), dtype);

@@ -4,11 +4,11 @@
 
 namespace ingot {
 
-Shape depthwiseAsGrouped(Builder &builder, Ints input, Ints filter) {
-  if (filter.size() != 4 || input.size() != 4 || filter[2] != input[3])
-    builder.fail("cannot convolve each channel of " + toString(input) + " with a filter of " +
-                 toString(filter));
-  if (builder.failed())
+Shape depthwiseAsGrouped(Builder &builder, Dims input, Dims filter) {
+  bool hasRanks = filter.size() == 4 && input.size() == 4;
+  if (!require(builder, hasRanks ? equal(filter[2], input[3]) : false,
+               "cannot convolve each channel of " + toString(input) + " with a filter of " +
+                   toString(filter)))
     return {};
   return {filter[0], filter[1], 1, filter[2] * filter[3]};
 }

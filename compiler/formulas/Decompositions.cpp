@@ -53,8 +53,8 @@ static Tensor scaleOf(Tensor a) {
 static Tensor permuteRows(Tensor x, Tensor order) {
   if (x.size() == 0 || x.builder().failed())
     return x;
-  return gatherByRow(reshape(x, {-1, x.dim(-1)}), x.dim(-2), joined({x.shape().drop_back(2), 1}),
-                     order);
+  Tensor rows = reshape(x, {product(x.shape().drop_back()), x.dim(-1)});
+  return gatherByRow(rows, x.dim(-2), joined({x.shape().drop_back(2), 1}), order);
 }
 
 //===------------------------------------------------------------------------------------------===//
@@ -63,7 +63,7 @@ static Tensor permuteRows(Tensor x, Tensor order) {
 
 /// By Householder's reflections `1 - weight v v^T`, each of which clears a column.
 static Qr householder(Tensor a, Basis basis) {
-  Dim rows = a.dim(-2), count = std::min(rows, a.dim(-1));
+  Dim rows = a.dim(-2), count = minimum(rows, a.dim(-1));
   Dim width = basis == Basis::Full ? rows : count;
   auto reflect = [](Tensor x, Tensor v, Tensor weighted) { return x - weighted * sum(v * x, -2); };
   Tensor row = positionsAlong(a, -2, DType::I32), none = firstColumns(a, count).filled(0);
@@ -83,14 +83,14 @@ static Qr householder(Tensor a, Basis basis) {
 
   Tensor q = identityMatrices(a.builder(), a.dtype(), a.shape().drop_back(2), rows, width);
   q = repeat(count, {q}, [&](Tensor round, ArrayRef<Tensor> product) -> Tensors {
-    Tensor k = static_cast<double>(count - 1) - round;
+    Tensor k = count - 1 - round;
     return {reflect(product[0], lineAt(state[1], -1, k), lineAt(state[2], -1, k))};
   })[0];
   return {q, triangleOf(sliceAxis(state[0], -2, 0, width), Triangle::Upper)};
 }
 
 Qr qr(Tensor a, Basis basis) {
-  Dim rank = std::min(a.dim(-2), a.dim(-1));
+  Dim rank = minimum(a.dim(-2), a.dim(-1));
   auto tangents = [&](ArrayRef<Tensor> at, Tensor da) -> Tensors {
     Tensor q = firstColumns(at[0], rank), r = sliceAxis(at[1], -2, 0, rank);
     Tensor drift = transposed(solveTriangular(transposed(firstColumns(r, rank)),
@@ -126,7 +126,8 @@ static Svd jacobiSvd(Tensor tall, Basis basis) {
 }
 
 Svd svd(Tensor a, Basis basis) {
-  if (a.dim(-2) < a.dim(-1)) {
+  Dim rows = a.dim(-2), columns = a.dim(-1);
+  if (!always(rows >= columns) && always(rows <= columns)) {
     auto [values, u, v] = svd(transposed(a), basis);
     return {values, v, u};
   }
@@ -138,6 +139,8 @@ Svd svd(Tensor a, Basis basis) {
     return {squeeze(diagonalRow(p), -2), basisTangent(u, turn(p * s), image * safeReciprocal(s)),
             matmul(v, turn(transposed(p) * s))};
   };
+  a.builder().fixed(always(rows >= columns) ? Shape{columns} : Shape{rows, columns},
+                    "the shorter side of its matrices");
   if (a.builder().failed())
     return {a, a, a};
   auto [values, u, v] = jacobiSvd(stopGradient(a), basis);
@@ -152,6 +155,7 @@ Eigensystem eigh(Tensor symmetric) {
             matmul(v, safeReciprocal(values - transposed(values)) * p)};
   };
   Tensor a = stopGradient(symmetric), scale = scaleOf(a);
+  a.builder().fixed(a.dim(-1), "the size of its matrices");
   if (a.builder().failed())
     return {a, a};
   auto [diagonal, rotation] = diagonalize(a / scale);
@@ -163,7 +167,7 @@ Eigensystem eigh(Tensor symmetric) {
 
 Tensor solveLeastSquares(Tensor a, Tensor b) {
   auto [values, u, v] = svd(a, Basis::Thin);
-  double tolerance = epsilonOf(a.dtype()) * static_cast<double>(std::max(a.dim(-2), a.dim(-1)));
+  Tensor tolerance = epsilonOf(a.dtype()) * a.scalar(maximum(a.dim(-2), a.dim(-1)));
   Tensor isNoise = values <= tolerance * reduce(Binary::Max, values, -1);
   Tensor inverses = select(isNoise, 0, 1 / select(isNoise, 1, values));
   return matmul(v, expandDims(inverses, -1) * matmul(transposed(u), b));

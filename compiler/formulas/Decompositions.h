@@ -19,13 +19,15 @@ struct Qr {
 };
 Qr qr(Tensor a, Basis basis);
 
-/// `a = u diag(values) v^T`, with the largest value first.
+/// `a = u diag(values) v^T`, with the largest value first. The shorter side of `a` must be a plain
+/// number.
 struct Svd {
   Tensor values, u, v;
 };
 Svd svd(Tensor a, Basis basis);
 
-/// `a = vectors diag(values) vectors^T`, with the least value first.
+/// `a = vectors diag(values) vectors^T`, with the least value first. The size of `a` must be a
+/// plain number.
 struct Eigensystem {
   Tensor values, vectors;
 };

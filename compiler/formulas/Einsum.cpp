@@ -1,6 +1,7 @@
 #include "compiler/formulas/Einsum.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/LinearSystems.h"
 
 using llvm::StringRef;
 
@@ -11,11 +12,11 @@ namespace {
 /// position in that.
 struct Term {
   Tensor value;
-  Shape labels;
+  IntVector labels;
 
   bool has(int64_t label) const { return llvm::is_contained(labels, label); }
   int64_t axisOf(int64_t label) const { return llvm::find(labels, label) - labels.begin(); }
-  Shape axesOf(Ints some) const {
+  IntVector axesOf(Ints some) const {
     return llvm::map_to_vector<6>(some, [&](int64_t label) { return axisOf(label); });
   }
   Shape sizesOf(Ints some) const {
@@ -25,26 +26,24 @@ struct Term {
 };
 } // namespace
 
-static Shape parseLabels(StringRef text, int64_t ellipsisRank) {
+static IntVector parseLabels(StringRef text, int64_t ellipsisRank) {
   auto [before, after] = text.split("...");
-  Shape ellipsis = axesBetween(text.contains("...") ? -ellipsisRank : 0, 0);
-  return joined({Shape(before.bytes()), ellipsis, Shape(after.bytes())});
+  IntVector ellipsis = axesBetween(text.contains("...") ? -ellipsisRank : 0, 0);
+  return joinedAxes({IntVector(before.bytes()), ellipsis, IntVector(after.bytes())});
 }
 
 /// Takes the diagonal of the axes that share a label.
 static Term mergeRepeats(Term term) {
   for (int64_t axis = std::ssize(term.labels) - 1; axis > 0; --axis) {
     int64_t first = term.axisOf(term.labels[axis]);
-    Dim size = term.value.dim(axis);
     if (first == axis)
       continue;
-    if (term.value.dim(first) != size)
-      term.value.builder().fail("gives one label to axes of different sizes");
+    Dim size = term.value.dim(axis);
     Tensor x = moveAxis(moveAxis(term.value, axis, -1), first, -1);
-    if (x.builder().failed())
+    if (!require(x.builder(), equal(x.dim(-1), size), "gives one label to axes of different sizes"))
       break;
-    x = reshape(x, joined({x.shape().drop_back(2), size * size}));
-    term.value = moveAxis(sliceAxis(x, -1, 0, size, size + 1), -1, first);
+    x = conform(x, joined({x.shape().drop_back(), size}));
+    term.value = moveAxis(squeeze(diagonalRow(x), -2), -1, first);
     term.labels.erase(term.labels.begin() + axis);
   }
   return term;
@@ -59,35 +58,35 @@ static Term sumUnless(Term term, Ints needed) {
 }
 
 static Term contract(Term lhs, Term rhs, Ints output) {
-  lhs = sumUnless(lhs, joined({rhs.labels, output}));
-  rhs = sumUnless(rhs, joined({lhs.labels, output}));
-  Shape batch, rows, inner, columns;
+  lhs = sumUnless(lhs, joinedAxes({rhs.labels, output}));
+  rhs = sumUnless(rhs, joinedAxes({lhs.labels, output}));
+  IntVector batch, rows, inner, columns;
   for (int64_t label : lhs.labels)
     (!rhs.has(label) ? rows : llvm::is_contained(output, label) ? batch : inner).push_back(label);
   llvm::copy_if(rhs.labels, std::back_inserter(columns), [&](int64_t l) { return !lhs.has(l); });
-  if (lhs.sizesOf(inner) != rhs.sizesOf(inner))
-    lhs.value.builder().fail("cannot sum over " + toString(lhs.sizesOf(inner)) + " and " +
-                             toString(rhs.sizesOf(inner)) + " together");
+  require(lhs.value.builder(), haveSameSizes(lhs.sizesOf(inner), rhs.sizesOf(inner)),
+          "cannot sum over " + toString(lhs.sizesOf(inner)) + " and " +
+              toString(rhs.sizesOf(inner)) + " together");
 
   auto matrices = [&](const Term &term, Ints first, Ints second) {
     return reshape(
-        term.inOrder(joined({batch, first, second})),
+        term.inOrder(joinedAxes({batch, first, second})),
         joined({term.sizesOf(batch), product(term.sizesOf(first)), product(term.sizesOf(second))}));
   };
   Tensor left = matrices(lhs, rows, inner), right = matrices(rhs, inner, columns);
   Tensor result = inner.empty() ? left * right : matmul(left, right);
   Shape shape =
       joined({result.shape().take_front(batch.size()), lhs.sizesOf(rows), rhs.sizesOf(columns)});
-  return {reshape(result, shape), joined({batch, rows, columns})};
+  return {reshape(result, shape), joinedAxes({batch, rows, columns})};
 }
 
 /// A label that the output repeats puts the values on a diagonal.
 static Tensor arrange(Term term, Ints output) {
-  Shape distinct;
+  IntVector distinct;
   for (int64_t label : output)
     if (!llvm::is_contained(distinct, label))
       distinct.push_back(label);
-  Term result = {term.inOrder(distinct), Shape(output)};
+  Term result = {term.inOrder(distinct), IntVector(output)};
   Builder &builder = term.value.builder();
   Shape shape = term.sizesOf(output);
   Tensor onDiagonal;
@@ -113,18 +112,18 @@ Tensor einsum(StringRef equation, llvm::ArrayRef<Tensor> operands) {
   if (!equation.contains("->") || texts.size() != operands.size() || operands.size() > 2)
     return misfit();
   llvm::SmallVector<Term, 2> terms;
-  Shape known;
+  IntVector known;
   int64_t ellipsisRank = 0;
   for (auto [text, operand] : llvm::zip(texts, operands)) {
     int64_t rank = operand.rank() - std::ssize(parseLabels(text, 0));
-    Shape labels = parseLabels(text, rank);
+    IntVector labels = parseLabels(text, rank);
     if (std::ssize(labels) != operand.rank())
       return misfit();
     ellipsisRank = std::max(ellipsisRank, rank);
     llvm::append_range(known, labels);
     terms.push_back(mergeRepeats({operand, labels}));
   }
-  Shape output = parseLabels(outputText, ellipsisRank);
+  IntVector output = parseLabels(outputText, ellipsisRank);
   if (!llvm::all_of(output, [&](int64_t label) { return llvm::is_contained(known, label); }) ||
       std::ssize(output) > kMaxRank)
     return misfit();

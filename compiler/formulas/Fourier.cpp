@@ -37,13 +37,13 @@ static Complex transformRows(Complex z);
 /// Exchanging the parts before and after a transform makes it the inverse, but for a factor.
 static Complex invertRows(Complex z) {
   Complex swapped = transformRows({z.imaginary, z.real});
-  auto length = static_cast<double>(z.real.dim(-1));
+  auto length = static_cast<double>(z.real.fixedDim(-1));
   return {swapped.imaginary / length, swapped.real / length};
 }
 
 /// Bluestein's method turns a transform of any length into a convolution of a convenient one.
 static Complex transformByChirp(Complex z) {
-  int64_t n = z.real.dim(-1), size = static_cast<int64_t>(llvm::PowerOf2Ceil(2 * n - 1));
+  int64_t n = z.real.fixedDim(-1), size = static_cast<int64_t>(llvm::PowerOf2Ceil(2 * n - 1));
   Complex chirp = rootsOfUnity(z.real, 1, n, 2 * n, [](int64_t, int64_t j) { return j * j; });
   Complex filter = eachPart(conjugate(chirp), [&](Tensor x) {
     return concat({padAxis(x, 0, 1, 0, size - 2 * n + 1), sliceAxis(x, 1, n - 1, n - 1, -1)}, 1);
@@ -56,7 +56,7 @@ static Complex transformByChirp(Complex z) {
 /// Transforms each row of a matrix. Each level of the recursion takes the root of the length.
 static Complex transformRows(Complex z) {
   Dim rows = z.real.dim(0);
-  int64_t n = z.real.dim(1);
+  int64_t n = z.real.fixedDim(1);
   if (z.real.builder().failed())
     return z;
   auto first = static_cast<int64_t>(std::sqrt(n));
@@ -73,7 +73,7 @@ static Complex transformRows(Complex z) {
 
   // Cooley and Tukey's split: each row is a matrix, whose columns and then rows are transformed.
   int64_t second = n / first;
-  auto turned = [&](Complex value, int64_t height, int64_t width, Ints shape) {
+  auto turned = [&](Complex value, int64_t height, int64_t width, Dims shape) {
     return eachPart(value, [&](Tensor x) {
       if (isZero(x))
         return broadcast(x.scalar(0), shape);
@@ -88,13 +88,13 @@ static Complex transformRows(Complex z) {
 }
 
 static Complex transformAxis(Complex z, int64_t axis, Complex (*function)(Complex)) {
-  int64_t n = z.real.dim(axis);
+  int64_t n = z.real.builder().fixed(z.real.dim(axis), "the length of its transform");
   if (n > kMaxFourierLength)
     z.real.builder().fail("cannot transform more than " + llvm::Twine(kMaxFourierLength) +
                           " elements");
   if (z.real.builder().failed() || z.real.size() == 0)
     return z;
-  Ints moved = moveAxis(z.real, axis, -1).shape();
+  Dims moved = moveAxis(z.real, axis, -1).shape();
   z = function(eachPart(z, [&](Tensor x) {
     Shape rows = {x.size() / n, n};
     return isZero(x) ? broadcast(x.scalar(0), rows) : reshape(moveAxis(x, axis, -1), rows);
@@ -129,7 +129,7 @@ Complex realFft(Tensor x, llvm::ArrayRef<int64_t> lengths) {
 
 Tensor inverseRealFft(Complex z, llvm::ArrayRef<int64_t> lengths) {
   int64_t n = lengths.back(), mirrored = (n - 1) / 2;
-  z = eachPart(z, [&](Tensor x) { return fitted(x, joined({lengths.drop_back(), n / 2 + 1})); });
+  z = eachPart(z, [&](Tensor x) { return fitted(x, joinedAxes({lengths.drop_back(), n / 2 + 1})); });
   z = transformAxes(z, std::ssize(lengths) - 1, 1, invertRows);
   Complex rest = eachPart(z, [&](Tensor x) { return sliceAxis(x, -1, mirrored, mirrored, -1); });
   z = {concat({z.real, rest.real}, -1), concat({z.imaginary, -rest.imaginary}, -1)};

@@ -53,7 +53,7 @@ Tensor logGamma(Tensor x) {
 /// and the rest by Euler and Maclaurin's formula.
 static Tensor powerSum(Tensor s, Tensor q) {
   constexpr int kTerms = 12;
-  Tensor bases = expandDims(q, -1) + s.builder().iota(q.dtype(), kTerms, 0), z = q + kTerms;
+  Tensor bases = expandDims(q, -1) + s.builder().iota(q.dtype(), {kTerms}, 0), z = q + kTerms;
   Tensor integral = pow(z, 1 - s), power = integral / z;
   Tensor correction = 0.5 * power, term = power * s / (2 * z);
   for (auto [index, bernoulli] : llvm::enumerate(kBernoulli)) {

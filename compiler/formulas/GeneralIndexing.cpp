@@ -10,10 +10,10 @@ namespace ingot {
 namespace {
 /// Where the blocks lie. After an error the members mean nothing.
 struct Placement {
-  Placement(Tensor x, Tensor indices, Ints sizes, const BlockAxes &axes);
+  Placement(Tensor x, Tensor indices, Dims sizes, const BlockAxes &axes);
 
   /// The operand's axes: those along which blocks are placed, and those that they span.
-  Shape placed, spanned;
+  IntVector placed, spanned;
   /// The shape of the indices, without their components.
   Shape batch;
   /// The operand as `[rows, spanned...]`.
@@ -27,7 +27,7 @@ struct Placement {
 /// Where the blocks start along an axis of the operand. `components` has those of an index last.
 static Tensor startsAlong(int64_t axis, Tensor components, const BlockAxes &axes) {
   Builder &builder = components.builder();
-  Ints batch = components.shape().drop_back();
+  Dims batch = components.shape().drop_back();
   for (auto [component, indexed] : llvm::enumerate(axes.indexed))
     if (indexed == axis)
       return sliceAt(components, -1, static_cast<int64_t>(component));
@@ -37,50 +37,52 @@ static Tensor startsAlong(int64_t axis, Tensor components, const BlockAxes &axes
   return builder.full(DType::I64, batch, 0);
 }
 
-Placement::Placement(Tensor x, Tensor indices, Ints sizes, const BlockAxes &axes) {
+Placement::Placement(Tensor x, Tensor indices, Dims sizes, const BlockAxes &axes) {
   Builder &builder = x.builder();
   if (indices.dtype() == DType::U64)
     indices = minimum(indices, kMaxElements);
   indices = toIndices(axes.components == indices.rank() ? expandDims(indices, -1) : indices);
   Tensor components = moveAxis(indices, axes.components, -1);
-  Shape unindexed = otherAxes(x, joined({axes.indexed, axes.operandBatch}));
-  auto fits = [](Dim size, Dim whole) { return size >= 0 && size <= whole; };
-  if (!llvm::equal(sizes, x.shape(), fits) || components.dim(-1) != std::ssize(axes.indexed) ||
-      sizesAlong(x, axes.operandBatch) != sizesAlong(indices, axes.indicesBatch))
-    builder.fail("cannot place blocks of " + toString(sizes) + " in " + toString(x.shape()) +
-                 " by indices of " + toString(indices.shape()));
-  if (builder.failed())
+  IntVector unindexed = otherAxes(x, joinedAxes({axes.indexed, axes.operandBatch}));
+  Condition fits = haveSameSizes(sizesAlong(x, axes.operandBatch),
+                                 sizesAlong(indices, axes.indicesBatch)) &
+                   equal(components.dim(-1), axes.indexed.size()) & (std::ssize(sizes) == x.rank());
+  for (auto [size, whole] : llvm::zip(sizes, x.shape()))
+    fits = fits & (size >= 0) & (size <= whole);
+  if (!require(builder, fits,
+               "cannot place blocks of " + toString(sizes) + " in " + toString(x.shape()) +
+                   " by indices of " + toString(indices.shape())))
     return;
 
   for (int64_t axis : llvm::seq(x.rank()))
     (llvm::is_contained(unindexed, axis) && sizes[axis] == x.dim(axis) ? spanned : placed)
         .push_back(axis);
   batch = Shape(components.shape().drop_back());
-  rows = reshape(transpose(x, joined({placed, spanned})),
+  rows = reshape(transpose(x, joinedAxes({placed, spanned})),
                  joined({product(sizesAlong(x, placed)), sizesAlong(x, spanned)}));
   row = builder.full(DType::I64, batch, 0);
   isInside = builder.full(DType::Bool, batch, 1);
   for (int64_t axis : placed) {
     Tensor start = reshape(startsAlong(axis, components, axes),
                            joined({batch, Shape(row.rank() + 1 - std::ssize(batch), 1)}));
-    Tensor moved = clamp(start, 0.0, static_cast<double>(x.dim(axis) - sizes[axis]));
-    row = expandDims(row, -1) * static_cast<double>(x.dim(axis)) + moved +
+    Tensor moved = clamp(start, 0.0, x.dim(axis) - sizes[axis]);
+    row = expandDims(row, -1) * x.dim(axis) + moved +
           builder.iota(DType::I64, sizes[axis], 0);
     isInside = expandDims(isInside, -1) & equal(moved, start);
   }
 }
 
 /// For each axis of `[batch..., placed..., spanned...]`, the axis of `[batch..., operand's...]`.
-static Shape workingOrder(const Placement &placement) {
+static IntVector workingOrder(const Placement &placement) {
   int64_t rank = std::ssize(placement.batch);
-  Shape order = axesBetween(0, rank);
-  for (int64_t axis : joined({placement.placed, placement.spanned}))
+  IntVector order = axesBetween(0, rank);
+  for (int64_t axis : joinedAxes({placement.placed, placement.spanned}))
     order.push_back(rank + axis);
   return order;
 }
 
-Tensor gatherBlocks(Tensor x, Tensor indices, Ints sizes, const BlockAxes &axes) {
-  Shape kept = otherAxes(x, joined({axes.collapsed, axes.operandBatch}));
+Tensor gatherBlocks(Tensor x, Tensor indices, Dims sizes, const BlockAxes &axes) {
+  IntVector kept = otherAxes(x, joinedAxes({axes.collapsed, axes.operandBatch}));
   Placement placement(x, indices, sizes, axes);
   if (kept.size() != axes.offsets.size())
     x.builder().fail("needs an offset axis for each axis of a block that is not collapsed");
@@ -91,26 +93,28 @@ Tensor gatherBlocks(Tensor x, Tensor indices, Ints sizes, const BlockAxes &axes)
     shape.push_back(sizes[axis]);
   Tensor blocks = gather(placement.rows, placement.row, 0);
   blocks = reshape(untranspose(blocks, workingOrder(placement)), shape);
-  return untranspose(blocks, joined({otherAxes(blocks, axes.offsets), axes.offsets}));
+  return untranspose(blocks, joinedAxes({otherAxes(blocks, axes.offsets), axes.offsets}));
 }
 
 Tensor scatterBlocks(Tensor x, Tensor indices, Tensor blocks, const BlockAxes &axes,
                      std::optional<Binary> combiner) {
-  Shape kept = otherAxes(x, joined({axes.collapsed, axes.operandBatch})), sizes(x.rank(), 1);
-  Shape batchAxes = otherAxes(blocks, axes.offsets);
+  IntVector kept = otherAxes(x, joinedAxes({axes.collapsed, axes.operandBatch}));
+  Shape sizes(x.rank(), 1);
+  IntVector batchAxes = otherAxes(blocks, axes.offsets);
   for (auto [axis, offset] : llvm::zip(kept, axes.offsets))
     sizes[axis] = blocks.dim(offset);
   Placement placement(x, indices, sizes, axes);
-  if (kept.size() != axes.offsets.size() || sizesAlong(blocks, batchAxes) != placement.batch)
-    x.builder().fail("cannot write " + toString(blocks.shape()) + " into " + toString(x.shape()) +
-                     " by indices of " + toString(indices.shape()));
-  if (x.builder().failed())
+  if (!require(x.builder(),
+               haveSameSizes(sizesAlong(blocks, batchAxes), placement.batch) &
+                   (kept.size() == axes.offsets.size()),
+               "cannot write " + toString(blocks.shape()) + " into " + toString(x.shape()) +
+                   " by indices of " + toString(indices.shape())))
     return x;
-  blocks = reshape(transpose(blocks, joined({batchAxes, axes.offsets})),
+  blocks = reshape(transpose(blocks, joinedAxes({batchAxes, axes.offsets})),
                    joined({placement.batch, sizes}));
   Tensor rows = scatter(placement.rows, select(placement.isInside, placement.row, -1),
                         transpose(blocks, workingOrder(placement)), 0, combiner);
-  Shape order = joined({placement.placed, placement.spanned});
+  IntVector order = joinedAxes({placement.placed, placement.spanned});
   return untranspose(reshape(rows, sizesAlong(x, order)), order);
 }
 

@@ -10,27 +10,30 @@ static Tensors each(ArrayRef<Tensor> tensors, llvm::function_ref<Tensor(Tensor)>
   return llvm::map_to_vector<4>(tensors, function);
 }
 
-static bool haveOneShape(ArrayRef<Tensor> inputs) {
-  for (Tensor x : inputs)
+/// Gives all tensors the shape of the first. True if there has been no error at all.
+static bool conformAll(Tensors &inputs) {
+  for (Tensor &x : inputs) {
+    x = conform(x, inputs[0].shape());
     if (x.shape() != inputs[0].shape())
       x.builder().fail("needs operands of one shape, not " + toString(inputs[0].shape()) + " and " +
                        toString(x.shape()));
+  }
   return !inputs[0].builder().failed();
 }
 
 /// Makes `axes` into one last axis.
 static Tensor merged(Tensor x, Ints axes) {
-  Shape kept = otherAxes(x, axes);
+  IntVector kept = otherAxes(x, axes);
   if (x.builder().failed())
     return x;
-  return reshape(transpose(x, joined({kept, axes})),
+  return reshape(transpose(x, joinedAxes({kept, axes})),
                  joined({sizesAlong(x, kept), product(sizesAlong(x, axes))}));
 }
 
 /// Combines neighbours along the last axis until one element is left, and removes that axis.
 static Tensors reducePairwise(Tensors parts,
                               llvm::function_ref<Tensors(ArrayRef<Tensor>)> combine) {
-  for (int64_t size = parts[0].dim(-1); size > 1; size -= size / 2) {
+  for (int64_t size = parts[0].fixedDim(-1); size > 1; size -= size / 2) {
     Tensors pairs;
     for (int64_t start : {0, 1})
       pairs.append(each(parts, [&](Tensor x) { return sliceAxis(x, -1, start, size / 2, 2); }));
@@ -38,6 +41,28 @@ static Tensors reducePairwise(Tensors parts,
       part = size % 2 == 0 ? pair : concat({pair, sliceAxis(part, -1, size - 1, 1)}, -1);
   }
   return each(parts, [](Tensor x) { return squeeze(x, -1); });
+}
+
+/// The same for an axis whose length is no number, and not zero. Each round combines every element
+/// with one twice as far on as the last did, until the first has taken in all.
+static Tensors reduceByDoubling(Tensors parts, const ScalarFunction &combine) {
+  Dim size = parts[0].dim(-1);
+  Tensor position = positionsAlong(parts[0], -1);
+  parts.push_back(position.scalar(1));
+  parts = position.builder().loop(
+      parts, [&](ArrayRef<Tensor> state) { return state.back() < size; },
+      [&](ArrayRef<Tensor> state) {
+        Tensor later = position + state.back();
+        Tensors pairs(state.drop_back());
+        pairs.append(each(state.drop_back(), [&](Tensor x) { return gather(x, later, -1); }));
+        Tensors next = combine(pairs);
+        for (auto [combined, own] : llvm::zip(next, state))
+          combined = select(later < size, combined, own);
+        next.push_back(2 * state.back());
+        return next;
+      });
+  parts.pop_back();
+  return each(parts, [](Tensor x) { return sliceAt(x, -1, 0); });
 }
 
 /// Leaves out an initial value that changes nothing, since it would take a share of a tie's
@@ -52,15 +77,22 @@ static Tensor startingFrom(Tensor initial, Binary combiner, Tensor reduced) {
 Tensors reduceBy(const ScalarFunction &combine, ArrayRef<Tensor> inputs, ArrayRef<Tensor> initial,
                  Ints axes) {
   Shape shape = sizesAlong(inputs[0], otherAxes(inputs[0], axes));
-  if (!haveOneShape(inputs))
-    return Tensors(inputs);
+  Tensors parts(inputs);
+  if (!conformAll(parts))
+    return parts;
   if (std::optional<Binary> combiner = combine.asCombiner())
-    return {startingFrom(initial[0], *combiner, reduceAway(*combiner, inputs[0], axes))};
+    return {startingFrom(initial[0], *combiner, reduceAway(*combiner, parts[0], axes))};
   Tensors ends = each(initial, [&](Tensor x) { return broadcast(x, shape); });
-  if (inputs[0].size() == 0)
+  if (parts[0].size() == 0)
     return ends;
-  ends.append(reducePairwise(each(inputs, [&](Tensor x) { return merged(x, axes); }), combine));
-  return combine(ends);
+  parts = each(parts, [&](Tensor x) { return merged(x, axes); });
+  if (parts[0].dim(-1).isFixed()) {
+    ends.append(reducePairwise(parts, combine));
+    return combine(ends);
+  }
+  for (auto [part, first] : llvm::zip(parts, initial))
+    part = padAxis(part, first, -1, 1, 0);
+  return reduceByDoubling(parts, combine);
 }
 
 //===------------------------------------------------------------------------------------------===//
@@ -103,9 +135,10 @@ public:
   Window window;
 
 private:
-  Ints before() const { return Ints(shape).take_front(first); }
-  Ints after() const { return Ints(shape).drop_front(last); }
-  Shape middle(Ints all) const { return Shape(all.slice(first, last - first)); }
+  Dims before() const { return Dims(shape).take_front(first); }
+  Dims after() const { return Dims(shape).drop_front(last); }
+  template <typename Vector>
+  Vector middle(const Vector &all) const { return Vector(all.begin() + first, all.begin() + last); }
 
   Shape shape;
   int64_t first = 0, last;
@@ -116,9 +149,9 @@ private:
 static std::optional<Tensor> asScan(Binary combiner, Tensor x, const Window &window) {
   Dim size = x.dim(1), low = window.low[0], high = window.high[0];
   if (window.rank() != 1 || window.sizes[0] != size || window.strides[0] != 1 ||
-      window.dilations[0] != 1 || std::min(low, high) != 0 || std::max(low, high) != size - 1)
+      window.dilations[0] != 1 || minimum(low, high) != 0 || maximum(low, high) != size - 1)
     return std::nullopt;
-  return scan(combiner, x, 1, /*exclusive=*/false, /*reversed=*/high > 0);
+  return scan(combiner, x, 1, /*exclusive=*/false, /*reversed=*/high != 0);
 }
 
 /// The ordinary forms have primitives of their own.
@@ -128,7 +161,7 @@ static Tensor combineWindows(Binary combiner, Tensor x, const SlidingAxes &axes)
     if (std::optional<Tensor> totals = asScan(combiner, axes.enter(x), window))
       return *totals;
   bool isPool =
-      isFloat(x.dtype()) && window.rank() <= 3 && window.dilations == Shape(window.rank(), 1);
+      isFloat(x.dtype()) && window.rank() <= 3 && window.dilations == IntVector(window.rank(), 1);
   if (isPool && (combiner == Binary::Add || combiner == Binary::Max))
     return pool(combiner, axes.enter(x), window);
   if (isPool && combiner == Binary::Min)
@@ -143,12 +176,13 @@ Tensor reduceWindow(const ScalarFunction &combine, Tensor x, Tensor initial, con
     return combine({initial, x})[0];
   std::optional<Binary> combiner = combine.asCombiner();
   Window inner = window;
-  Shape low(x.rank(), 0), high = low, gaps = low;
+  Shape low(x.rank(), 0), high = low;
+  IntVector gaps(x.rank(), 0);
   for (int64_t axis : llvm::seq(x.rank())) {
     if (inputDilations[axis] < 1)
       return x.builder().fail("needs positive dilations");
     gaps[axis] = inputDilations[axis] - 1;
-    if (inner.low[axis] < 0 || inner.high[axis] < 0) {
+    if (possibly((inner.low[axis] < 0) | (inner.high[axis] < 0))) {
       low[axis] = std::exchange(inner.low[axis], 0);
       high[axis] = std::exchange(inner.high[axis], 0);
     }
@@ -176,6 +210,7 @@ Tensor selectAndScatter(const ScalarFunction &prefers, Binary combiner, Tensor x
     return {select(isFirst, both[0], both[2]), select(isFirst, both[1], both[3])};
   };
   Tensor picked = axes.leave(reducePairwise({axes.taps(x, 0.0), axes.taps(places, -1)}, pick)[1]);
+  source = conform(source, picked.shape());
   if (picked.shape() != source.shape())
     return x.builder().fail("needs a source of shape " + toString(picked.shape()) + ", not " +
                             toString(source.shape()));
@@ -186,43 +221,40 @@ Tensor selectAndScatter(const ScalarFunction &prefers, Binary combiner, Tensor x
 // Sorting
 //===------------------------------------------------------------------------------------------===//
 
-/// Batcher's bitonic network. Each stage compares all elements with partners at once. It moves only
-/// their positions, which also break ties, and those that fill up a power of two come last.
+/// Batcher's bitonic network, in the form whose comparators all point one way, which sorts any
+/// length: an element whose partner lies past the end stays. Each stage compares all elements with
+/// partners at once. It moves only their positions, which also break ties.
 Tensors sortBy(llvm::function_ref<Tensor(ArrayRef<Tensor>)> precedes, ArrayRef<Tensor> inputs,
                int64_t axis) {
   Builder &builder = inputs[0].builder();
-  int64_t size = inputs[0].dim(axis);
-  if (!haveOneShape(inputs) || inputs[0].size() == 0 || size == 1)
-    return Tensors(inputs);
-  auto padded = static_cast<int64_t>(llvm::bit_ceil(static_cast<uint64_t>(size)));
-  Shape runs, distances;
-  for (int64_t run = 2; run <= padded; run *= 2)
-    for (int64_t distance = run / 2; distance > 0; distance /= 2) {
-      runs.push_back(run);
-      distances.push_back(distance);
-    }
+  Dim size = inputs[0].dim(axis);
+  Tensors rows(inputs);
+  if (!conformAll(rows) || rows[0].size() == 0 || size == 1)
+    return rows;
 
-  Tensors rows = each(inputs, [&](Tensor x) { return moveAxis(x, axis, -1); });
-  auto end = static_cast<double>(size);
+  rows = each(rows, [&](Tensor x) { return moveAxis(x, axis, -1); });
   auto holdsAt = [&](Tensor first, Tensor second) {
     Tensors arguments;
     for (Tensor row : rows)
       for (Tensor position : {first, second})
-        arguments.push_back(takeAlongLast(row, minimum(position, end - 1)));
+        arguments.push_back(takeAlongLast(row, position));
     return precedes(arguments);
   };
-  Tensor slot = builder.iota(DType::I64, padded, 0);
-  auto exchange = [&](Tensor stage, ArrayRef<Tensor> state) -> Tensors {
-    Tensor run = lineAt(builder.integers(DType::I64, runs), 0, stage);
-    Tensor distance = lineAt(builder.integers(DType::I64, distances), 0, stage);
-    Tensor own = state[0], other = gather(own, slot ^ distance, -1);
+  Tensor slot = builder.iota(DType::I64, size, 0);
+  // Two sorted runs merge by one stage between mirrored places, then one for each smaller distance.
+  auto exchange = [&](ArrayRef<Tensor> state) -> Tensors {
+    Tensor own = state[0], run = state[1], distance = state[2];
+    Tensor partner = slot ^ select(equal(distance, run), 2 * run - 1, distance);
+    Tensor other = gather(own, select(partner < size, partner, slot), -1);
     Tensor earlier = minimum(own, other), later = maximum(own, other);
-    Tensor isInverted = (later < end) & holdsAt(later, earlier) & ~holdsAt(earlier, later);
-    Tensor wantsFirst = equal(equal(slot & distance, 0), equal(slot & run, 0));
-    return {select(wantsFirst ^ isInverted, earlier, later)};
+    Tensor isInverted = holdsAt(later, earlier) & ~holdsAt(earlier, later);
+    Tensor isMerged = equal(distance, 1);
+    return {select((slot < partner) ^ isInverted, earlier, later), select(isMerged, 2 * run, run),
+            select(isMerged, 2 * run, distance / 2)};
   };
-  Tensor order = broadcast(slot, joined({rows[0].shape().drop_back(), padded}));
-  order = sliceAxis(repeat(std::ssize(runs), {order}, exchange)[0], -1, 0, size);
+  Tensor order = builder.loop(
+      {broadcast(slot, rows[0].shape()), slot.scalar(1), slot.scalar(1)},
+      [&](ArrayRef<Tensor> state) { return state[1] < size; }, exchange)[0];
   return each(rows, [&](Tensor row) { return moveAxis(takeAlongLast(row, order), -1, axis); });
 }
 

@@ -21,7 +21,7 @@ class Decimal {
 public:
   explicit Decimal(Tensor integers) {
     Builder &builder = integers.builder();
-    Shape powers;
+    IntVector powers;
     for (uint64_t power = 1; std::ssize(powers) < kMaxLength; power *= 10)
       powers.push_back(static_cast<int64_t>(power));
     Tensor tens = builder.integers(DType::U64, powers);
@@ -32,7 +32,7 @@ public:
     Tensor magnitude = select(isNegative, 0 - bits, bits);
     length =
         maximum(sum(cast(magnitude >= tens, DType::U64), -1), 1) + cast(isNegative, DType::U64);
-    position = builder.iota(DType::U64, kMaxLength, 0);
+    position = builder.iota(DType::U64, {kMaxLength}, 0);
     Tensor place = length - 1 - minimum(position, length - 1);
     Tensor digits = magnitude / gather(tens, cast(place, DType::I32), 0) % 10 + '0';
     characters = select(isNegative & equal(position, 0), '-', select(position < length, digits, 0));

@@ -24,11 +24,11 @@ static Tensor lowerHalf(Tensor x, int64_t axis) {
 /// Moves rows on as players move in a round-robin tournament: the first stays, and the others go
 /// round. After one round fewer than there are rows, all have met and are back in their places.
 static Tensor nextPairs(Tensor x, int64_t axis) {
-  int64_t half = x.dim(axis) / 2;
+  int64_t half = x.fixedDim(axis) / 2;
   if (half == 1)
     return x;
   return take(x,
-              joined({int64_t{0}, half, axesBetween(1, half - 1), axesBetween(half + 1, 2 * half),
+              joinedAxes({int64_t{0}, half, axesBetween(1, half - 1), axesBetween(half + 1, 2 * half),
                       half - 1}),
               axis);
 }
@@ -65,7 +65,7 @@ static Rotated sweep(Tensor a, llvm::function_ref<Rotations(Tensor)> choose,
                      llvm::function_ref<Tensor(const Rotations &, Tensor)> apply) {
   Builder &builder = a.builder();
   Dim n = a.dim(-2);
-  Ints batch = a.shape().drop_back(2);
+  Dims batch = a.shape().drop_back(2);
   Tensor rotation = identityMatrices(builder, a.dtype(), batch, n, n);
   if (a.size() == 0)
     return {a, rotation};
@@ -109,7 +109,7 @@ Rotated diagonalize(Tensor a) {
     // What rounding leaves of a coupling would be rotated for ever.
     Tensor origin = nextPairs(positionsAlong(m, -1, DType::I32), 0);
     Dim half = m.dim(-1) / 2;
-    Tensor isCoupling = equal(abs(expandDims(origin, 1) - origin), static_cast<double>(half));
+    Tensor isCoupling = equal(abs(expandDims(origin, 1) - origin), half);
     return select(isCoupling, 0, ofRows(transposed(ofRows(m))));
   };
   Dim n = a.dim(-1);

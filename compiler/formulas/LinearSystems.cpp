@@ -1,6 +1,7 @@
 #include "compiler/formulas/LinearSystems.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Conditions.h"
 
 using llvm::ArrayRef;
 
@@ -23,10 +24,13 @@ Tensor diagonalRow(Tensor a) {
   Dim n = a.dim(-1);
   if (a.builder().failed())
     return a;
-  return sliceAxis(reshape(a, joined({a.shape().drop_back(2), 1, n * n})), -1, 0, n, n + 1);
+  Tensor row = reshape(a, joined({a.shape().drop_back(2), 1, n * n}));
+  // Only a step that is a number makes a view.
+  return n.isFixed() ? sliceAxis(row, -1, 0, n, n.value() + 1)
+                     : gather(row, a.builder().iota(DType::I64, n, 0) * (n + 1), -1);
 }
 
-Tensor identityMatrices(Builder &builder, DType dtype, Ints batch, Dim rows, Dim columns) {
+Tensor identityMatrices(Builder &builder, DType dtype, Dims batch, Dim rows, Dim columns) {
   Tensor isDiagonal =
       equal(builder.iota(DType::I32, {rows, 1}, 0), builder.iota(DType::I32, columns, 0));
   return broadcast(cast(isDiagonal, dtype), joined({batch, rows, columns}));
@@ -35,10 +39,11 @@ Tensor identityMatrices(Builder &builder, DType dtype, Ints batch, Dim rows, Dim
 /// `x`, which is `a` or `b`, with the batch axes of the system `a x = b`.
 static Tensor batched(Tensor x, Tensor a, Tensor b) {
   std::optional<Shape> batch;
-  if (a.rank() >= 2 && b.rank() >= 2 && a.dim(-2) == b.dim(-2))
+  if (a.rank() >= 2 && b.rank() >= 2 && possibly(equal(a.dim(-2), b.dim(-2))))
     batch = broadcastShapes(a.shape().drop_back(2), b.shape().drop_back(2));
   if (!batch)
     return a.builder().fail("cannot solve " + toString(a.shape()) + " for " + toString(b.shape()));
+  x = conform(x, joined({x.shape().drop_back(2), a.dim(-2), x.dim(-1)}));
   return broadcast(x, joined({*batch, x.shape().take_back(2)}));
 }
 
@@ -46,7 +51,7 @@ Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle) {
   Dim n = a.dim(-1);
   bool isLower = triangle == Triangle::Lower;
   auto substitute = [&](Tensor round, ArrayRef<Tensor> state) -> Tensors {
-    Tensor x = state[0], row = rowsOf(x), k = isLower ? round : static_cast<double>(n - 1) - round;
+    Tensor x = state[0], row = rowsOf(x), k = isLower ? round : n - 1 - round;
     Tensor column = lineAt(a, -1, k), known = lineAt(x, -2, k) / lineAt(column, -2, k);
     Tensor isOpen = isLower ? row > k : row < k;
     return {select(isOpen, x - select(isOpen, column, 0) * known, select(equal(row, k), known, x))};
@@ -122,9 +127,10 @@ Tensor solveNormalEquations(Tensor a, Tensor b, Tensor ridge) {
     return solveTriangular(transposed(lower), solveTriangular(lower, right, Triangle::Lower),
                            Triangle::Upper);
   };
-  if (a.dim(-2) >= a.dim(-1))
-    return solveGram(matmul(transposed(a), a), matmul(transposed(a), b));
-  return matmul(transposed(a), solveGram(matmul(a, transposed(a)), b));
+  return branchBySize(
+      a.builder(), a.dim(-2) >= a.dim(-1),
+      [&] { return solveGram(matmul(transposed(a), a), matmul(transposed(a), b)); },
+      [&] { return matmul(transposed(a), solveGram(matmul(a, transposed(a)), b)); });
 }
 
 } // namespace ingot

@@ -30,19 +30,19 @@ static Tensor pickClasses(Tensor logProbabilities, Tensor labels) {
   Shape rows(logProbabilities.shape());
   rows.back() = 1;
   labels = cast(reshape(labels, rows), DType::I64);
-  builder.check((labels >= 0.0) & (labels < static_cast<double>(classes)),
-                "has a label that is not a class from 0 to " + Twine(classes - 1));
+  builder.check((labels >= 0.0) & (labels < classes),
+                "has a label that is not a class from 0 to " + toString(classes - 1));
   return sum(select(equal(labels, builder.iota(DType::I64, classes, 0)), logProbabilities, 0.0),
              -1);
 }
 
 Tensor compareWithLabels(Loss loss, Tensor output, Tensor labels) {
   Builder &builder = output.builder();
-  if (loss == Loss::CrossEntropy && output.dim(-1) < 2)
-    return builder.fail("has one value for each row; use --loss binary-cross-entropy");
+  if (loss == Loss::CrossEntropy)
+    builder.require(output.dim(-1) >= 2, "has one value for each row; use --loss binary-cross-entropy");
   if (builder.failed())
     return output;
-  if (loss == Loss::CrossEntropy && labels.size() == output.size() / output.dim(-1))
+  if (loss == Loss::CrossEntropy && labels.size() == product(output.shape().drop_back()))
     return -meanOfAll(pickClasses(logSoftmax(logitsOf(loss, output)), labels));
   if (labels.size() != output.size())
     return builder.fail("has the shape " + toString(output.shape()) +

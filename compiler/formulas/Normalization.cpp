@@ -4,7 +4,7 @@
 
 namespace ingot {
 
-static Shape allButChannels(Tensor x) { return axesBetween(0, x.rank() - 1); }
+static IntVector allButChannels(Tensor x) { return axesBetween(0, x.rank() - 1); }
 static Tensor channelMean(Tensor x) { return flattened(mean(x, allButChannels(x))); }
 
 Tensor batchNorm(Tensor x, Moments moments, const BatchNormOptions &options) {
@@ -23,8 +23,8 @@ std::pair<Tensor, Moments> batchNormInTraining(Tensor x, const BatchNormOptions 
 }
 
 Tensor unbiasedVariance(Tensor variance, Tensor x) {
-  Dim count = product(sizesAlong(x, allButChannels(x))), freedom = std::max<Dim>(count - 1, 1);
-  return variance * (static_cast<double>(count) / static_cast<double>(freedom));
+  Dim count = product(sizesAlong(x, allButChannels(x)));
+  return variance * (variance.scalar(count) / maximum(count - 1, 1));
 }
 
 BatchNormGradients batchNormGradients(Tensor seed, Tensor x, Moments moments, Tensor scale,

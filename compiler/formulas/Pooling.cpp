@@ -5,19 +5,21 @@
 namespace ingot {
 
 /// Divides each window's value by the number of its taps that fall inside an input of `shape`.
-static Tensor perTap(Tensor values, const Window &window, Ints shape) {
-  if (values.builder().failed() ||
-      llvm::all_of(joined({window.low, window.high}), std::logical_not<>()))
+static Tensor perTap(Tensor values, const Window &window, Dims shape) {
+  if (values.builder().failed() || llvm::all_equal(joined({0, window.low, window.high})))
     return values / static_cast<double>(product(window.sizes));
   Shape plane = joined({1, shape.drop_front().drop_back(), 1});
-  return values / pool(Binary::Add, values.builder().full(values.dtype(), plane, 1), window);
+  Tensor counts = pool(Binary::Add, values.builder().full(values.dtype(), plane, 1), window);
+  if (values.builder().failed())
+    return values;
+  return conform(values, joined({shape.front(), counts.shape().drop_front().drop_back(), shape.back()})) / counts;
 }
 
 Tensor averagePool(Tensor x, const Window &window) {
   return cast(perTap(pool(Binary::Add, widened(x), window), window, x.shape()), x.dtype());
 }
 
-Tensor averagePoolGradient(Tensor seed, const Window &window, Ints shape) {
+Tensor averagePoolGradient(Tensor seed, const Window &window, Dims shape) {
   seed = perTap(seed, window, shape);
   return poolGradient(Binary::Add, seed, seed.builder().full(seed.dtype(), shape, 0), window);
 }

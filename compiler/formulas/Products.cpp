@@ -2,8 +2,6 @@
 
 #include "compiler/formulas/Common.h"
 
-using llvm::Twine;
-
 namespace ingot {
 
 /// Each entry adds a multiple of one dense row to one row of the result.
@@ -11,7 +9,7 @@ Tensor sparseMatmul(const SparseMatrix &sparse, bool isTransposed, Tensor dense)
   Builder &builder = dense.builder();
   const auto &[entries, values, shape] = sparse;
   int64_t outer = isTransposed, inner = 1 - outer;
-  require(builder, shape[inner] == dense.dim(0),
+  require(builder, equal(shape[inner], dense.dim(0)),
           "cannot multiply " + toString(shape) + " by " + toString(dense.shape()));
   Tensor rows = gather(dense, checkedIndices(sliceAt(entries, 1, inner), dense.dim(0)), 0);
   Tensor zeros = builder.full(dense.dtype(), {shape[outer], dense.dim(1)}, 0);
@@ -20,7 +18,7 @@ Tensor sparseMatmul(const SparseMatrix &sparse, bool isTransposed, Tensor dense)
 }
 
 Tensor cross(Tensor a, Tensor b) {
-  require(a.builder(), a.dim(-1) == 3, "needs a last axis of size 3, not " + Twine(a.dim(-1)));
+  require(a.builder(), equal(a.dim(-1), 3), "needs a last axis of size 3, not " + toString(a.dim(-1)));
   return take(a, {1, 2, 0}, -1) * take(b, {2, 0, 1}, -1) -
          take(a, {2, 0, 1}, -1) * take(b, {1, 2, 0}, -1);
 }

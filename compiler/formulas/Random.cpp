@@ -19,7 +19,7 @@ PhiloxStream scrambledStream(Tensor seeds) {
   constexpr int64_t kScramblingKey = 0x02461e293ec8f720;
   Builder &builder = seeds.builder();
   Tensor mixed = philox(builder.integer(DType::U64, kScramblingKey), sliceAt(seeds, 0, 0),
-                        sliceAt(seeds, 0, 1), builder.iota(DType::U64, kWordsPerBlock, 0));
+                        sliceAt(seeds, 0, 1), builder.iota(DType::U64, {kWordsPerBlock}, 0));
   auto half = [&](int64_t first) {
     return joinWords(sliceAt(mixed, 0, first), sliceAt(mixed, 0, first + 1));
   };
@@ -61,11 +61,11 @@ Tensor truncatedNormal(const PhiloxStream &stream, Dim count, DType dtype) {
   constexpr int64_t kCandidates = 16;
   Builder &builder = stream.key.builder();
   int64_t wordsEach = dtype == DType::F64 ? 2 : 1, groupSize = kWordsPerBlock / wordsEach;
-  Dim groups = llvm::divideCeilSigned(count, groupSize);
+  Dim groups = ceilDiv(count, groupSize);
   auto stretch =
       static_cast<double>(groupSize * kBlocksPerElement) / static_cast<double>(wordsEach);
   Tensor index = builder.iota(DType::U64, {groups, 1, 1}, 0) * stretch +
-                 builder.iota(DType::U64, kCandidates, 0);
+                 builder.iota(DType::U64, {kCandidates}, 0);
   Tensor candidates = normal(stream, index, dtype), isKept = abs(candidates) < 2;
   Tensor place = scan(Binary::Add, cast(isKept, DType::I32), 2);
   Tensor isPicked = isKept & equal(place, builder.iota(DType::I32, {groupSize, 1}, 0) + 1);
@@ -82,9 +82,8 @@ Tensor categorical(llvm::function_ref<PhiloxStream()> openStream, Tensor logits,
                    DType dtype) {
   Builder &builder = logits.builder();
   logits = cast(logits, DType::F64);
-  Tensor index =
-      builder.iota(DType::U64, {logits.dim(0), samples, 1}, 0) * static_cast<double>(samples) +
-      builder.iota(DType::U64, {samples, 1}, 0);
+  Tensor index = builder.iota(DType::U64, {logits.dim(0), samples, 1}, 0) * samples +
+                 builder.iota(DType::U64, {samples, 1}, 0);
   if (builder.failed())
     return index;
   PhiloxStream stream = openStream();

@@ -45,7 +45,7 @@ Tensors lstmSequence(Tensor x, Tensor length, LstmState state, const LstmOptions
   constexpr size_t kTime = kLstmResults;
   carried.append({zero, state.cell, state.output});
   carried = builder.loop(
-      carried, [&](auto values) { return values[kTime] < static_cast<double>(steps); },
+      carried, [&](auto values) { return values[kTime] < steps; },
       [&](llvm::ArrayRef<Tensor> values) {
         Tensors place = {values[kTime], zero, zero}, next;
         Tensor share = squeeze(dynamicSlice(shares, place, {1, x.dim(1), shares.dim(2)}), 0);

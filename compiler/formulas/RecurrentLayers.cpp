@@ -14,7 +14,7 @@ int64_t gateCount(Cell cell) {
 
 /// The next state, given the input's share of the gates.
 static Tensors step(const RecurrentLayer &layer, Tensor share, ArrayRef<Tensor> state) {
-  int64_t units = share.dim(1) / gateCount(layer.cell);
+  Dim units = share.dim(1) / gateCount(layer.cell);
   auto gate = [&](Tensor all, int64_t index) { return sliceAxis(all, 1, index * units, units); };
   Tensor feedback = matmul(state[0], layer.recurrentWeights);
   switch (layer.cell) {
@@ -41,7 +41,7 @@ static Tensors step(const RecurrentLayer &layer, Tensor share, ArrayRef<Tensor> 
 
 RecurrentResults runLayer(const RecurrentLayer &layer, Tensor x, const Tensors &state,
                           std::optional<Tensor> lengths) {
-  int64_t steps = x.dim(0);
+  Dim steps = x.dim(0);
   auto ifWithin = [&](Tensor time, Tensor value, Operand otherwise) {
     return lengths ? select(time < expandDims(cast(*lengths, DType::I32), 1), value, otherwise)
                    : value;
@@ -55,7 +55,7 @@ RecurrentResults runLayer(const RecurrentLayer &layer, Tensor x, const Tensors &
   Tensors carried = state;
   carried.push_back(broadcast(x.scalar(0), joined({steps, state[0].shape()})));
   carried = repeat(steps, carried, [&](Tensor round, ArrayRef<Tensor> values) {
-    Tensor time = layer.isBackward ? static_cast<double>(steps - 1) - round : round;
+    Tensor time = layer.isBackward ? steps - 1 - round : round;
     Tensors place = {time, time.scalar(0), time.scalar(0)};
     Tensor share = squeeze(dynamicSlice(shares, place, {1, shares.dim(1), shares.dim(2)}), 0);
     Tensors next = step(layer, share, values.drop_back());

@@ -61,7 +61,7 @@ static Tensor scaleAxis(Tensor x, int64_t axis, Dim count, const ResamplingOptio
   Builder &builder = x.builder();
   auto entry = [&](Tensor pair) { return stopGradient(sliceAt(pair, 0, axis - 1)); };
   builder.check(entry(options.scale) > 0, "needs a positive scale");
-  auto size = static_cast<double>(x.dim(axis));
+  Dim size = x.dim(axis);
   Tensor step = 1 / entry(options.scale);
   Tensor sample =
       (builder.iota(DType::F32, {count, 1}, 0) + 0.5) * step - step * entry(options.translation);
@@ -70,11 +70,11 @@ static Tensor scaleAxis(Tensor x, int64_t axis, Dim count, const ResamplingOptio
   Tensor isInside = (sample >= 0) & (sample <= size);
   Tensor first = select(isInside, clamp(unary(Unary::Ceil, sample - reach - 0.5), 0, size - 1), 0);
   Tensor last = clamp(floor(sample + reach - 0.5), 0, size - 1);
-  Tensor length = minimum(2 * unary(Unary::Ceil, reach) + 1, size);
+  Tensor length = minimum(2 * unary(Unary::Ceil, reach) + 1, Dim(size.highest()));
 
-  // A scale that is fed may make a span as long as the axis.
+  // A scale that only a call knows may make a span as long as the axis.
   std::optional<int64_t> taps = findTapCount(length);
-  Tensor source = builder.iota(DType::F32, {count, taps.value_or(x.dim(axis))}, 1);
+  Tensor source = builder.iota(DType::F32, {count, taps ? *taps : size}, 1);
   if (taps)
     source = source + first;
   Tensor weights = weightAt(options.kernel, abs((source + 0.5 - sample) * (1 / width)));
@@ -90,7 +90,7 @@ static Tensor scaleAxis(Tensor x, int64_t axis, Dim count, const ResamplingOptio
   return proxy ? surrogate(y, *proxy) : y;
 }
 
-Tensor scaleAndTranslate(Tensor x, Ints size, const ResamplingOptions &options) {
+Tensor scaleAndTranslate(Tensor x, Dims size, const ResamplingOptions &options) {
   if (!canResize(x, size))
     return x;
   x = cast(x, DType::F32);

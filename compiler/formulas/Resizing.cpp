@@ -1,6 +1,7 @@
 #include "compiler/formulas/Resizing.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Conditions.h"
 #include "compiler/formulas/Limits.h"
 #include "compiler/formulas/Spans.h"
 #include "dialect/Evaluator.h"
@@ -50,12 +51,10 @@ Mapping::Mapping(Tensor x, int64_t axis, Dim count, ResizeCoordinates coordinate
     : x(x), axis(axis), size(x.dim(axis)), count(count), coordinates(coordinates) {
   pixel = x.builder().iota(DType::F32, joined({count, Shape(x.rank() - axis - 1, 1)}), 0);
   // A single pixel has no two corners to align.
-  Dim ends = coordinates == ResizeCoordinates::AlignCorners
-                 ? std::min<Dim>(std::min(size, count) - 1, 1)
-                 : 0;
-  scale =
-      folded(pixel.scalar(static_cast<double>(size - ends)) / static_cast<double>(count - ends));
-  wholeScale = llvm::divideCeilSigned(size - ends, count - ends);
+  bool aligns = coordinates == ResizeCoordinates::AlignCorners;
+  Dim ends = aligns ? (minimum(size, count) > 1).indicator() : 0;
+  scale = folded(pixel.scalar(size - ends) / (count - ends));
+  wholeScale = ceilDiv(size - ends, count - ends);
 }
 
 Tensor Mapping::folded(Tensor table) {
@@ -64,13 +63,24 @@ Tensor Mapping::folded(Tensor table) {
 }
 
 Tensor Mapping::pixels(Tensor sources) {
-  Tensor indices = clamp(cast(flattened(sources), DType::I64), 0, static_cast<double>(size - 1));
+  Tensor indices = clamp(cast(flattened(sources), DType::I64), 0, size - 1);
   // Known indices may make a view, as they do when each pixel is doubled.
   std::optional<Array> known = find(indices);
   return known ? take(x, known->toInts(), axis) : gather(x, indices, axis);
 }
 
+static Tensor repeatEach(Tensor x, int64_t axis, const Dim &times) {
+  Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
+  Tensor copies = broadcast(expandDims(x, axis + 1), joined({before, x.dim(axis), times, after}));
+  return reshape(copies, joined({before, x.dim(axis) * times, after}));
+}
+
 static Tensor nearest(Mapping &map) {
+  // Dividing by a power of two is exact in floats too, so each pixel just repeats.
+  if (Dim factor = map.count / map.size;
+      map.coordinates != ResizeCoordinates::AlignCorners && factor.isFixed() &&
+      llvm::isPowerOf2_64(factor.value()) && factor * map.size == map.count)
+    return repeatEach(map.x, map.axis, factor);
   Tensor position = map.scaled(), below = floor(position);
   if (map.coordinates != ResizeCoordinates::AlignCorners)
     return map.pixels(below);
@@ -78,12 +88,15 @@ static Tensor nearest(Mapping &map) {
   return map.pixels(select(position - below < 0.5, below, below + 1));
 }
 
-static Tensor linear(Mapping &map) {
+/// In a call where `copies` holds, the weights are zero, and must not make a NaN of an infinity.
+static Tensor linear(Mapping &map, const Condition &copies) {
   Tensor position = map.position(), below = floor(position), fraction = position - below;
   Tensor before = map.pixels(below), after = map.pixels(unary(Unary::Ceil, position));
   Tensor share = map.weights(fraction), rest = map.weights(1 - fraction);
   // The first form keeps a constant image exact. The second keeps an infinite gradient infinite.
-  return surrogate(before + (after - before) * share, before * rest + after * share);
+  Tensor value = selectBySize(
+      copies, [&] { return before; }, [&] { return before + (after - before) * share; });
+  return surrogate(value, before * rest + after * share);
 }
 
 static Tensor cubic(Mapping &map) {
@@ -97,7 +110,7 @@ static Tensor cubic(Mapping &map) {
     Tensor d = abs(tap - fraction), source = base + tap;
     Tensor weight = select(d <= 1, ((a + 2) * d - (a + 3)) * d * d + 1,
                            ((a * d - 5 * a) * d + 8 * a) * d - 4 * a);
-    return isHalfPixel ? select((source >= 0) & (source < static_cast<double>(map.size)), weight, 0)
+    return isHalfPixel ? select((source >= 0) & (source < map.size), weight, 0)
                        : weight;
   };
   Tensors raw = {rawWeight(-1), rawWeight(0), rawWeight(1), rawWeight(2)};
@@ -115,7 +128,7 @@ static Tensor area(Mapping &map) {
   return applyAsGather({cast(source, DType::I32), weights, source < to}, map.x, map.axis);
 }
 
-static Tensor resizeAxis(Tensor x, int64_t axis, Dim count, const ResizeOptions &options) {
+static Tensor resizeAxis(Tensor x, int64_t axis, Dim count, const ResizeOptions &options, const Condition &keepsBoth) {
   if (x.builder().failed())
     return x;
   // Interpolating along an axis that keeps its size still makes a NaN of an infinity.
@@ -128,7 +141,7 @@ static Tensor resizeAxis(Tensor x, int64_t axis, Dim count, const ResizeOptions 
   case ResizeMethod::Nearest:
     return nearest(map);
   case ResizeMethod::Linear:
-    return linear(map);
+    return linear(map, keepsBoth);
   case ResizeMethod::Cubic:
     return cubic(map);
   case ResizeMethod::Area:
@@ -137,19 +150,21 @@ static Tensor resizeAxis(Tensor x, int64_t axis, Dim count, const ResizeOptions 
   llvm_unreachable("unknown method");
 }
 
-bool canResize(Tensor x, Ints size) {
-  auto isValid = [](Dim n) { return n > 0 && n <= kMaxTableSize; };
-  if (x.rank() != 4 || !llvm::all_of(joined({x.dim(1), x.dim(2), size}), isValid))
-    x.builder().fail("cannot resize " + toString(x.shape()) + " to " + toString(size));
-  return !x.builder().failed();
+bool canResize(Tensor x, Dims size) {
+  Condition isValid = x.rank() == 4;
+  if (x.rank() == 4)
+    for (const Dim &n : joined({x.dim(1), x.dim(2), size}))
+      isValid = isValid & (n > 0) & (n <= kMaxTableSize);
+  return require(x.builder(), isValid,
+                 "cannot resize " + toString(x.shape()) + " to " + toString(size));
 }
 
-Tensor resize(Tensor x, Ints size, const ResizeOptions &options) {
+Tensor resize(Tensor x, Dims size, const ResizeOptions &options) {
   if (!canResize(x, size))
     return x;
-  Tensor y = resizeAxis(resizeAxis(x, 2, size[1], options), 1, size[0], options);
   // If both axes keep their size, TensorFlow's bilinear kernel copies, though not its gradient.
-  return options.method == ResizeMethod::Linear && y.shape() == x.shape() ? surrogate(x, y) : y;
+  Condition keepsBoth = haveSameSizes({x.dim(1), x.dim(2)}, size);
+  return resizeAxis(resizeAxis(x, 2, size[1], options, keepsBoth), 1, size[0], options, keepsBoth);
 }
 
 } // namespace ingot

@@ -57,7 +57,7 @@ bool ScalarFunction::takesSecond() const {
 Tensors ScalarFunction::operator()(ArrayRef<Tensor> arguments) const {
   if (builder.failed())
     return Tensors(outputs.size(), builder.wrap(Value()));
-  Ints shape = arguments.front().shape();
+  Dims shape = arguments.front().shape();
   IRMapping widened;
   widened.map(block->getArguments(), valuesOf(arguments));
   for (Operation &op : *block) {

@@ -7,18 +7,20 @@ namespace ingot {
 
 Window unpaddedWindow(Builder &builder, Ints sizes, Ints strides, Ints dilations) {
   auto isValid = [](int64_t value) { return value >= 1 && value <= kMaxTableSize; };
-  if (!llvm::all_of(joined({sizes, strides, dilations}), isValid))
+  if (!llvm::all_of(joinedAxes({sizes, strides, dilations}), isValid))
     builder.fail("needs a positive window size, stride and dilation");
   Shape none(sizes.size(), 0);
-  return {Shape(sizes), Shape(strides), Shape(dilations), none, none};
+  return {IntVector(sizes), IntVector(strides), IntVector(dilations), none, none};
 }
 
-Window withSamePadding(Window window, Ints space) {
+Window withSamePadding(Window window, Dims space) {
   for (int64_t axis : llvm::seq(window.rank())) {
-    Dim size = space[axis], count = llvm::divideCeilSigned(size, window.strides[axis]);
-    Dim total = std::max<Dim>((count - 1) * window.strides[axis] + window.span(axis) - size, 0);
+    Dim size = space[axis], count = ceilDiv(size, window.strides[axis]);
+    Dim total = maximum((count - 1) * window.strides[axis] + window.span(axis) - size, 0);
     window.low[axis] = total / 2;
-    window.high[axis] = total - total / 2;
+    // Any total from this one up to `span - 1` gives the same positions. The last is a number, so
+    // they stay the formula `count`, and only the start depends on the call.
+    window.high[axis] = (total.isFixed() ? total : window.span(axis) - 1) - window.low[axis];
   }
   return window;
 }

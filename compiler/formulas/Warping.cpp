@@ -1,36 +1,40 @@
 #include "compiler/formulas/Warping.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Conditions.h"
 
 namespace ingot {
 
 /// Where the `count` samples of each box lie along an axis of `size` pixels, as `[boxes, count]`.
 static Tensor samplePositions(Tensor boxes, int64_t coordinate, Dim size, Dim count) {
   Tensor from = sliceAxis(boxes, 1, coordinate, 1), to = sliceAxis(boxes, 1, coordinate + 2, 1);
-  auto last = static_cast<double>(size - 1);
-  if (count == 1)
-    return 0.5 * (from + to) * last;
-  Tensor step = (to - from) * last / (static_cast<double>(count) - 1);
-  return from * last + boxes.builder().iota(boxes.dtype(), count, 0) * step;
+  Dim last = size - 1;
+  auto spread = [&] {
+    Tensor step = (to - from) * last / maximum(count - 1, 1);
+    return from * last + boxes.builder().iota(boxes.dtype(), count, 0) * step;
+  };
+  return selectBySize(equal(count, 1), [&] { return 0.5 * (from + to) * last; }, spread);
 }
 
-Tensor cropAndResize(Tensor images, Tensor boxes, Tensor owners, Ints size,
+Tensor cropAndResize(Tensor images, Tensor boxes, Tensor owners, Dims size,
                      const CropOptions &options) {
   images = cast(images, DType::F32);
   Dim batch = images.dim(0), height = images.dim(1), width = images.dim(2), count = boxes.dim(0);
+  require(images.builder(), (height > 0) & (width > 0), "needs images that are not empty");
+  require(images.builder(), (size[0] > 0) & (size[1] > 0), "needs a positive crop size");
   owners = checkedIndices(owners, batch, "a box index");
   Tensor y = expandDims(samplePositions(boxes, 0, height, size[0]), 2);
   Tensor x = expandDims(samplePositions(boxes, 1, width, size[1]), 1);
 
-  Tensor isInside = expandDims((y >= 0) & (y <= static_cast<double>(height - 1)) & (x >= 0) &
-                                   (x <= static_cast<double>(width - 1)),
+  Tensor isInside = expandDims((y >= 0) & (y <= height - 1) & (x >= 0) &
+                                   (x <= width - 1),
                                -1);
 
   auto at = [&](Tensor source, Tensor row, Tensor column) {
     Tensor pixels = reshape(source, {batch * height * width, images.dim(3)});
     Tensor line =
-        reshape(owners, {count, 1, 1}) * static_cast<double>(height) + cast(row, DType::I64);
-    Tensor picked = gather(pixels, line * static_cast<double>(width) + cast(column, DType::I64), 0);
+        reshape(owners, {count, 1, 1}) * height + cast(row, DType::I64);
+    Tensor picked = gather(pixels, line * width + cast(column, DType::I64), 0);
     // A sample outside the image reads nothing, or a NaN could reach the gradient by its box.
     return select(isInside, picked, 0);
   };
@@ -53,26 +57,27 @@ Tensor cropAndResize(Tensor images, Tensor boxes, Tensor owners, Ints size,
 
 /// Brings positions that lie outside an axis of `size` pixels inside, as the fill mode says.
 static Tensor mappedInside(Tensor position, Dim size, FillMode mode) {
-  auto length = static_cast<double>(size), last = length - 1;
+  Dim last = size - 1;
   if (mode == FillMode::Constant)
     return position;
   if (mode == FillMode::Reflect) {
-    Tensor phase = position - floor(position / (2 * length)) * (2 * length);
-    position = select(phase >= length, 2 * length - phase - 1, phase);
-  } else if (mode == FillMode::Wrap && size > 1) {
-    Tensor turns = floor(abs(position) / last);
+    Tensor phase = position - floor(position / (2 * size)) * (2 * size);
+    position = select(phase >= size, 2 * size - phase - 1, phase);
+  } else if (mode == FillMode::Wrap) {
+    // An axis of one pixel is left to the clamp.
+    Tensor turns = floor(abs(position) / maximum(last, 1));
     position =
-        position + length * select(position < 0, turns + 1, select(position > last, -turns, 0));
+        position + size * select(position < 0, turns + 1, select(position > last, -turns, 0));
   }
   return clamp(position, 0, last);
 }
 
-Tensor transformProjectively(Tensor images, Tensor transforms, Ints size,
+Tensor transformProjectively(Tensor images, Tensor transforms, Dims size,
                              const WarpOptions &options) {
   Builder &builder = images.builder();
   Dim batch = images.dim(0), height = images.dim(1), width = images.dim(2);
-  if (height == 0 || width == 0)
-    return builder.fail("needs images that are not empty");
+  if (!require(builder, (height > 0) & (width > 0), "needs images that are not empty"))
+    return images;
 
   auto entry = [&](int64_t i) { return expandDims(sliceAxis(transforms, 1, i, 1), 1); };
   auto linear = [&](int64_t i) {
@@ -85,9 +90,9 @@ Tensor transformProjectively(Tensor images, Tensor transforms, Ints size,
 
   Tensor pixels = cast(reshape(images, {batch * height * width, images.dim(3)}), DType::F32);
   auto at = [&](Tensor row, Tensor column) {
-    Tensor isInside = (row >= 0) & (row < static_cast<double>(height)) & (column >= 0) &
-                      (column < static_cast<double>(width));
-    Tensor index = cast(row, DType::I64) * static_cast<double>(width) + cast(column, DType::I64);
+    Tensor isInside = (row >= 0) & (row < height) & (column >= 0) &
+                      (column < width);
+    Tensor index = cast(row, DType::I64) * width + cast(column, DType::I64);
     Tensor picked = gatherByRow(pixels, height * width, {batch, 1, 1}, select(isInside, index, 0));
     return select(expandDims(isInside, -1), picked, options.outside);
   };

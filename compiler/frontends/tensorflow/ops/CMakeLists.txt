@@ -41,6 +41,7 @@ ingot_library(IngotOpTable SOURCES
   Shapes.cpp
   Slicing.cpp
   StridedSlice.cpp
+  Suppression.cpp
   Table.cpp
   Variables.cpp
   Xla.cpp

@@ -80,7 +80,7 @@ void addComplex(Table &table) {
   table.add("Complex", [](Node &node) {
     Tensor real = node.input(0), imaginary = node.input(1);
     // The sum is built only to check the parts and to find their common shape.
-    Ints shape = (real + imaginary).shape();
+    Dims shape = (real + imaginary).shape();
     return Complex{broadcast(real, shape), broadcast(imaginary, shape)};
   });
   table.add("Real", [](Node &node) { return complexInput(node, 0).real; });

@@ -7,29 +7,44 @@
 namespace ingot {
 
 /// For an input with its channels last, and a filter of `[taps..., in, out]`.
-static Window windowOf(Node &node, Ints input, Ints filter, int64_t rank) {
+static Window windowOf(Node &node, Dims input, Dims filter, int64_t rank) {
   if (!node.require(std::ssize(filter) == rank + 2, "needs " + llvm::Twine(rank + 2) +
                                                         " axes in its filter, not " +
                                                         toString(filter)))
     return {};
-  Shape dilations = node.intsAttr("dilations");
+  IntVector sizes = node.builder.fixed(filter, "the shape of its filter");
+  IntVector dilations = node.intsAttr("dilations");
   if (dilations.empty())
     dilations.assign(rank + 2, 1);
-  return paddedWindow(node, input, filter.drop_back(2),
+  return paddedWindow(node, input, Ints(sizes).drop_back(2),
                       spatialPart(node, node.intsAttr("strides"), rank, "strides"),
                       spatialPart(node, dilations, rank, "dilations"));
 }
 
 /// The filter's shape as `conv` takes it.
-static Shape groupedShape(Node &node, Ints input, Ints filter) {
+static Shape groupedShape(Node &node, Dims input, Dims filter) {
   bool isDepthwise = node.op().contains("Depthwise");
   return isDepthwise ? depthwiseAsGrouped(node.builder, input, filter) : Shape(filter);
+}
+
+/// The shape of an input whose channels are last. If they are no number they must be the filter's,
+/// since they decide how many groups there are.
+static Shape withFixedChannels(Node &node, Dims input, Dims filter) {
+  Shape shape(input);
+  if (shape.empty() || shape.back().isFixed() || filter.size() < 2)
+    return shape;
+  shape.back() = filter.end()[-2];
+  node.require(equal(input.back(), shape.back()), "needs the " + toString(shape.back()) +
+                                                      " channels of its filter, not " +
+                                                      toString(input));
+  return shape;
 }
 
 static int64_t spatialRank(Node &node) { return node.op().contains("3D") ? 3 : 2; }
 
 Tensor convolution(Node &node, Tensor x, Tensor filter) {
   x = toChannelsLast(node, x);
+  x = conform(x, withFixedChannels(node, x.shape(), filter.shape()));
   filter = reshape(filter, groupedShape(node, x.shape(), filter.shape()));
   Window window = windowOf(node, x.shape(), filter.shape(), spatialRank(node));
   return fromChannelsLast(node, conv(x, filter, window));
@@ -41,6 +56,7 @@ static Tensor inputGradient(Node &node, Shape shape) {
   // Conv2DBackpropInput may be given just the height and the width.
   shape = shape.size() == 2 ? joined({seed.dim(0), shape, filter.dim(-2)})
                             : toChannelsLast(node, shape);
+  shape = withFixedChannels(node, shape, filter.shape());
   filter = reshape(filter, groupedShape(node, shape, filter.shape()));
   Window window = windowOf(node, shape, filter.shape(), spatialRank(node));
   if (node.failed())
@@ -48,8 +64,9 @@ static Tensor inputGradient(Node &node, Shape shape) {
   return fromChannelsLast(node, convInputGradient(seed, filter, window, shape));
 }
 
-static Tensor filterGradient(Node &node, Ints shape) {
+static Tensor filterGradient(Node &node, Dims shape) {
   Tensor x = toChannelsLast(node, node.input(0)), seed = toChannelsLast(node, node.input(2));
+  x = conform(x, withFixedChannels(node, x.shape(), shape));
   Shape grouped = groupedShape(node, x.shape(), shape);
   Window window = windowOf(node, x.shape(), grouped, spatialRank(node));
   return node.failed() ? seed : reshape(convFilterGradient(seed, x, window, grouped), shape);
@@ -58,22 +75,23 @@ static Tensor filterGradient(Node &node, Ints shape) {
 /// For the ops that call their dilations `rates`.
 static Window patchWindow(Node &node, Tensor x, Ints sizes) {
   int64_t rank = std::ssize(sizes);
-  Shape rates =
-      node.has("rates") ? spatialPart(node, node.intsAttr("rates"), rank, "rates") : Shape(rank, 1);
-  Shape strides = spatialPart(node, node.intsAttr("strides"), rank, "strides");
+  IntVector rates = node.has("rates") ? spatialPart(node, node.intsAttr("rates"), rank, "rates")
+                                      : IntVector(rank, 1);
+  IntVector strides = spatialPart(node, node.intsAttr("strides"), rank, "strides");
   return paddedWindow(node, x.shape(), sizes, strides, rates);
 }
 
 template <int64_t Rank>
 static Tensor patches(Node &node) {
   Tensor x = node.input(0);
-  Shape sizes = spatialPart(node, node.intsAttr("ksizes"), Rank, "ksizes");
+  IntVector sizes = spatialPart(node, node.intsAttr("ksizes"), Rank, "ksizes");
   return extractPatches(x, patchWindow(node, x, sizes));
 }
 
 static Tensor dilate(Node &node, Tensor x, Tensor filter) {
   node.require(filter.rank() == 3, "needs a filter of [height, width, channels]");
-  return morphologicalDilation(x, filter, patchWindow(node, x, {filter.dim(0), filter.dim(1)}));
+  IntVector sizes = node.builder.fixed({filter.dim(0), filter.dim(1)}, "the size of its filter");
+  return morphologicalDilation(x, filter, patchWindow(node, x, sizes));
 }
 
 void addConvolutions(Table &table) {

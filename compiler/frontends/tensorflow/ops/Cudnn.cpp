@@ -18,19 +18,19 @@ namespace {
 struct Stack {
   /// Reads the attributes, and leaves the sizes open.
   explicit Stack(Node &node);
-  void setSizes(Node &node, int64_t depth, Dim unitCount, Dim inputCount);
+  void setSizes(Node &node, int64_t depth, int64_t unitCount, int64_t inputCount);
 
-  Dim outputs() const { return projection > 0 ? projection : units; }
-  Dim inputsOf(int64_t layer) const { return layer < directions ? inputs : directions * outputs(); }
+  int64_t outputs() const { return projection > 0 ? projection : units; }
+  int64_t inputsOf(int64_t layer) const { return layer < directions ? inputs : directions * outputs(); }
   /// The shapes of the pieces of the flat parameters, in order: every layer's matrices, then every
   /// layer's biases. A layer has one of each for each gate's input, and then for its feedback.
-  llvm::SmallVector<Shape> pieces() const;
+  llvm::SmallVector<IntVector> pieces() const;
   int64_t biasCount() const { return layers * 2 * gateCount(cell); }
-  Dim parameterCount() const;
+  int64_t parameterCount() const;
 
   Cell cell;
   int64_t directions, layers = 0;
-  Dim projection, units = 0, inputs = 0;
+  int64_t projection, units = 0, inputs = 0;
   llvm::StringRef inputMode;
   double dropout;
 };
@@ -54,8 +54,8 @@ Stack::Stack(Node &node)
   node.require(projection == 0 || cell == Cell::Lstm, "can only project the output of an LSTM");
 }
 
-void Stack::setSizes(Node &node, int64_t depth, Dim unitCount, Dim inputCount) {
-  auto isSize = [](Dim size) { return size >= 0 && size <= kMaxTableSize; };
+void Stack::setSizes(Node &node, int64_t depth, int64_t unitCount, int64_t inputCount) {
+  auto isSize = [](int64_t size) { return size >= 0 && size <= kMaxTableSize; };
   node.require(depth >= 1 && depth <= kMaxLayers,
                "needs from 1 to " + Twine(kMaxLayers) + " layers, not " + Twine(depth));
   node.require(isSize(unitCount) && isSize(inputCount) && isSize(projection),
@@ -69,19 +69,19 @@ void Stack::setSizes(Node &node, int64_t depth, Dim unitCount, Dim inputCount) {
   inputs = inputCount;
 }
 
-llvm::SmallVector<Shape> Stack::pieces() const {
-  llvm::SmallVector<Shape> shapes;
+llvm::SmallVector<IntVector> Stack::pieces() const {
+  llvm::SmallVector<IntVector> shapes;
   for (int64_t layer : llvm::seq(layers)) {
     shapes.append(gateCount(cell), {units, inputsOf(layer)});
     shapes.append(gateCount(cell), {units, outputs()});
     if (projection > 0)
       shapes.push_back({projection, units});
   }
-  shapes.append(biasCount(), Shape{units});
+  shapes.append(biasCount(), IntVector{units});
   return shapes;
 }
 
-Dim Stack::parameterCount() const { return llvm::sum_of(llvm::map_range(pieces(), product)); }
+int64_t Stack::parameterCount() const { return llvm::sum_of(llvm::map_range(pieces(), [](Ints shape) { return product(shape); })); }
 
 /// A stack whose sizes are the node's first three inputs.
 static Stack describedStack(Node &node) {
@@ -92,13 +92,12 @@ static Stack describedStack(Node &node) {
 }
 
 static Tensors split(Tensor parameters, const Stack &stack) {
-  if (parameters.size() != stack.parameterCount())
-    parameters.builder().fail("needs " + Twine(stack.parameterCount()) + " parameters, not " +
+  require(parameters.builder(), equal(parameters.size(), stack.parameterCount()), "needs " + Twine(stack.parameterCount()) + " parameters, not " +
                               toString(parameters.shape()));
   Tensors pieces;
-  Dim start = 0;
-  for (const Shape &shape : stack.pieces()) {
-    pieces.push_back(reshape(sliceAxis(flattened(parameters), 0, start, product(shape)), shape));
+  int64_t start = 0;
+  for (Ints shape : stack.pieces()) {
+    pieces.push_back(reshape(sliceAxis(flattened(parameters), 0, start, product(shape)), toShape(shape)));
     start += product(shape);
   }
   return pieces;
@@ -127,7 +126,7 @@ static std::optional<Tensor> sequenceLengths(Node &node, Dim steps, Dim batch) {
     return std::nullopt;
   Tensor lengths = node.shaped(4, batch, "sequence lengths");
   std::optional<Array> known = node.context.findConstant(lengths);
-  if (known && llvm::count(known->toInts(), steps) == batch)
+  if (known && llvm::all_equal(joined({steps, known->toInts()})))
     return std::nullopt;
   return checkedIndices(lengths, steps + 1, "a length");
 }
@@ -141,15 +140,15 @@ static Tensors runCudnn(Node &node, ArrayRef<Tensor> operands) {
     states.push_back(operands[2]);
   Tensor x = isTimeMajor ? operands[0] : moveAxis(operands[0], 0, 1);
   Dim batch = x.dim(1);
-  int64_t count = states[0].dim(isTimeMajor ? 0 : 1);
-  stack.setSizes(node, count / stack.directions, states.back().dim(2), x.dim(2));
+  int64_t count = states[0].fixedDim(isTimeMajor ? 0 : 1);
+  stack.setSizes(node, count / stack.directions, states.back().fixedDim(2), x.fixedDim(2));
   node.require(!isTraining || stack.dropout == 0 || stack.layers == stack.directions,
                "has dropout between its layers, whose random numbers only cuDNN knows; export the "
                "model for inference");
   for (auto [state, width] : llvm::zip(states, std::array{stack.outputs(), stack.units})) {
     Shape shape = {stack.layers, batch, width};
     Shape given = isTimeMajor ? shape : Shape{batch, stack.layers, width};
-    node.require(x.rank() == 3 && state.shape() == Ints(given),
+    node.require(haveSameSizes(state.shape(), given) & (x.rank() == 3),
                  "cannot start " + toString(operands[0].shape()) + " from a state of " +
                      toString(state.shape()));
     // Whatever their shape says, TensorFlow hands states to cuDNN as they lie, layer by layer.
@@ -177,9 +176,9 @@ static Tensors forward(Node &node) {
     return {};
   Tensors results = runCudnn(node, operands);
   // What cuDNN keeps for its gradient.
-  results.push_back(node.builder.full(results[0].dtype(), int64_t{0}, 0));
+  results.push_back(node.builder.full(results[0].dtype(), {0}, 0));
   if (node.op() != "CudnnRNN")
-    results.push_back(node.builder.full(DType::I8, int64_t{0}, 0));
+    results.push_back(node.builder.full(DType::I8, {0}, 0));
   return results;
 }
 
@@ -225,8 +224,8 @@ void addCudnn(Table &table) {
     Stack stack = describedStack(node);
     checkPieceCounts(node, stack);
     Tensors pieces;
-    for (const Shape &shape : stack.pieces())
-      pieces.push_back(reshape(node.input(3 + std::ssize(pieces)), product(shape)));
+    for (Ints shape : stack.pieces())
+      pieces.push_back(reshape(node.input(3 + std::ssize(pieces)), {product(shape)}));
     return node.failed() ? node.invalid() : concat(pieces, 0);
   });
 }

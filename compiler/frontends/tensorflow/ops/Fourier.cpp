@@ -11,8 +11,8 @@ static int64_t transformRank(Node &node) {
   return node.op().ends_with("3D") ? 3 : node.op().ends_with("2D") ? 2 : 1;
 }
 
-static Shape transformLengths(Node &node) {
-  Shape lengths = node.integers(1, transformRank(node), "fft_length");
+static IntVector transformLengths(Node &node) {
+  IntVector lengths = node.integers(1, transformRank(node), "fft_length");
   if (!node.require(
           llvm::all_of(lengths, [](int64_t n) { return n > 0 && n <= kMaxFourierLength; }),
           "needs an fft_length from 1 to " + llvm::Twine(kMaxFourierLength)))

@@ -3,7 +3,7 @@
 #include "compiler/files/Diagnostics.h"
 #include "compiler/frontends/tensorflow/formats/GraphDefModel.h"
 #include "compiler/frontends/tensorflow/ops/OpTable.h"
-#include "dialect/Evaluator.h"
+#include "dialect/SizeFinder.h"
 
 using llvm::ArrayRef;
 using llvm::StringRef;
@@ -23,8 +23,10 @@ public:
   int64_t numInputs() override { return std::ssize(inputs); }
   Tensor input(int64_t index) override { return index < numInputs() ? inputs[index] : refuse(); }
   std::optional<Array> findConstant(Tensor tensor) override {
-    return tensor ? ConstantFinder().find(tensor.value()) : std::nullopt;
+    return tensor ? sizes.findConstant(tensor.value()) : std::nullopt;
   }
+  SizeFinder &sizeFinder() override { return sizes; }
+  bool isRankObserved() override { return true; }
 
   bool isComplex(int64_t) override { return false; }
   std::optional<std::vector<std::string>> strings(int64_t) override { return std::nullopt; }
@@ -37,7 +39,7 @@ public:
   Tensor readVariable(int64_t) override { return refuse(); }
   void writeVariable(int64_t, Tensor) override { refuse(); }
   void forwardInput(int64_t) override { refuse(); }
-  Tensor advanceStream(int64_t) override { return refuse(); }
+  Tensor advanceStream(const Dim &) override { return refuse(); }
   Tensor instanceSeed() override { return refuse(); }
 
 private:
@@ -45,6 +47,7 @@ private:
 
   Builder &builder;
   Tensors inputs;
+  SizeFinder sizes;
 };
 
 /// One call of a function. It builds the nodes that the results need.

@@ -34,7 +34,7 @@ void addHashing(Table &table) {
   table.add("StringToHashBucketFast",
             [](Node &node) { return bucketOf(node, fingerprintOfDecimal(writtenIntegers(node))); });
   table.add("StringToHashBucketStrong", [](Node &node) {
-    Shape key = node.intsAttr("key");
+    IntVector key = node.intsAttr("key");
     if (!node.require(key.size() == 2, "needs two numbers as its key"))
       return node.invalid();
     return bucketOf(node, sipHashOfDecimal(writtenIntegers(node), key[0], key[1]));

@@ -16,8 +16,10 @@ Tensor matrixInput(Node &node, int64_t index) {
 
 Tensor squareInput(Node &node) {
   Tensor x = matrixInput(node);
-  node.require(x.dim(-2) == x.dim(-1), "needs square matrices, not " + toString(x.shape()));
-  return x;
+  if (!node.require(equal(x.dim(-2), x.dim(-1)), "needs square matrices, not " + toString(x.shape())))
+    return x;
+  Dim side = agreedSize(x.dim(-2), x.dim(-1));
+  return conform(x, joined({x.shape().drop_back(2), side, side}));
 }
 
 static Tensor inInputType(Node &node, Tensor result) { return cast(result, node.input(0).dtype()); }

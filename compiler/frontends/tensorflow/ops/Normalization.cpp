@@ -62,7 +62,7 @@ static Tensors fusedBatchNormGrad(Node &node) {
   auto [byInput, byScale, byOffset] =
       batchNormGradients(seed, x, moments, perChannel(node, 2, x, "scale"), epsilonOf(node),
                          node.flag("is_training", true));
-  Tensor unused = node.builder.full(byScale.dtype(), 0, 0);
+  Tensor unused = node.builder.full(byScale.dtype(), {0}, 0);
   return {fromChannelsLast(node, byInput), byScale, byOffset, unused, unused};
 }
 
@@ -77,7 +77,7 @@ static Tensor globalNormalization(Node &node) {
 }
 
 static Tensor localResponse(Node &node, Tensor x) {
-  int64_t radius = std::min(node.intAttr("depth_radius", 5), x.dim(-1));
+  int64_t radius = std::min(node.intAttr("depth_radius", 5), x.dim(-1).highest());
   if (!node.require(radius >= 0 && radius <= kMaxOutputs, "needs a depth_radius of zero or more"))
     return x;
   return localResponseNorm(x, {.radius = radius,

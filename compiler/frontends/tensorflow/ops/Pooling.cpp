@@ -7,21 +7,21 @@
 namespace ingot {
 
 /// The V2 ops take their ksize and strides as their last two inputs.
-static Shape listOf(Node &node, llvm::StringRef name) {
+static IntVector listOf(Node &node, llvm::StringRef name) {
   if (!node.op().ends_with("V2"))
     return node.intsAttr(name);
   return node.integers(node.numInputs() - (name == "ksize" ? 2 : 1), name);
 }
 
-static Window windowOf(Node &node, Ints input) {
+static Window windowOf(Node &node, Dims input) {
   int64_t rank = node.op().contains("3D") ? 3 : 2;
   return paddedWindow(node, input, spatialPart(node, listOf(node, "ksize"), rank, "ksize"),
-                      spatialPart(node, listOf(node, "strides"), rank, "strides"), Shape(rank, 1));
+                      spatialPart(node, listOf(node, "strides"), rank, "strides"), IntVector(rank, 1));
 }
 
 static Tensor maxPool(Node &node) {
   Tensor x = toChannelsLast(node, node.input(0));
-  Shape sizes = toChannelsLast(node, listOf(node, "ksize"));
+  IntVector sizes = toChannelsLast(node, listOf(node, "ksize"));
   if (sizes.size() != 4 || sizes.back() <= 1)
     return fromChannelsLast(node, pool(Binary::Max, x, windowOf(node, x.shape())));
   if (!node.require(x.rank() == 4 && product(sizes) == sizes.back() &&

@@ -24,7 +24,7 @@ static RealRange givenRange(Node &node, Tensor x) {
 
 /// The least and the greatest element of `x`, or of each slice along the node's `axis`.
 static RealRange ownRange(Node &node, Tensor x) {
-  Shape axes = axesBetween(0, x.rank());
+  IntVector axes = axesBetween(0, x.rank());
   llvm::erase(axes, node.intAttr("axis", -1));
   return {reduce(Binary::Min, x, axes), reduce(Binary::Max, x, axes)};
 }
@@ -85,7 +85,7 @@ static Tensors quantizeV2(Node &node) {
                              {.quantization = quantization,
                               .ties = toEven ? Ties::ToEven : Ties::AwayFromZero,
                               .leastWidth = node.floatAttr("ensure_minimum_range", 0.01f)});
-  Ints shape = node.input(1).shape();
+  Dims shape = node.input(1).shape();
   return {y, reshape(range.min, shape), reshape(range.max, shape)};
 }
 

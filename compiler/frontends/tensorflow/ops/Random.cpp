@@ -1,6 +1,7 @@
 // Random numbers, as functions of the index that give TensorFlow's values for the same seeds.
 
 #include "compiler/formulas/Random.h"
+#include "compiler/formulas/Conditions.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 #include "dialect/Location.h"
@@ -27,7 +28,7 @@ static PhiloxStream statefulStream(Node &node, Dim count) {
 
 /// The stream for an input of two seeds.
 static PhiloxStream seededStream(Node &node, int64_t index) {
-  return scrambledStream(toWord64(node.shaped(index, 2, "seed")));
+  return scrambledStream(toWord64(node.shaped(index, {2}, "seed")));
 }
 
 constexpr int64_t kPhiloxAlgorithm = 1, kAnyAlgorithm = 3;
@@ -77,18 +78,17 @@ static Tensor drawIntegers(Node &node) {
   Tensor low = node.scalar(node.numInputs() - 2, "minval");
   Tensor high = node.scalar(node.numInputs() - 1, "maxval");
   return draw(node, [&](const PhiloxStream &stream, Tensor index) {
-    if (index.size() > 0)
-      node.builder.check(low < high, "needs a minval below its maxval");
+    checkIf(index.size() > 0, low < high, "needs a minval below its maxval");
     return uniformIntegers(stream, index, low, high);
   });
 }
 
 static Tensor multinomial(Node &node) {
   Tensor logits = node.input(0, 2, "logits");
-  Dim batch = logits.dim(0), samples = node.integer(1, "number of samples");
+  Dim batch = logits.dim(0), samples = node.size(1, "number of samples");
   auto stream = [&] {
     return node.op() == "Multinomial"
-               ? statefulStream(node, batch * 2 * llvm::alignTo(samples, kWordsPerBlock))
+               ? statefulStream(node, batch * 2 * ceilDiv(samples, kWordsPerBlock) * kWordsPerBlock)
                : seededStream(node, 2);
   };
   return categorical(stream, logits, samples, node.typeAttr("output_dtype", DType::I64));

@@ -8,7 +8,7 @@
 namespace ingot {
 
 static Tensor reduceEntry(Node &node, Tensor (*function)(Tensor, Ints)) {
-  Shape axes = node.integers(1, "axes");
+  IntVector axes = node.integers(1, "axes");
   Tensor result = function(node.input(0), axes);
   return node.flag("keep_dims") ? result : squeeze(result, axes);
 }
@@ -33,14 +33,14 @@ static Tensor argExtreme(Node &node) {
 
 static Tensors largest(Node &node) {
   Tensor x = node.input(0);
-  Tensor indices = topK(x, node.op() == "TopK" ? node.intAttr("k") : node.integer(1, "k"));
+  Tensor indices = topK(x, node.op() == "TopK" ? node.intAttr("k") : node.size(1, "k"));
   return {takeAlongLast(x, indices), cast(indices, node.typeAttr("index_type", DType::I32))};
 }
 
 static Tensor histogramEntry(Node &node) {
-  Tensor x = flattened(node.input(0)), range = node.shaped(1, 2, "range");
+  Tensor x = flattened(node.input(0)), range = node.shaped(1, {2}, "range");
   Tensor low = sliceAt(range, 0, 0), high = sliceAt(range, 0, 1);
-  return histogram(x, low, high, node.integer(2, "number of bins"),
+  return histogram(x, low, high, node.size(2, "number of bins"),
                    node.typeAttr("dtype", DType::I32));
 }
 
@@ -76,7 +76,7 @@ void addReductions(Table &table) {
   table.add("ArgMin", argExtreme<Binary::Min>);
   table.add("TopK TopKV2", largest);
   table.add("NthElement", [](Node &node) {
-    return nthElement(node.input(0), node.integer(1, "n"), node.flag("reverse"));
+    return nthElement(node.input(0), node.size(1, "n"), node.flag("reverse"));
   });
   table.add("HistogramFixedWidth", histogramEntry);
   table.add("InTopK InTopKV2", inTopKEntry);

@@ -21,14 +21,14 @@ template <ResizeMethod Method>
 static Tensor resizeEntry(Node &node) {
   Tensor x = node.input(0);
   return resize(Method == ResizeMethod::Nearest ? x : cast(x, DType::F32),
-                node.integers(1, 2, "size"), {Method, coordinatesOf(node)});
+                node.sizes(1, 2, "size"), {Method, coordinatesOf(node)});
 }
 
 Tensor resizeBilinear(Node &node, Tensor x) {
-  return resize(x, node.integers(1, 2, "size"), {ResizeMethod::Linear, coordinatesOf(node)});
+  return resize(x, node.sizes(1, 2, "size"), {ResizeMethod::Linear, coordinatesOf(node)});
 }
 
-static Tensor resizeGradient(Node &node, ResizeMethod method, Ints shape) {
+static Tensor resizeGradient(Node &node, ResizeMethod method, Dims shape) {
   Tensor seed = node.input(0, 4, "gradient");
   return backpropagate(seed, node.builder.full(seed.dtype(), shape, 0), [&](Tensor x) {
     return resize(x, {seed.dim(1), seed.dim(2)}, {method, coordinatesOf(node)});
@@ -55,15 +55,15 @@ static ResamplingKernel kernelOf(Node &node) {
 }
 
 static ResamplingOptions resamplingOf(Node &node) {
-  return {.scale = node.shaped(2, 2, "scale"),
-          .translation = node.shaped(3, 2, "translation"),
+  return {.scale = node.shaped(2, {2}, "scale"),
+          .translation = node.shaped(3, {2}, "translation"),
           .kernel = kernelOf(node),
           .antialias = node.flag("antialias", true)};
 }
 
 void addResizing(Table &table) {
   table.add("ScaleAndTranslate", [](Node &node) {
-    return scaleAndTranslate(node.input(0), node.integers(1, 2, "size"), resamplingOf(node));
+    return scaleAndTranslate(node.input(0), node.sizes(1, 2, "size"), resamplingOf(node));
   });
   table.add("ScaleAndTranslateGrad", [](Node &node) {
     Tensor seed = node.input(0, 4, "gradient");
@@ -81,7 +81,7 @@ void addResizing(Table &table) {
   table.add("ResizeNearestNeighborGrad", [](Node &node) {
     Tensor seed = node.input(0);
     return resizeGradient(node, ResizeMethod::Nearest,
-                          joined({seed.dim(0), node.integers(1, 2, "size"), seed.dim(3)}));
+                          joined({seed.dim(0), node.sizes(1, 2, "size"), seed.dim(3)}));
   });
 }
 

@@ -69,6 +69,7 @@ void addRecurrent(Table &table);
 void addCudnn(Table &table);
 void addResizing(Table &table);
 void addImages(Table &table);
+void addSuppression(Table &table);
 void addQuantization(Table &table);
 void addComplex(Table &table);
 void addFourier(Table &table);

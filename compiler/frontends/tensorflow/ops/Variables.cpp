@@ -55,7 +55,7 @@ void addVariables(Table &table) {
     assign(node, stridedSliceOf(node, old.shape()).write(old, node.input(4)));
   });
   table.add("VariableShape", [](Node &node) {
-    return node.builder.integers(node.typeAttr("out_type", DType::I32), node.variable(0).shape());
+    return node.builder.sizes(node.typeAttr("out_type", DType::I32), node.variable(0).shape());
   });
   table.addWriter("CountUpTo ResourceCountUpTo", [](Node &node) {
     Tensor old = node.variable(0), limit = node.builder.integer(old.dtype(), node.intAttr("limit"));

@@ -25,13 +25,19 @@ static Message dimensionNumbers(Node &node) {
   return message;
 }
 
-static Shape listOf(const google::protobuf::RepeatedField<int64_t> &field) {
+static IntVector listOf(const google::protobuf::RepeatedField<int64_t> &field) {
   return {field.begin(), field.end()};
 }
 
-/// Reads a constant input that has a low and a high padding for each axis of the window.
+/// An input of amounts that follow from constants and shapes. Unlike sizes, they may be negative.
+static Shape amountsAt(Node &node, int64_t index, int64_t count, StringRef what) {
+  std::optional<Shape> amounts = node.findSizes(index);
+  return amounts && std::ssize(*amounts) == count ? *amounts : toShape(node.integers(index, count, what));
+}
+
+/// Reads an input that has a low and a high padding for each axis of the window.
 static void readPadding(Node &node, int64_t index, Window &window) {
-  Shape pairs = node.integers(index, 2 * std::ssize(window.strides), "padding");
+  Shape pairs = amountsAt(node, index, 2 * std::ssize(window.strides), "padding");
   for (size_t low = 0; low < pairs.size(); low += 2) {
     window.low.push_back(pairs[low]);
     window.high.push_back(pairs[low + 1]);
@@ -67,10 +73,10 @@ static Tensor convolve(Node &node) {
   int64_t rank = numbers.input_spatial_size();
   GeneralConvolution options;
   options.inputAxes =
-      joined({numbers.input_batch(), listOf(numbers.input_spatial()), numbers.input_feature()});
+      joinedAxes({numbers.input_batch(), listOf(numbers.input_spatial()), numbers.input_feature()});
   options.outputAxes =
-      joined({numbers.output_batch(), listOf(numbers.output_spatial()), numbers.output_feature()});
-  options.filterAxes = joined({listOf(numbers.kernel_spatial()), numbers.kernel_input_feature(),
+      joinedAxes({numbers.output_batch(), listOf(numbers.output_spatial()), numbers.output_feature()});
+  options.filterAxes = joinedAxes({listOf(numbers.kernel_spatial()), numbers.kernel_input_feature(),
                                numbers.kernel_output_feature()});
   options.window.strides = node.integers(2, rank, "strides");
   readPadding(node, 3, options.window);
@@ -107,22 +113,30 @@ static Tensor scatterEntry(Node &node) {
 /// A scalar for each axis of the first input.
 static Tensors startsAt(Node &node, int64_t index) {
   int64_t rank = node.input(0).rank();
-  Tensor starts = node.shaped(index, rank, "starts");
+  Tensor starts = node.shaped(index, {rank}, "starts");
   return llvm::map_to_vector<4>(llvm::seq(rank),
                                 [&](int64_t axis) { return sliceAt(starts, 0, axis); });
 }
 
+/// The first input, which must have room for a block of `sizes`.
+static Tensor holderOf(Node &node, Dims sizes) {
+  Tensor x = node.input(0);
+  for (auto [part, whole] : llvm::zip(sizes, x.shape()))
+    node.require(part <= whole, "cannot fit a block of " + toString(sizes) + " in " + toString(x.shape()));
+  return x;
+}
+
 static Tensor padEntry(Node &node) {
   Tensor x = node.input(0);
-  Shape low = node.integers(2, x.rank(), "low padding");
-  Shape high = node.integers(3, x.rank(), "high padding");
+  Shape low = amountsAt(node, 2, x.rank(), "low padding");
+  Shape high = amountsAt(node, 3, x.rank(), "high padding");
   return pad(x, node.scalar(1, "value"), low, high, node.integers(4, x.rank(), "interior padding"));
 }
 
 /// Gives the operand with fewer axes the rank of the other.
 static Tensors alignRanks(Node &node) {
   Tensors both = {node.input(0), node.input(1)};
-  Shape axes = node.integers(2, "axes");
+  IntVector axes = node.integers(2, "axes");
   if (axes.empty())
     return both;
   size_t lesser = both[0].rank() < both[1].rank() ? 0 : 1;
@@ -176,7 +190,7 @@ static Window windowAt(Node &node, int64_t first, int64_t padding) {
 static Tensor reduceWindowEntry(Node &node) {
   Tensor x = node.input(0), initial = initialValue(node, 1, x);
   Window window = windowAt(node, 2, 6);
-  Shape inputDilations = node.integers(4, x.rank(), "input dilations");
+  IntVector inputDilations = node.integers(4, x.rank(), "input dilations");
   window.dilations = node.integers(5, x.rank(), "window dilations");
   return reduceWindow(scalarFunctionAttr(node, "computation", {x.dtype(), x.dtype()}, x.dtype()), x,
                       initial, window, inputDilations);
@@ -230,10 +244,12 @@ void addXla(Table &table) {
   });
   table.add("XlaScatter", scatterEntry);
   table.add("XlaDynamicSlice", [](Node &node) {
-    return dynamicSlice(node.input(0), startsAt(node, 1), node.shape(2, "size"));
+    Shape sizes = node.shape(2, "size");
+    return dynamicSlice(holderOf(node, sizes), startsAt(node, 1), sizes);
   });
   table.add("XlaDynamicUpdateSlice", [](Node &node) {
-    return updateSlice(node.input(0), node.input(1), startsAt(node, 2));
+    Tensor update = node.input(1);
+    return updateSlice(holderOf(node, update.shape()), update, startsAt(node, 2));
   });
   table.add("XlaPad", padEntry);
   table.add("XlaBroadcastHelper", alignRanks);
