@@ -1,7 +1,9 @@
 ingot_library(IngotKernels USES IngotDialect SOURCES
+  Bounds.cpp
   Code.cpp
   CodeIndices.cpp
   CodeMemory.cpp
+  CodeSizes.cpp
   Element.cpp
   Emitter.cpp
   Index.cpp

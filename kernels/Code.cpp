@@ -2,17 +2,28 @@
 
 #include "kernels/Code.h"
 
+#include "dialect/Sizes.h"
+
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
+
+#include <bit>
 
 using namespace mlir;
 
 namespace ingot {
 
-Code::Code(Block &body, CodeTarget target, int64_t largestTensor)
+Code::Code(Block &body, CodeTarget target, ValueRange tensors)
     : ImplicitLocOpBuilder(UnknownLoc::get(body.getParentOp()->getContext()), &body, body.end()),
-      entry(body), device(target), largestTensor(largestTensor),
-      needsWideIndex(!llvm::isInt<32>(largestTensor)), scopes(1) {}
+      entry(body), device(target), prologueEnd(arith::ConstantIndexOp::create(*this, 0)),
+      scopes(1) {
+  for (Value tensor : tensors) {
+    largestTensor = std::max(largestTensor, sizeOf(tensor).highest());
+    trustsOnlyMasks |= sizeOf(tensor).lowest() <= 0 || (tensor.getDefiningOp<DynamicSliceOp>() &&
+                                                        !hasFixedSizes(tensor.getDefiningOp()));
+  }
+  needsWideIndex = !llvm::isInt<32>(largestTensor);
+}
 
 static void eraseUnused(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
@@ -37,10 +48,13 @@ Value Code::constant(TypedAttr attribute) {
   return value;
 }
 
-Value Code::number(Type type, int64_t value) {
-  auto vector = dyn_cast<VectorType>(type);
-  return vector ? spread(number(vector.getElementType(), value), vector.getNumElements())
-                : constant(getIntegerAttr(type, value));
+Value Code::number(Type type, const Dim &value) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    return spread(number(vector.getElementType(), value), vector.getNumElements());
+  if (value.isFixed())
+    return constant(getIntegerAttr(type, value.value()));
+  Value size = computeSize(value);
+  return type.isIndex() ? size : arith::IndexCastOp::create(*this, type, size);
 }
 
 Element Code::constant(const Array &scalar) {
@@ -94,7 +108,7 @@ SmallVector<Value> Code::unwrap(const Elements &elements, const Elements &like) 
 
 Elements Code::loop(const Index &begin, const Index &end, const Elements &initial, Step step) {
   Bounds trips = (end - begin).bounds(), counter{begin.bounds().min, end.bounds().max - 1};
-  if (trips.max <= 0 || counter.max < counter.min)
+  if (always(trips.max <= 0) || always(counter.max < counter.min))
     return initial;
   if (trips.min == 1 && trips.max == 1)
     return wrap(unwrap(step(begin, initial), initial), initial);
@@ -146,20 +160,44 @@ void Code::branch(Element condition, function_ref<void()> ifTrue, function_ref<v
     fill(op.elseBlock(), ifFalse);
 }
 
-void Code::forEachPiece(int64_t count, int64_t size, Piece body) {
-  loop(0, count / size, [&](const Index &number) { body(number * size, size); });
-  if (count % size != 0)
-    body(count - count % size, count % size);
+SmallVector<Pieces> cutIntoPieces(const Dim &count, int64_t size) {
+  SmallVector<Pieces> all = {{0, count / size, size}};
+  Dim done = all[0].count * size;
+  if (Dim rest = count - done; rest.isFixed()) {
+    if (rest != 0)
+      all.push_back({done, 1, rest.value()});
+    return all;
+  }
+  for (auto half = std::bit_floor<uint64_t>(size - 1); half > 0; half /= 2) {
+    if (Dim times = (count - done) / half; times != 0) {
+      all.push_back({done, times, static_cast<int64_t>(half)});
+      done += times * half;
+    }
+  }
+  return all;
 }
 
-void Code::withPiece(const Index &number, int64_t count, int64_t size, Piece body) {
-  int64_t whole = count / size, rest = count % size;
-  if (whole == 0)
-    return body(0, rest);
+void Code::forEachPiece(const Dim &count, int64_t size, Piece body) {
+  loop(0, count / size, [&](const Index &number) { body(number * size, size); });
+  forEachShortPiece(count, size, body);
+}
+
+void Code::forEachShortPiece(const Dim &count, int64_t size, Piece body) {
+  SmallVector<Pieces> all = cutIntoPieces(count, size);
+  for (const Pieces &pieces : llvm::drop_begin(all))
+    loop(0, pieces.count,
+         [&](const Index &number) { body(number * pieces.size + pieces.start, pieces.size); });
+}
+
+void Code::withPiece(const Index &number, const Dim &count, int64_t size, Piece body) {
+  Dim whole = count / size;
+  auto rest = [&] { forEachShortPiece(count, size, body); };
   auto full = [&] { body(assume(number, {0, whole - 1}) * size, size); };
-  if (rest == 0)
+  if (whole == 0)
+    return rest();
+  if (whole * size == count)
     return full();
-  branch(isWithin(number, whole), full, [&] { body(count - rest, rest); });
+  branch(isWithin(number, whole), full, rest);
 }
 
 } // namespace ingot

@@ -27,12 +27,25 @@ struct CodeTarget {
 struct Memory {
   mlir::Value memref;
   DType dtype;
+  /// The elements that may be touched at the call's sizes.
+  Dim size;
 };
+
+/// `count` runs of `size` elements, one after another.
+struct Pieces {
+  Dim start, count;
+  int64_t size;
+};
+
+/// Cuts `count` elements into pieces whose sizes are known at compile time: first as many of `size`
+/// as fit. The rest of a number is one more piece. That of a formula is at most one piece of each
+/// smaller power of two, so 23 by 8 is 8, 8, 4, 2 and 1.
+llvm::SmallVector<Pieces> cutIntoPieces(const Dim &count, int64_t size);
 
 class Code : public mlir::ImplicitLocOpBuilder {
 public:
-  /// Appends to `body`. No tensor that the code indexes has more than `largestTensor` elements.
-  Code(mlir::Block &body, CodeTarget target, int64_t largestTensor);
+  /// Appends to `body`. `tensors` are all those that the code indexes.
+  Code(mlir::Block &body, CodeTarget target, mlir::ValueRange tensors);
 
   const CodeTarget &target() const { return device; }
   /// The narrowest integers that hold every `index` that was built.
@@ -46,6 +59,9 @@ public:
 
   /// An array's one element.
   Element constant(const Array &scalar);
+  Element size(const Dim &value, DType dtype) { return convert(integers(value), dtype); }
+  /// Nothing if it always does.
+  Element holds(const Condition &condition);
   mlir::Value spread(mlir::Value value, int64_t width);
 
   using Key = llvm::SmallVector<int64_t, 12>;
@@ -60,18 +76,18 @@ public:
   //===----------------------------------------------------------------------------------------===//
 
   /// A value of type `index` that is known to lie within `bounds`.
-  Index index(mlir::Value value, Bounds bounds);
+  Index index(mlir::Value value, const Bounds &bounds);
   /// Integers, of which the first `lanes` matter, clamped to `[0, size)`.
-  Index clampedIndex(Element integers, int64_t size, int64_t lanes = 1);
+  Index clampedIndex(Element integers, const Dim &size, int64_t lanes = 1);
   /// The same uniform index, where the code around it keeps it within `bounds`.
-  Index assume(const Index &index, Bounds bounds);
+  Index assume(const Index &index, const Bounds &bounds);
   Index min(const Index &lhs, const Index &rhs);
   Index max(const Index &lhs, const Index &rhs) { return min(lhs * -1, rhs * -1) * -1; }
 
   /// Rounds down.
-  Index divide(const Index &index, int64_t divisor);
+  Index divide(const Index &index, const Dim &divisor);
   /// The quotient and the remainder.
-  std::pair<Index, Index> divideWithRest(const Index &index, int64_t divisor);
+  std::pair<Index, Index> divideWithRest(const Index &index, const Dim &divisor);
   /// The position along each of `axes`, for a row-major position among them.
   llvm::SmallVector<Index, 4> unflatten(Index position, const Axes &axes);
   /// The sum of those positions times the axes' strides.
@@ -80,7 +96,7 @@ public:
   /// The index as the narrowest integers that hold it.
   Element integers(const Index &index);
   /// Whether the index is in `[0, size)`; nothing if it always is.
-  Element isWithin(const Index &index, int64_t size);
+  Element isWithin(const Index &index, const Dim &size);
 
   //===----------------------------------------------------------------------------------------===//
   // Control
@@ -97,10 +113,12 @@ public:
 
   /// Is given where a piece starts, and its size, which is known at compile time.
   using Piece = llvm::function_ref<void(const Index &, int64_t)>;
-  /// Cuts `count` into pieces of `size` and a shorter last one, and visits them all.
-  void forEachPiece(int64_t count, int64_t size, Piece body);
-  /// Visits just the piece with a given number.
-  void withPiece(const Index &number, int64_t count, int64_t size, Piece body);
+  /// Visits all that `cutIntoPieces` gives.
+  void forEachPiece(const Dim &count, int64_t size, Piece body);
+  /// Visits those that are shorter than `size`.
+  void forEachShortPiece(const Dim &count, int64_t size, Piece body);
+  /// Visits just the whole piece with a given number, or past those all the short ones.
+  void withPiece(const Index &number, const Dim &count, int64_t size, Piece body);
 
   //===----------------------------------------------------------------------------------------===//
   // Memory
@@ -109,18 +127,20 @@ public:
   /// Memory on the stack.
   Memory scratch(DType dtype, int64_t size);
   /// Where `mask` is given and false the index may be out of bounds, and any value comes back.
-  Element load(Memory memory, const Index &index, Element mask = {});
+  Element load(const Memory &memory, const Index &index, Element mask = {});
   /// The index must be uniform or contiguous.
-  void store(Memory memory, const Index &index, Element value);
+  void store(const Memory &memory, const Index &index, Element value);
   /// Asks for a line in the second-level cache. The index may be out of bounds.
-  void prefetch(Memory memory, const Index &index);
+  void prefetch(const Memory &memory, const Index &index);
 
 private:
   mlir::Value constant(mlir::TypedAttr attribute);
-  mlir::Value number(mlir::Type type, int64_t value);
-  Index atom(mlir::Value value, Bounds bounds, unsigned depth, int64_t lanes);
+  mlir::Value number(mlir::Type type, const Dim &value);
+  /// An `index`, computed once at the start of the kernel.
+  mlir::Value computeSize(const Dim &value);
+  Index atom(mlir::Value value, const Bounds &bounds, unsigned depth, int64_t lanes);
   /// Builds the division, which nothing simplifies any further.
-  Index quotientAtom(const Index &dividend, int64_t divisor);
+  Index quotientAtom(const Index &dividend, const Dim &divisor);
   /// The same index as one term, if its terms have grown so large that a stride could overflow
   /// them.
   Index collapseIfLarge(const Index &index);
@@ -132,6 +152,9 @@ private:
   Element integers(const Index &index, DType dtype);
   /// An `index` if it is uniform, else a vector of integers.
   mlir::Value materialize(const Index &index);
+  /// Compares whatever the bounds say.
+  Element compareWithin(const Index &index, const Dim &size);
+  Element loadScalar(const Memory &memory, const Index &index, bool isMasked);
   /// Which lanes are in use and not masked off.
   mlir::Value laneMask(const Index &index, Element mask);
 
@@ -142,8 +165,14 @@ private:
 
   mlir::Block &entry;
   CodeTarget device;
-  int64_t largestTensor;
+  int64_t largestTensor = 0;
+  /// A position in an empty tensor, or in a block that does not fit, is not within its bounds. Only
+  /// a mask keeps it from being read.
+  bool trustsOnlyMasks = false;
   bool needsWideIndex;
+  /// Sizes are computed just before this op.
+  mlir::Operation *prologueEnd;
+  std::map<int64_t, mlir::Value> sizes;
   llvm::DenseMap<mlir::Attribute, mlir::Value> constants;
   std::deque<Atom> atoms;
   llvm::DenseMap<mlir::Value, const Atom *> quotients;

@@ -13,9 +13,11 @@ namespace ingot {
 /// The first number of a key, apart from those that are addresses of values.
 enum KeyKind : int64_t { kSumKey, kQuotientKey };
 
-static DType integersFor(Bounds bounds) { return bounds.fit32Bits() ? DType::I32 : DType::I64; }
+static DType integersFor(const Bounds &bounds) {
+  return bounds.fit32Bits() ? DType::I32 : DType::I64;
+}
 
-Index Code::atom(Value value, Bounds bounds, unsigned depth, int64_t lanes) {
+Index Code::atom(Value value, const Bounds &bounds, unsigned depth, int64_t lanes) {
   if (bounds.min == bounds.max)
     return bounds.min;
   needsWideIndex |= lanes == 1 && !bounds.fit32Bits();
@@ -27,78 +29,105 @@ static unsigned depthOf(const Index &index) {
   return index.terms().empty() ? 0 : index.terms().back().atom->depth;
 }
 
-Index Code::index(Value value, Bounds bounds) { return atom(value, bounds, scopes.size(), 1); }
+Index Code::index(Value value, const Bounds &bounds) {
+  return atom(value, bounds, scopes.size(), 1);
+}
 
-Index Code::clampedIndex(Element integers, int64_t size, int64_t lanes) {
+Index Code::clampedIndex(Element integers, const Dim &size, int64_t lanes) {
   DType dtype = integersFor({0, size - 1});
   if (bytesOf(integers.dtype()) < bytesOf(dtype) || integers.dtype() == DType::U32)
     integers = convert(integers, DType::I64);
-  Element clamped = convert(clamp(integers, 0, static_cast<double>(size - 1)), dtype);
+  Element last = Code::size(maximum(size - 1, 0), integers.dtype());
+  Element clamped =
+      convert(apply(Binary::Min, apply(Binary::Max, integers, integers.number(0)), last), dtype);
   if (clamped.width() > 1)
     return atom(clamped.value(), {0, size - 1}, scopes.size(), lanes);
   return index(arith::IndexCastOp::create(*this, getIndexType(), clamped.value()), {0, size - 1});
 }
 
-Index Code::assume(const Index &index, Bounds bounds) {
-  Bounds known = index.bounds();
-  if (known.min >= bounds.min && known.max <= bounds.max)
+Index Code::assume(const Index &index, const Bounds &bounds) {
+  if (index.bounds().within(bounds))
     return index;
   return atom(materialize(index), bounds, depthOf(index), 1);
 }
 
 Index Code::min(const Index &lhs, const Index &rhs) {
-  Bounds difference = (lhs - rhs).bounds(), a = lhs.bounds(), b = rhs.bounds();
-  if (difference.max <= 0 || difference.min >= 0)
-    return difference.max <= 0 ? lhs : rhs;
+  Bounds difference = (lhs - rhs).bounds();
+  if (always(difference.max <= 0))
+    return lhs;
+  if (always(difference.min >= 0))
+    return rhs;
   assert(lhs.isUniform() && rhs.isUniform() && "only the bounds of loops are compared");
   Value first = scalarPart(lhs), second = scalarPart(rhs);
-  return atom(arith::MinSIOp::create(*this, first, second),
-              {std::min(a.min, b.min), std::min(a.max, b.max)},
+  return atom(arith::MinSIOp::create(*this, first, second), minimum(lhs.bounds(), rhs.bounds()),
               std::max(depthOf(lhs), depthOf(rhs)), 1);
 }
 
 /// The quotient, if it is the same all over `bounds`.
-static std::optional<int64_t> fixedQuotient(Bounds bounds, int64_t divisor) {
-  int64_t least = llvm::divideFloorSigned(bounds.min, divisor);
-  return least == llvm::divideFloorSigned(bounds.max, divisor) ? std::optional(least)
-                                                               : std::nullopt;
+static std::optional<Dim> fixedQuotient(const Bounds &bounds, const Dim &divisor) {
+  Bounds quotient = bounds.dividedBy(divisor);
+  return quotient.min == quotient.max ? std::optional(quotient.min) : std::nullopt;
 }
 
-Index Code::quotientAtom(const Index &dividend, int64_t divisor) {
+/// A number that divides every value of the size.
+static int64_t knownFactorOf(const Dim &size) {
+  auto [kind, lhs, rhs] = size.lastOperation();
+  if (kind == Dim::Operation::Add)
+    return std::gcd(knownFactorOf(lhs), knownFactorOf(rhs));
+  if (kind == Dim::Operation::Multiply)
+    return knownFactorOf(rhs);
+  return size.isFixed() ? size.value() : 1;
+}
+
+static Dim commonFactorOf(const Dim &scale, const Dim &divisor) {
+  if (!scale.isFixed() && scale.lowest() >= 0 && divides(scale, divisor))
+    return scale;
+  return std::gcd(knownFactorOf(scale), knownFactorOf(divisor));
+}
+
+Index Code::quotientAtom(const Index &dividend, const Dim &divisor) {
   // Make the dividend as small as it can be without going negative, and divide without a sign.
-  int64_t shift = llvm::divideFloorSigned(dividend.bounds().min, divisor);
+  int64_t shift = dividend.bounds().dividedBy(divisor).min.lowest();
   Index shifted = dividend - shift * divisor;
-  Key key = {kQuotientKey, divisor};
+  Key key = {kQuotientKey, ingot::keyOf(divisor)};
   shifted.appendKey(key);
   Value quotient = once(key, [&]() -> Value {
     Value value = materialize(shifted);
-    value = arith::DivUIOp::create(*this, value, number(value.getType(), divisor));
-    atom(value, {0, shifted.bounds().max / divisor}, depthOf(shifted), shifted.lanes());
+    // A divisor that the integers cannot hold is past the dividend, and so is the largest they can.
+    Dim safe = maximum(divisor, 1);
+    if (!shifted.isUniform() && shifted.bounds().fit32Bits())
+      safe = minimum(safe, std::numeric_limits<int32_t>::max());
+    value = arith::DivUIOp::create(*this, value, number(value.getType(), safe));
+    atoms.push_back({value,
+                     {0, shifted.bounds().dividedBy(divisor).max},
+                     depthOf(shifted),
+                     static_cast<unsigned>(atoms.size())});
     quotients[value] = &atoms.back();
     return value;
   });
   return Index(quotients[quotient], shifted.lanes()) + shift;
 }
 
-Index Code::divide(const Index &index, int64_t divisor) {
-  if (std::optional<int64_t> fixed = fixedQuotient(index.bounds(), divisor))
-    return *fixed;
-  Bounds bounds{llvm::divideFloorSigned(index.bounds().min, divisor),
-                llvm::divideFloorSigned(index.bounds().max, divisor)};
+Index Code::divide(const Index &index, const Dim &divisor) {
+  if (divisor == 1)
+    return index;
+  Bounds bounds = index.bounds().dividedBy(divisor);
+  if (bounds.min == bounds.max)
+    return bounds.min;
   auto [whole, rest] = index.split(divisor);
-  if (std::optional<int64_t> fixed = fixedQuotient(rest.bounds(), divisor))
+  if (std::optional<Dim> fixed = fixedQuotient(rest.bounds(), divisor))
     return (whole + *fixed).narrowed(bounds);
 
   // (16 i + lane) / 64 is i / 4: small terms that cannot carry drop out, the lanes among them.
-  auto scales = llvm::map_to_vector(rest.terms(), [](Index::Term term) { return term.scale; });
+  auto scales = llvm::map_to_vector(rest.terms(), [](const auto &term) { return term.scale; });
   if (rest.laneStride() != 0)
     scales.push_back(rest.laneStride());
-  for (int64_t scale : scales) {
-    int64_t factor = std::gcd(scale, divisor);
+  for (const Dim &scale : scales) {
+    Dim factor = commonFactorOf(scale, divisor);
     if (factor == 1)
       continue;
     auto [high, low] = rest.split(factor);
-    if (std::optional<int64_t> carry = fixedQuotient(low.bounds(), factor))
+    if (std::optional<Dim> carry = fixedQuotient(low.bounds(), factor))
       return (whole + divide(high + *carry, divisor / factor)).narrowed(bounds);
   }
 
@@ -120,7 +149,7 @@ Index Code::collapseIfLarge(const Index &index) {
   return (collapsed + (index - terms)).narrowed(index.bounds());
 }
 
-std::pair<Index, Index> Code::divideWithRest(const Index &index, int64_t divisor) {
+std::pair<Index, Index> Code::divideWithRest(const Index &index, const Dim &divisor) {
   Index quotient = divide(index, divisor);
   Index rest = (index - quotient * divisor).narrowed({0, divisor - 1});
   return {collapseIfLarge(quotient), collapseIfLarge(rest)};
@@ -146,8 +175,8 @@ Index Code::offsetAlong(const Index &position, const Axes &axes) {
 
 Value Code::sumUniformTerms(const Index &index, Type type) {
   Value sum;
-  auto add = [&](Value term, int64_t scale) {
-    Key key = {kSumKey, type.isIndex(), keyOf(sum), keyOf(term), scale};
+  auto add = [&](Value term, const Dim &scale) {
+    Key key = {kSumKey, type.isIndex(), keyOf(sum), keyOf(term), ingot::keyOf(scale)};
     sum = once(key, [&]() -> Value {
       if (term.getType() != type)
         term = arith::IndexCastOp::create(*this, type, term);
@@ -156,7 +185,7 @@ Value Code::sumUniformTerms(const Index &index, Type type) {
       return sum ? arith::AddIOp::create(*this, sum, term) : term;
     });
   };
-  for (Index::Term term : index.terms())
+  for (const Index::Term &term : index.terms())
     if (term.atom->value.getType().isIndex())
       add(term.atom->value, term.scale);
   if (!sum || index.constant() != 0)
@@ -187,11 +216,14 @@ Element Code::integers(const Index &index, DType dtype) {
     return base;
 
   auto type = VectorType::get(index.width(), scalar);
+  const Dim &stride = index.laneStride();
   SmallVector<Attribute> steps;
   for (int64_t lane : llvm::seq(index.width()))
-    steps.push_back(getIntegerAttr(scalar, lane * index.laneStride()));
+    steps.push_back(getIntegerAttr(scalar, lane * (stride.isFixed() ? stride.value() : 1)));
   Element sum(*this, constant(DenseElementsAttr::get(type, steps)), dtype);
-  for (Index::Term term : index.terms()) {
+  if (!stride.isFixed())
+    sum = sum * Element(*this, number(scalar, stride), dtype);
+  for (const Index::Term &term : index.terms()) {
     Value lanes = term.atom->value;
     if (lanes.getType().isIndex())
       continue;
@@ -202,13 +234,16 @@ Element Code::integers(const Index &index, DType dtype) {
   return base + sum;
 }
 
-Element Code::isWithin(const Index &index, int64_t size) {
-  Bounds bounds = index.bounds();
-  if (bounds.within(size))
-    return {};
+Element Code::isWithin(const Index &index, const Dim &size) {
+  return index.bounds().within(size) ? Element() : compareWithin(index, size);
+}
+
+Element Code::compareWithin(const Index &index, const Dim &size) {
   Value value = materialize(index);
   // The size itself may not fit the index's integers.
-  Value limit = number(value.getType(), std::clamp<int64_t>(bounds.max + 1, 0, size));
+  int64_t end = std::max<int64_t>(index.bounds().max.highest() + 1, 0);
+  Dim most = llvm::isInt<32>(size.highest()) ? size : minimum(size, end);
+  Value limit = number(value.getType(), maximum(most, 0));
   return {*this, arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, value, limit),
           DType::Bool};
 }

@@ -17,7 +17,8 @@ Memory Code::scratch(DType dtype, int64_t size) {
   constexpr int64_t kCacheLine = 64;
   OpBuilder atEntry = OpBuilder::atBlockBegin(&entry);
   auto type = MemRefType::get(size, registerType(getContext(), storedAs(dtype)));
-  return {memref::AllocaOp::create(atEntry, getLoc(), type, getI64IntegerAttr(kCacheLine)), dtype};
+  return {memref::AllocaOp::create(atEntry, getLoc(), type, getI64IntegerAttr(kCacheLine)), dtype,
+          size};
 }
 
 Value Code::laneMask(const Index &index, Element mask) {
@@ -28,17 +29,34 @@ Value Code::laneMask(const Index &index, Element mask) {
   return (mask ? lanes & mask : lanes).value();
 }
 
-Element Code::load(Memory memory, const Index &index, Element mask) {
+Element Code::loadScalar(const Memory &memory, const Index &index, bool isMasked) {
+  DType stored = storedAs(memory.dtype);
+  Value position = materialize(index);
+  auto read = [&] {
+    return Element(*this, memref::LoadOp::create(*this, memory.memref, position), stored);
+  };
+  Element inside;
+  if (isMasked)
+    inside = trustsOnlyMasks ? compareWithin(index, memory.size) : isWithin(index, memory.size);
+  if (!inside)
+    return read();
+  if (always(memory.size > 0)) {
+    position = arith::SelectOp::create(*this, inside.value(), position, materialize(0));
+    return read();
+  }
+  // Not even the first element is sure to be there.
+  Value once = arith::SelectOp::create(*this, inside.value(), materialize(1), materialize(0));
+  return loop(0, Code::index(once, {0, 1}), {constant(Array(stored, {}))},
+              [&](const Index &, const Elements &) { return Elements{read()}; })[0];
+}
+
+Element Code::load(const Memory &memory, const Index &index, Element mask) {
   DType stored = storedAs(memory.dtype);
   auto loaded = [&](Value value) { return convert({*this, value, stored}, memory.dtype); };
-  int64_t size = sizeOf(memory.memref), width = index.width();
-  if (index.isUniform()) {
-    Value position = materialize(index);
-    if (Element inside = mask ? isWithin(index, size) : Element())
-      position = arith::SelectOp::create(*this, inside.value(), position, materialize(0));
-    return loaded(memref::LoadOp::create(*this, memory.memref, position));
-  }
+  if (index.isUniform())
+    return convert(loadScalar(memory, index, static_cast<bool>(mask)), memory.dtype);
 
+  int64_t width = index.width();
   auto type = cast<VectorType>(registerType(getContext(), stored, width));
   bool allLanes = !mask && index.lanes() == width;
   if (allLanes && (index * -1).isContiguous()) {
@@ -46,7 +64,11 @@ Element Code::load(Memory memory, const Index &index, Element mask) {
     return backwards.shuffle(backwards, llvm::to_vector(llvm::reverse(llvm::seq(width))));
   }
   // Lanes that are not wanted may be loaded all the same, as long as they are in the buffer.
-  if (index.isContiguous() && (allLanes || index.bounds().within(size - (width - index.lanes()))))
+  auto isInBuffer = [&] {
+    return !(mask && trustsOnlyMasks) &&
+           index.bounds().within(memory.size - (width - index.lanes()));
+  };
+  if (index.isContiguous() && (allLanes || isInBuffer()))
     return loaded(vector::LoadOp::create(*this, type, memory.memref, scalarPart(index)));
 
   Value wanted = laneMask(index, mask), zeros = constant(getZeroAttr(type));
@@ -61,7 +83,7 @@ Element Code::load(Memory memory, const Index &index, Element mask) {
                                          materialize(index - base), wanted, zeros));
 }
 
-void Code::store(Memory memory, const Index &index, Element value) {
+void Code::store(const Memory &memory, const Index &index, Element value) {
   assert((index.isUniform() || index.isContiguous()) && "schedules write whole runs");
   value = convert(value, storedAs(memory.dtype)).spread(index.width());
   Value first = scalarPart(index);
@@ -75,11 +97,12 @@ void Code::store(Memory memory, const Index &index, Element value) {
     int64_t half = index.width() / 2;
     Index start = index - Index::lanes(index.lanes()) + Index::lanes(half);
     for (int64_t skip : {int64_t{0}, index.lanes() - half})
-      store({memory.memref, value.dtype()}, start + skip, lanesFrom(value, skip).firstLanes(half));
+      store({memory.memref, value.dtype(), memory.size}, start + skip,
+            lanesFrom(value, skip).firstLanes(half));
   }
 }
 
-void Code::prefetch(Memory memory, const Index &index) {
+void Code::prefetch(const Memory &memory, const Index &index) {
   constexpr uint32_t kKeepInLevel2 = 2;
   memref::PrefetchOp::create(*this, memory.memref, scalarPart(index), /*isWrite=*/false,
                              kKeepInLevel2, /*isDataCache=*/true);

@@ -318,7 +318,7 @@ Element lanesFrom(Element x, int64_t first) {
 Element padLanes(Element x, int64_t used, int64_t width, Element padding) {
   if (used == width)
     return x.spread(width);
-  Shape wider, chosen;
+  IntVector wider, chosen;
   for (int64_t lane : llvm::seq(width)) {
     wider.push_back(lane % x.width());
     chosen.push_back(lane < used ? lane : width + lane);

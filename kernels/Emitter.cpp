@@ -11,9 +11,9 @@ namespace ingot {
 
 Emitter::Emitter(Code &code, Block &graph, ValueRange buffers) : code(code), graph(graph) {
   for (auto [argument, buffer] : llvm::zip(graph.getArguments(), buffers))
-    keepIn(argument, {buffer, dtypeOf(argument)}, 0);
+    keepIn(argument, {buffer, dtypeOf(argument), sizeOf(argument)}, 0);
   for (auto [result, buffer] : llvm::zip(results(), buffers.drop_front(graph.getNumArguments())))
-    outputs.push_back({buffer, dtypeOf(result)});
+    outputs.push_back({buffer, dtypeOf(result), sizeOf(result)});
 }
 
 SmallVector<Operation *> Emitter::anchors() const {
@@ -41,9 +41,10 @@ Element Emitter::at(Value value, const Index &index, Element mask) {
 }
 
 Element Emitter::compute(Operation *op, const Index &index, Element mask) {
-  Ints shape = shapeOf(op->getResult(0));
+  Dims shape = shapeOf(op->getResult(0));
   return llvm::TypeSwitch<Operation *, Element>(op)
       .Case([&](ConstantOp constant) { return code.constant(toArray(constant.getValue())); })
+      .Case([&](SizeOp size) { return code.size(size.getValue(), dtypeOf(size.getType())); })
       .Case([&](IotaOp iota) {
         Shape strides(shape.size(), 0);
         strides[iota.getAxis()] = 1;
@@ -54,12 +55,7 @@ Element Emitter::compute(Operation *op, const Index &index, Element mask) {
         Index source = code.offsetAlong(index, axesOf(view)) + view.getLayout().offset;
         return at(view->getOperand(0), source, mask);
       })
-      .Case([&](DynamicSliceOp slice) {
-        Value input = slice.getInput();
-        Index start = blockOffset(code, *this, input, shape, slice.getStarts());
-        Axes axes = mergeAxes(shape, rowMajorStrides(shapeOf(input)));
-        return at(input, start + code.offsetAlong(index, axes), mask);
-      })
+      .Case([&](DynamicSliceOp sliceOp) { return slice(sliceOp, index, mask); })
       .Case([&](PadOp padOp) { return pad(padOp, index, mask); })
       .Case([&](GatherOp gatherOp) { return gather(gatherOp, index, mask); })
       .Default([&](Operation *) { return pointwise(op, index, mask); });
@@ -98,23 +94,37 @@ Element Emitter::pad(PadOp op, const Index &index, Element mask) {
   return inside ? select(inside, element, at(op.getValue(), 0)) : element;
 }
 
+static Element orZero(Element exists, Element element) {
+  return exists ? select(exists, element, element.number(0)) : element;
+}
+
+Element Emitter::slice(DynamicSliceOp op, const Index &index, Element mask) {
+  Value input = op.getInput();
+  Dims shape = shapeOf(op.getResult());
+  Index start = blockOffset(code, *this, input, shape, op.getStarts());
+  Axes axes = mergeAxes(shape, rowMajorStrides(shapeOf(input)));
+  Element fits = blockFits(code, input, shape);
+  return orZero(fits, at(input, start + code.offsetAlong(index, axes), both(mask, fits)));
+}
+
 Element Emitter::gather(GatherOp op, const Index &index, Element mask) {
-  Ints input = shapeOf(op.getInput());
-  int64_t size = input[op.getAxis()], inner = product(input.drop_front(op.getAxis() + 1));
-  int64_t picks = sizeOf(op.getIndices()), outer = product(input.take_front(op.getAxis()));
+  auto [outer, size, inner] = AroundAxis(op.getInput(), static_cast<int64_t>(op.getAxis()));
+  Dim picks = sizeOf(op.getIndices());
   auto [row, column] = code.divideWithRest(index, inner);
   auto [block, pick] = outer == 1 ? std::pair(Index(), row) : code.divideWithRest(row, picks);
   Index picked = code.clampedIndex(at(op.getIndices(), pick, mask), size, index.lanes());
-  return at(op.getInput(), (block * size + picked) * inner + column, mask);
+  Element hasAny = code.holds(size > 0);
+  return orZero(hasAny,
+                at(op.getInput(), (block * size + picked) * inner + column, both(mask, hasAny)));
 }
 
-void Emitter::storeResults(const Index &index, int64_t size) {
+void Emitter::storeResults(const Index &index, const Dim &size) {
   // Every load comes before the first store, so that an output may replace an input.
   SmallVector<std::pair<Memory, Element>> stores;
   for (auto [result, memory] : llvm::zip_equal(results(), outputs))
     if (sizeOf(result) == size)
       stores.emplace_back(memory, at(result, index));
-  for (auto [memory, element] : stores)
+  for (const auto &[memory, element] : stores)
     code.store(memory, index, element);
 }
 
@@ -123,13 +133,20 @@ void Emitter::finish(Operation *anchor, const Index &index, Element element) {
   storeResults(index, sizeOf(anchor->getResult(0)));
 }
 
-Index blockOffset(Code &code, Emitter &emitter, Value input, Ints shape, ValueRange starts) {
+Index blockOffset(Code &code, Emitter &emitter, Value input, Dims shape, ValueRange starts) {
   Index offset;
   for (auto [start, size, block, stride] :
        llvm::zip_equal(starts, shapeOf(input), shape, rowMajorStrides(shapeOf(input))))
-    if (block < size)
+    if (possibly(block < size))
       offset = offset + code.clampedIndex(emitter.at(start, 0), size - block + 1) * stride;
   return offset;
+}
+
+Element blockFits(Code &code, Value input, Dims shape) {
+  Element fits;
+  for (auto [size, block] : llvm::zip_equal(shapeOf(input), shape))
+    fits = both(fits, code.holds(block <= size));
+  return fits;
 }
 
 static bool isOneInstruction(Unary function) {
@@ -167,10 +184,6 @@ SmallVector<Value> valuesIn(Block &graph) {
   for (Operation &op : graph)
     llvm::append_range(values, op.getResults());
   return values;
-}
-
-int64_t largestTensorIn(Block &graph) {
-  return *llvm::max_element(llvm::map_to_vector(valuesIn(graph), sizeOf));
 }
 
 } // namespace ingot

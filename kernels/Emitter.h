@@ -15,7 +15,7 @@ public:
   mlir::ValueRange results() const { return graph.getTerminator()->getOperands(); }
   /// The ops that the schedule must compute itself, in order. Only reductions come several at once.
   llvm::SmallVector<mlir::Operation *> anchors() const;
-  Memory output(size_t result) const { return outputs[result]; }
+  const Memory &output(size_t result) const { return outputs[result]; }
   /// The memory of an argument, or of a reshape of one.
   std::optional<Memory> memoryOf(mlir::Value value) const;
 
@@ -29,12 +29,12 @@ public:
     provided[anchor->getResult(0)] = element;
   }
   /// Has `value` read from `memory`, which holds its elements from position `first` on.
-  void keepIn(mlir::Value value, Memory memory, const Index &first) {
+  void keepIn(mlir::Value value, const Memory &memory, const Index &first) {
     kept[value] = {memory, first};
   }
 
   /// Computes and stores those results that have `size` elements.
-  void storeResults(const Index &index, int64_t size);
+  void storeResults(const Index &index, const Dim &size);
   /// The same for a kernel whose results are all as large as its anchor's.
   void finish(mlir::Operation *anchor, const Index &index, Element element);
 
@@ -42,6 +42,7 @@ private:
   Element compute(mlir::Operation *op, const Index &index, Element mask);
   Element pointwise(mlir::Operation *op, const Index &index, Element mask);
   Element pad(PadOp op, const Index &index, Element mask);
+  Element slice(DynamicSliceOp op, const Index &index, Element mask);
   Element gather(GatherOp op, const Index &index, Element mask);
 
   Code &code;
@@ -52,20 +53,21 @@ private:
 };
 
 /// Where a block of `shape` at the run-time `starts`, clamped, begins in `input`.
-Index blockOffset(Code &code, Emitter &emitter, mlir::Value input, Ints shape,
+Index blockOffset(Code &code, Emitter &emitter, mlir::Value input, Dims shape,
                   mlir::ValueRange starts);
+
+/// Whether such a block fits at the call's sizes; nothing if it always does.
+Element blockFits(Code &code, mlir::Value input, Dims shape);
 
 /// Roughly the instructions that the pointwise ops behind `values` take for one vector.
 int64_t instructionsFor(mlir::ValueRange values);
 
 /// The arguments of a kernel on tensors, and the results of its ops.
 llvm::SmallVector<mlir::Value> valuesIn(mlir::Block &graph);
-/// The elements in the largest of them.
-int64_t largestTensorIn(mlir::Block &graph);
 
 /// A tensor seen as `[outer, size, inner]` around one of its axes.
 struct AroundAxis {
-  int64_t outer, size, inner;
+  Dim outer, size, inner;
 
   AroundAxis(mlir::Value value, int64_t axis)
       : outer(product(shapeOf(value).take_front(axis))), size(shapeOf(value)[axis]),

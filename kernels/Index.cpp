@@ -1,25 +1,14 @@
 #include "kernels/Index.h"
 
 #include "mlir/IR/BuiltinTypes.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 namespace ingot {
 
-// `Code::divideWithRest` keeps the terms small enough that neither of these can overflow.
-
-static int64_t add(int64_t lhs, int64_t rhs) { return llvm::checkedAdd(lhs, rhs).value(); }
-static int64_t multiply(int64_t lhs, int64_t rhs) { return llvm::checkedMul(lhs, rhs).value(); }
-
-static Bounds operator+(Bounds lhs, Bounds rhs) {
-  return {add(lhs.min, rhs.min), add(lhs.max, rhs.max)};
+int64_t keyOf(const Dim &size) {
+  return size.isFixed() ? size.value() : static_cast<int64_t>(size_t{hash_value(size)});
 }
 
-static Bounds operator*(Bounds bounds, int64_t factor) {
-  int64_t first = multiply(bounds.min, factor), last = multiply(bounds.max, factor);
-  return {std::min(first, last), std::max(first, last)};
-}
-
-static bool isVector(Index::Term term) {
+static bool isVector(const Index::Term &term) {
   return mlir::isa<mlir::VectorType>(term.atom->value.getType());
 }
 
@@ -35,17 +24,18 @@ int64_t Index::width() const { return static_cast<int64_t>(llvm::PowerOf2Ceil(la
 
 bool Index::hasVectorAtoms() const { return llvm::any_of(parts, isVector); }
 
-Index Index::narrowed(Bounds known) const {
+Index Index::narrowed(const Bounds &known) const {
   Index index = *this;
-  index.range = {std::max(range.min, known.min), std::min(range.max, known.max)};
+  index.range = range.narrowed(known);
   return index;
 }
 
 int64_t Index::termMagnitude() const {
-  int64_t total = add(std::abs(offset), multiply(std::abs(stride), laneCount - 1));
-  for (Term term : parts)
-    total = add(total, (term.atom->bounds * term.scale).magnitude());
-  return total;
+  auto magnitudeOf = [](const Dim &size) -> Dim { return Bounds{size, size}.magnitude(); };
+  Dim total = magnitudeOf(offset) + magnitudeOf(stride) * (laneCount - 1);
+  for (const Term &term : parts)
+    total += magnitudeOf(term.scale) * term.atom->bounds.magnitude();
+  return total.value();
 }
 
 Index Index::uniformPart() const {
@@ -57,55 +47,53 @@ Index Index::uniformPart() const {
   return hasVectorAtoms() ? uniform : uniform.narrowed(range);
 }
 
-std::pair<Index, Index> Index::split(int64_t divisor) const {
-  Index whole, rest(offset);
+std::pair<Index, Index> Index::split(const Dim &divisor) const {
+  Index whole, rest;
+  std::tie(whole.offset, rest.offset) = splitMultiple(offset, divisor);
   whole.laneCount = rest.laneCount = laneCount;
-  for (Term term : parts) {
-    if (term.scale % divisor == 0)
-      whole.parts.push_back({term.atom, term.scale / divisor});
+  for (const Term &term : parts) {
+    if (auto [scale, left] = splitMultiple(term.scale, divisor); left == 0)
+      whole.parts.push_back({term.atom, scale});
     else
       rest.parts.push_back(term);
   }
-  if (stride % divisor == 0)
+  if (divides(divisor, stride))
     whole.stride = stride / divisor;
   else
     rest.stride = stride;
   whole.normalize();
   rest.normalize();
-
-  Bounds multiple = range + rest.range * -1;
-  return {whole.narrowed({llvm::divideCeilSigned(multiple.min, divisor),
-                          llvm::divideFloorSigned(multiple.max, divisor)}),
+  return {whole.narrowed((range + rest.range * -1).dividedExactlyBy(divisor)),
           rest.narrowed(range + whole.range * -divisor)};
 }
 
 void Index::appendKey(llvm::SmallVectorImpl<int64_t> &key) const {
-  key.append({offset, stride, laneCount});
-  for (Term term : parts)
-    key.append({term.atom->number, term.scale});
+  key.append({keyOf(offset), keyOf(stride), laneCount});
+  for (const Term &term : parts)
+    key.append({term.atom->number, keyOf(term.scale)});
 }
 
 void Index::normalize() {
-  llvm::erase_if(parts, [](Term term) { return term.scale == 0; });
+  llvm::erase_if(parts, [](const Term &term) { return term.scale == 0; });
   if (stride == 0 && !hasVectorAtoms())
     laneCount = 1;
   range = Bounds{offset, offset} + Bounds{0, laneCount - 1} * stride;
-  for (Term term : parts)
+  for (const Term &term : parts)
     range = range + term.atom->bounds * term.scale;
 }
 
 Index operator+(const Index &lhs, const Index &rhs) {
   assert((lhs.isUniform() || rhs.isUniform() || lhs.laneCount == rhs.laneCount) && "mixed vectors");
   Index sum = lhs;
-  sum.offset = add(lhs.offset, rhs.offset);
-  sum.stride = add(lhs.stride, rhs.stride);
+  sum.offset = lhs.offset + rhs.offset;
+  sum.stride = lhs.stride + rhs.stride;
   sum.laneCount = std::max(lhs.laneCount, rhs.laneCount);
-  for (Index::Term term : rhs.parts) {
-    auto *place = llvm::lower_bound(sum.parts, term, [](Index::Term a, Index::Term b) {
+  for (const Index::Term &term : rhs.parts) {
+    auto *place = llvm::lower_bound(sum.parts, term, [](const auto &a, const auto &b) {
       return std::pair(a.atom->depth, a.atom->number) < std::pair(b.atom->depth, b.atom->number);
     });
     if (place != sum.parts.end() && place->atom == term.atom)
-      place->scale = add(place->scale, term.scale);
+      place->scale += term.scale;
     else
       sum.parts.insert(place, term);
   }
@@ -113,12 +101,12 @@ Index operator+(const Index &lhs, const Index &rhs) {
   return sum.narrowed(lhs.range + rhs.range);
 }
 
-Index operator*(Index index, int64_t factor) {
+Index operator*(Index index, const Dim &factor) {
   Bounds scaled = index.range * factor;
-  index.offset = multiply(index.offset, factor);
-  index.stride = multiply(index.stride, factor);
+  index.offset *= factor;
+  index.stride *= factor;
   for (Index::Term &term : index.parts)
-    term.scale = multiply(term.scale, factor);
+    term.scale *= factor;
   index.normalize();
   return index.narrowed(scaled);
 }

@@ -14,6 +14,9 @@ struct ReductionAxes {
   /// Whether the elements that are combined lie side by side, at least in runs.
   bool combinesRuns() const { return !reduced.empty() && reduced.front().stride == 1; }
 
+  /// The terms of each result.
+  Dim countTerms() const;
+
   Axes kept, reduced;
 };
 
@@ -26,12 +29,15 @@ public:
 
   using Term = llvm::function_ref<Elements(const Index &)>;
   /// Combines the terms 0 to `count - 1`, in `ways` independent chains that hide the latency.
-  Elements over(int64_t count, int64_t ways, Term term) const;
+  Elements over(const Dim &count, int64_t ways, Term term) const;
   /// Combines the terms at the offsets along `axes`.
   Elements along(llvm::ArrayRef<Axis> axes, int64_t ways, Term term) const;
   Elements combine(Elements lhs, llvm::ArrayRef<Element> rhs) const;
 
 private:
+  /// One running total for each way.
+  Elements overChains(const Dim &count, int64_t ways, Term term) const;
+
   Code &code;
   Binary combiner;
   Elements identities;

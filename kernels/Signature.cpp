@@ -23,9 +23,10 @@ static bool isAliased(LaunchOp launch, size_t operand) {
 Block &takeBuffers(func::FuncOp kernel, ArrayRef<LaunchOp> launches, TypeRange extra,
                    Region &graph) {
   Builder builder(kernel);
-  int64_t flops =
-      llvm::sum_of(llvm::map_range(llvm::make_pointer_range(kernel.front()), countFlops));
-  kernel->setAttr(kFlopsAttr, builder.getI64IntegerAttr(flops));
+  Dim flops;
+  for (Operation &op : kernel.front())
+    flops += countFlops(&op);
+  kernel->setAttr(kFlopsAttr, toSizeAttr(builder.getContext(), flops));
   SmallVector<Type> types;
   for (Type tensor : llvm::concat<const Type>(kernel.getArgumentTypes(), kernel.getResultTypes()))
     types.push_back(bufferType(tensor));

@@ -22,7 +22,8 @@ Elements ChannelWindow::forEachTap(Code &code, const Index &image, ArrayRef<Inde
   if (positions.empty())
     return body(image, 0, initial);
   size_t axis = positions.size() - 1;
-  int64_t size = shapeOf(input)[axis + 1], taps = window.sizes[axis], gap = window.dilations[axis];
+  Dim size = shapeOf(input)[axis + 1];
+  int64_t taps = window.sizes[axis], gap = window.dilations[axis];
   Index origin = positions.back() * window.strides[axis] - window.low[axis];
   Index begin = code.max(code.divide(Index(gap - 1) - origin, gap), 0);
   Index end = code.min(code.divide(Index(size + gap - 1) - origin, gap), taps);
@@ -41,12 +42,10 @@ Element ChannelWindow::add(Emitter &emitter, Element total, const Index &element
   return filter ? multiplyAdd(x, emitter.at(filter, weight), total) : apply(combiner, total, x);
 }
 
-std::pair<Index, SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Ints space) {
+std::pair<Index, SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Dims space) {
   SmallVector<Index, 4> positions(space.size());
-  for (auto [position, size] : llvm::zip(llvm::reverse(positions), llvm::reverse(space))) {
+  for (auto [position, size] : llvm::zip(llvm::reverse(positions), llvm::reverse(space)))
     std::tie(pixel, position) = code.divideWithRest(pixel, size);
-    position = code.assume(position, {0, size - 1});
-  }
   return {pixel, positions};
 }
 
@@ -54,7 +53,7 @@ namespace {
 /// Finds the windows that cover a pixel, one spatial axis after another.
 struct Overlaps {
   Elements sum(size_t axis, const Index &window, const Index &tap, Element mask, Elements sums) {
-    Ints shape = shapeOf(op.getInput());
+    Dims shape = shapeOf(op.getInput());
     size_t rank = positions.size();
     if (axis == rank) {
       Index first = (window * product(shape.slice(1 + rank, rank)) + tap) * shape.back();
@@ -64,7 +63,7 @@ struct Overlaps {
       }
       return sums;
     }
-    int64_t windows = shape[1 + axis], taps = shape[1 + rank + axis];
+    Dim windows = shape[1 + axis], taps = shape[1 + rank + axis];
     int64_t stride = op.getStrides()[axis], gap = op.getDilations()[axis];
     const Index &position = positions[axis];
     Index begin = code.max(code.divide(position - (taps - 1) * gap + (stride - 1), stride), 0);

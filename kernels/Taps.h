@@ -24,11 +24,11 @@ struct ChannelWindow {
   mlir::Value filter;
   Window window;
   Binary combiner = Binary::Add;
-  int64_t channels;
+  Dim channels;
 };
 
 /// The image that a row-major position over `[batch, space...]` is in, and where in it.
-std::pair<Index, llvm::SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Ints space);
+std::pair<Index, llvm::SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Dims space);
 
 /// The sums of an `overlap_add` at one pixel, for each of `channels`.
 Elements sumOverlaps(Code &code, Emitter &emitter, OverlapAddOp op, const Index &pixel,

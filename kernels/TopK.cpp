@@ -10,7 +10,7 @@ class Heap {
 public:
   Heap(Code &code, Emitter &emitter, TopKOp op, const Index &row)
       : code(code), emitter(emitter), input(op.getInput()), size(shapeOf(input).back()),
-        count(static_cast<int64_t>(op.getCount())), row(row) {}
+        count(op.getCount()), row(row) {}
 
   void select() {
     code.loop(0, count, [&](const Index &slot) { write(integer(slot), integer(slot)); });
@@ -63,13 +63,13 @@ private:
   Code &code;
   Emitter &emitter;
   mlir::Value input;
-  int64_t size, count;
+  Dim size, count;
   Index row;
 };
 } // namespace
 
 void selectLargest(Code &code, Emitter &emitter, TopKOp op, const Index &row) {
-  Heap(code, emitter, op, row).select();
+  code.branch(code.holds(op.getCount() > 0), [&] { Heap(code, emitter, op, row).select(); });
 }
 
 } // namespace ingot

@@ -44,8 +44,9 @@ static void transformTile(const Winograd::Matrix &matrix,
 }
 
 void transformInput(Emitter &emitter, WinogradInputOp op, const Index &tile, const Index &channel) {
-  Ints shape = shapeOf(op.getTiles());
-  int64_t tiles = shapeOf(op.getResult())[1], span = shape[1], channels = shape[3];
+  Dims shape = shapeOf(op.getTiles());
+  Dim tiles = shapeOf(op.getResult())[1], channels = shape[3];
+  int64_t span = shape[1].value();
   Winograd winograd(span - Winograd::kTaps + 1);
   auto load = [&](int64_t row, int64_t column) {
     return emitter.at(op.getTiles(), ((tile * span + row) * span + column) * channels + channel);
@@ -59,11 +60,12 @@ void transformInput(Emitter &emitter, WinogradInputOp op, const Index &tile, con
 
 void transformOutput(Code &code, Emitter &emitter, WinogradOutputOp op, const Index &tile,
                      const Index &channel) {
-  Ints shape = shapeOf(op.getResult());
+  Dims shape = shapeOf(op.getResult());
   auto side = static_cast<int64_t>(op.getTile());
-  int64_t span = Winograd::spanOf(side), tiles = shapeOf(op.getProducts())[1];
-  int64_t height = shape[1], width = shape[2], channels = shape[3];
-  Shape grid = {llvm::divideCeilSigned(height, side), llvm::divideCeilSigned(width, side)};
+  int64_t span = Winograd::spanOf(side);
+  Dim tiles = shapeOf(op.getProducts())[1], height = shape[1], width = shape[2],
+      channels = shape[3];
+  Shape grid = {ceilDiv(height, side), ceilDiv(width, side)};
   Winograd winograd(side);
   auto [image, place] = locatePixel(code, tile, grid);
   auto load = [&](int64_t row, int64_t column) {

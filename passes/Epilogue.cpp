@@ -22,7 +22,7 @@ static bool isNonlinear(Operation *op) {
 /// An op that takes a statistic of whole rows belongs with the reduction that makes it.
 static bool usesReduction(Operation *op) {
   return llvm::any_of(op->getOperands(), [](Value operand) {
-    return sizeOf(withoutViews(operand)) < sizeOf(operand) &&
+    return possibly(sizeOf(withoutViews(operand)) < sizeOf(operand)) &&
            withoutViews(operand).getDefiningOp<ReduceOp>();
   });
 }

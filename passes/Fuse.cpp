@@ -51,7 +51,7 @@ static SmallVector<Epilogue> findEpilogues(Block &block) {
   return epilogues;
 }
 
-/// Brings broadcasts and iotas of outer blocks into `block`, where they need no memory.
+/// Brings broadcasts, iotas and sizes of outer blocks into `block`, where they need no memory.
 static void adoptGenerators(Block &block) {
   OpBuilder builder(block.getParentOp()->getContext());
   SmallVector<Operation *> users(llvm::make_pointer_range(block));
@@ -60,7 +60,7 @@ static void adoptGenerators(Block &block) {
     for (OpOperand &operand : user->getOpOperands()) {
       Operation *source = operand.get().getDefiningOp();
       if (!isa<TensorOp>(user) || !source || source->getBlock() == &block ||
-          !isa<BroadcastOp, ReshapeOp, IotaOp>(source))
+          !isa<BroadcastOp, ReshapeOp, IotaOp, SizeOp>(source))
         continue;
       if (isa<PackedMatMulOp>(user) && operand.getOperandNumber() == 1)
         continue;

@@ -38,7 +38,7 @@ struct Access {
   Kernel *kernel;
   Demand demand;
   /// If it is once for each run of this many elements of the kernel's results.
-  int64_t rowLength = 0;
+  Dim rowLength;
 };
 
 struct Kernel {
@@ -48,8 +48,9 @@ struct Kernel {
   Access *aligned = nullptr;
   /// In a kernel of row reductions: at every element of the rows, and once a row.
   Access *elements = nullptr, *rows = nullptr;
-  int64_t rowLength = 0;
-  llvm::SmallDenseMap<int64_t, Access *> byRowLength;
+  Dim rowLength;
+  /// Until there is a reduction: the accesses that are once a row, for rows of various lengths.
+  SmallVector<Access *, 2> byRowLength;
   /// It may not have joined yet.
   Operation *anchor = nullptr;
   llvm::DenseSet<Value> inputs;
@@ -81,7 +82,7 @@ private:
   Access *operandAccess(OpOperand &operand, Access *access);
   Access *broadcastAccess(BroadcastOp op, Access *access);
   Access *reductionAccess(ReduceOp op, Access *access);
-  Access *fresh(Kernel *kernel, Demand demand, int64_t rowLength = 0) {
+  Access *fresh(Kernel *kernel, Demand demand, const Dim &rowLength = 0) {
     return &accesses.emplace_back(kernel, demand, rowLength);
   }
 
@@ -106,7 +107,7 @@ Grouper::Uses Grouper::usesOf(Operation *op) const {
 bool Grouper::canAnchor(Operation *op, Access *access) const {
   Kernel &kernel = *access->kernel;
   auto reduce = dyn_cast<ReduceOp>(op);
-  if (int64_t length = reduce ? rowLengthOf(reduce).value_or(0) : 0) {
+  if (Dim length = reduce ? rowLengthOf(reduce).value_or(0) : 0; length != 0) {
     if (kernel.rows)
       return access == kernel.rows && length == kernel.rowLength &&
              kernel.reductions < kMaxReductions;
@@ -149,18 +150,20 @@ bool Grouper::canJoin(Operation *op, Access *access) const {
 
 Access *Grouper::broadcastAccess(BroadcastOp op, Access *access) {
   Kernel &kernel = *access->kernel;
-  std::optional<int64_t> length = rowLengthOf(op);
+  std::optional<Dim> length = rowLengthOf(op);
   if (length && access == kernel.elements && *length == kernel.rowLength)
     return kernel.rows;
   if (!length || access != kernel.aligned || kernel.anchor)
     return fresh(&kernel, Demand::Repeatedly);
-  Access *&rows = kernel.byRowLength[*length];
-  return rows = rows ? rows : fresh(&kernel, Demand::Once, *length);
+  for (Access *rows : kernel.byRowLength)
+    if (rows->rowLength == *length)
+      return rows;
+  return kernel.byRowLength.emplace_back(fresh(&kernel, Demand::Once, *length));
 }
 
 Access *Grouper::reductionAccess(ReduceOp op, Access *access) {
   Kernel &kernel = *access->kernel;
-  std::optional<int64_t> length = rowLengthOf(op);
+  std::optional<Dim> length = rowLengthOf(op);
   if (!length)
     return fresh(&kernel, Demand::Once);
   if (!kernel.rows) {
@@ -190,7 +193,8 @@ Access *Grouper::operandAccess(OpOperand &operand, Access *access) {
   else if (auto anchor = dyn_cast<AnchorOp>(op))
     demand = anchor.rereadsInput() ? Demand::Repeatedly : Demand::Once;
   else if (isa<WindowsOp>(op) ||
-           (isa<GatherOp>(op) && number == 0 && sizeOf(op->getResult(0)) > sizeOf(operand.get())))
+           (isa<GatherOp>(op) && number == 0 &&
+            sizeOf(op->getResult(0)).highest() > sizeOf(operand.get()).highest()))
     demand = Demand::Repeatedly;
   // A position is one number, which loops do not recompute.
   bool isPosition = isa<DynamicSliceOp>(op) && number > 0;

@@ -14,9 +14,9 @@ static Tensor withOneOutputEach(Tensor x, Tensor filter, const Window &window) {
   return conv(reshape(broadcast(expandDims(x, -1), repeated), flat), filter, window);
 }
 
-static Tensor asProduct(Tensor x, Tensor filter, const Window &window, Ints shape) {
-  int64_t in = filter.dim(-2), groups = x.dim(-1) / in, out = filter.dim(-1) / groups;
-  int64_t taps = product(window.sizes), pixels = product(shape.drop_back());
+static Tensor asProduct(Tensor x, Tensor filter, const Window &window, Dims shape) {
+  Dim in = filter.dim(-2), groups = x.dim(-1) / in, out = filter.dim(-1) / groups;
+  Dim taps = product(window.sizes), pixels = product(shape.drop_back());
   Tensor patches = windows(x, window);
   if (groups == 1)
     return reshape(matmul(reshape(patches, {pixels, taps * in}), reshape(filter, {taps * in, out})),
@@ -30,7 +30,7 @@ static Tensor asProduct(Tensor x, Tensor filter, const Window &window, Ints shap
 /// Null if the op stays as it is.
 static Tensor lower(ConvOp op, Builder &builder) {
   Tensor x = builder.wrap(op.getInput()), filter = builder.wrap(op.getFilter());
-  if (filter.dim(-2) > 1 || op.getGroups() == 1)
+  if (filter.dim(-2) != 1 || op.getGroups() == 1)
     return asProduct(x, filter, op.getWindow(), shapeOf(op.getResult()));
   return filter.dim(-1) == x.dim(-1) ? Tensor() : withOneOutputEach(x, filter, op.getWindow());
 }

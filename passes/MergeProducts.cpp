@@ -2,6 +2,7 @@
 // each step's input, and since the inputs are all there from the start, one product can do for all.
 
 #include "dialect/Access.h"
+#include "dialect/Sizes.h"
 #include "dialect/Tensor.h"
 #include "kernels/cpu/Tile.h"
 #include "passes/Passes.h"
@@ -21,7 +22,7 @@ namespace ingot {
 constexpr int64_t kMaxMergedBytes = 512 << 10;
 
 static bool isThin(MatMulOp op) {
-  return rankOf(op.getLhs()) == 2 && shapeOf(op.getLhs()).front() < kBusyAccumulators;
+  return rankOf(op.getLhs()) == 2 && always(shapeOf(op.getLhs()).front() < kBusyAccumulators);
 }
 
 static void replace(MatMulOp op, Tensor result) {
@@ -35,21 +36,22 @@ static void hoistFromLoop(MatMulOp op) {
   auto step = withoutReshapes(op.getLhs()).getDefiningOp<DynamicSliceOp>();
   if (!loop || !step || !isDefinedOutside(op.getRhs(), loop))
     return;
-  Value source = withoutViews(step.getInput());
-  Ints all = shapeOf(step.getInput()), one = shapeOf(step.getResult());
-  if (!isDefinedOutside(source, loop) || one.front() != 1 || one.drop_front() != all.drop_front() ||
-      all.front() * bytesOf(op.getResult()) > kMaxMergedBytes)
+  Dims all = shapeOf(step.getInput()), one = shapeOf(step.getResult());
+  if (!canCloneViewsBefore(step.getInput(), loop) || usesAnyOf(op, namesDefinedIn(loop)) ||
+      one.front() != 1 || one.drop_front() != all.drop_front() ||
+      possibly(all.front() * bytesOf(op.getResult()) > kMaxMergedBytes))
     return;
 
   Builder builder(loop);
   builder.setLoc(op.getLoc());
   Tensor steps = builder.wrap(cloneViews(step.getInput(), builder));
-  Tensor products =
-      matmul(reshape(steps, {-1, shapeOf(op.getLhs()).back()}), builder.wrap(op.getRhs()));
+  Tensor products = matmul(
+      reshape(steps, {all.front() * shapeOf(op.getLhs()).front(), shapeOf(op.getLhs()).back()}),
+      builder.wrap(op.getRhs()));
   builder.setInsertionPoint(op);
   Tensor position = builder.wrap(step.getStarts().front());
-  replace(op, dynamicSlice(reshape(products, {all.front(), -1}), {position, position.scalar(0)},
-                           {1, sizeOf(op.getResult())}));
+  replace(op, dynamicSlice(reshape(products, {all.front(), sizeOf(op.getResult())}),
+                           {position, position.scalar(0)}, {1, sizeOf(op.getResult())}));
 }
 
 static SliceOp sliceOf(MatMulOp op) {
@@ -60,22 +62,24 @@ static SliceOp sliceOf(MatMulOp op) {
 static void mergeSteps(llvm::ArrayRef<MatMulOp> ops, int64_t axis) {
   MatMulOp first = ops.front();
   Value whole = sliceOf(first).getInput();
-  int64_t steps = shapeOf(whole)[axis], rows = shapeOf(first.getLhs()).front();
-  if (2 * std::ssize(ops) <= steps || steps * bytesOf(first.getResult()) > kMaxMergedBytes)
+  Dim steps = shapeOf(whole)[axis], rows = shapeOf(first.getLhs()).front();
+  if (possibly(2 * std::ssize(ops) <= steps) ||
+      possibly(steps * bytesOf(first.getResult()) > kMaxMergedBytes))
     return;
   Builder builder(first);
-  Tensor inputs = reshape(moveAxis(builder.wrap(whole), axis, 0), {steps * rows, -1});
+  Tensor inputs = reshape(moveAxis(builder.wrap(whole), axis, 0),
+                          {steps * rows, shapeOf(first.getLhs()).back()});
   Tensor products = matmul(inputs, builder.wrap(first.getRhs()));
   for (MatMulOp op : ops) {
     builder.setInsertionPoint(op);
-    int64_t step = sliceOf(op).getStarts()[axis];
+    Dim step = sliceOf(op).getStarts()[axis];
     replace(op, sliceAxis(products, 0, step * rows, rows));
   }
 }
 
 /// The one axis along which a slice takes a single element, if it takes all of the others.
 static std::optional<int64_t> stepAxisOf(SliceOp slice) {
-  Ints all = shapeOf(slice.getInput()), one = shapeOf(slice.getResult());
+  Dims all = shapeOf(slice.getInput()), one = shapeOf(slice.getResult());
   int64_t axis = llvm::mismatch(all, one).first - all.begin();
   if (axis == std::ssize(all) || one[axis] != 1 ||
       one.drop_front(axis + 1) != all.drop_front(axis + 1) ||

@@ -1,5 +1,6 @@
 #include "dialect/Access.h"
 #include "dialect/Location.h"
+#include "dialect/Sizes.h"
 #include "passes/Passes.h"
 
 #include "mlir/IR/Builders.h"
@@ -37,6 +38,16 @@ static std::string nameOf(Block &body, size_t number) {
   return name;
 }
 
+/// Adds to the module's sizes any others that its functions take or define.
+static void layOutSizeTable(ModuleOp module) {
+  Shape names = sizesOf(module);
+  for (auto function : module.getOps<func::FuncOp>())
+    if (function.isPublic())
+      llvm::append_range(names, givenSizesOf(function));
+  llvm::append_range(names, namesDefinedIn(module));
+  setSizes(module, namesIn(names));
+}
+
 namespace {
 struct OutlineKernels : impl::OutlineKernelsBase<OutlineKernels> {
   void runOnOperation() override {
@@ -50,6 +61,7 @@ struct OutlineKernels : impl::OutlineKernelsBase<OutlineKernels> {
           func::CallOp::create(builder, fusion.getLoc(), kernel, fusion.getInputs()));
       fusion.erase();
     }
+    layOutSizeTable(getOperation());
   }
 
   func::FuncOp kernelFor(FusionOp fusion) {

@@ -16,8 +16,8 @@ namespace ingot {
 constexpr int64_t kTypicalRows = 32;
 
 /// How far apart in memory the neighbours along an axis of `value` are.
-static int64_t strideAlong(Value value, int64_t axis) {
-  int64_t stride = rowMajorStrides(shapeOf(value))[axis];
+static Dim strideAlong(Value value, int64_t axis) {
+  Dim stride = rowMajorStrides(shapeOf(value))[axis];
   while (auto view = value.getDefiningOp<ViewOp>()) {
     stride = distanceAlong(axesOf(view), stride);
     value = view->getOperand(0);
@@ -25,7 +25,7 @@ static int64_t strideAlong(Value value, int64_t axis) {
   return stride;
 }
 
-static Shape withMatrix(Ints shape, Ints matrix) {
+static Shape withMatrix(Dims shape, Dims matrix) {
   Shape result(shape.drop_back(2));
   llvm::append_range(result, matrix);
   return result;
@@ -49,7 +49,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   /// Null if the product reads its right operand where it lies.
   Tensor rewrite(MatMulOp op, Builder &builder) {
     Tensor lhs = builder.wrap(op.getLhs()), rhs = builder.wrap(op.getRhs());
-    int64_t rows = lhs.dim(-2), depth = lhs.dim(-1), columns = rhs.dim(-1);
+    Dim rows = lhs.dim(-2), depth = lhs.dim(-1), columns = rhs.dim(-1);
     int64_t lanes = lanesOf(target, lhs.dtype());
     bool isConstant = withoutViews(op.getRhs()).getDefiningOp<ConstantOp>();
     if (depth == 1)
@@ -57,7 +57,8 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
 
     // One row by a transposed matrix is a dot product for each column, and needs no copy.
     StrideAnalysis strides;
-    if (rows == 1 && depth >= lanes && !isConstant && strideAlong(op.getRhs(), rhs.rank() - 2) == 1)
+    if (rows == 1 && possibly(depth >= lanes) && !isConstant &&
+        strideAlong(op.getRhs(), rhs.rank() - 2) == 1)
       return reshape(sum(expandDims(lhs, -2) * expandDims(transposed(rhs), -3), -1),
                      shapeOf(op.getResult()));
 
@@ -75,23 +76,24 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   /// where rows far apart would crowd a few sets of the cache.
   bool readsWellInPlace(MatMulOp op, Tile tile) const {
     Value rhs = op.getRhs();
-    int64_t rank = rankOf(rhs), columns = shapeOf(rhs).back(), bytes = bytesOf(dtypeOf(rhs));
-    if (StrideAnalysis().loops(rhs, 1, columns).front() != columns ||
-        (columns > 1 && strideAlong(rhs, rank - 1) != 1))
+    int64_t rank = rankOf(rhs), bytes = bytesOf(dtypeOf(rhs));
+    Dim columns = shapeOf(rhs).back();
+    // Padded panels spare a microkernel for each remainder of the columns.
+    if (!columns.isFixed() || StrideAnalysis().loops(rhs, 1, columns).front() != columns ||
+        (columns != 1 && strideAlong(rhs, rank - 1) != 1))
       return false;
     constexpr int64_t kMinReuse = 24;
-    int64_t rowBytes = strideAlong(rhs, rank - 2) * bytes;
-    return shapeOf(op.getLhs()).end()[-2] < kMinReuse * tile.rows ||
-           rowBytes <= 2 * tile.columns * bytes ||
-           rowBytes * shapeOf(rhs).end()[-2] <= target.level1Bytes;
+    Dim rowBytes = strideAlong(rhs, rank - 2) * bytes;
+    return always(shapeOf(op.getLhs()).end()[-2] < kMinReuse * tile.rows) ||
+           always(rowBytes <= 2 * tile.columns * bytes) ||
+           always(rowBytes * shapeOf(rhs).end()[-2] <= target.level1Bytes);
   }
 
   /// The right operand as `[batch..., panels, depth, width]`, made once for all the products that
   /// share it, and outside any loop that it does not change in.
   Value pack(MatMulOp op, int64_t width) {
-    Value source = withoutViews(op.getRhs());
     Operation *before = op;
-    for (Operation *outer = op->getParentOp(); isDefinedOutside(source, outer);
+    for (Operation *outer = op->getParentOp(); canCloneViewsBefore(op.getRhs(), outer);
          outer = outer->getParentOp())
       before = mlir::isa<mlir::scf::WhileOp>(outer) ? outer : before;
     Value &known = packed[{op.getRhs(), before->getBlock(), width}];
@@ -101,7 +103,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     Builder builder(before);
     builder.setLoc(op.getLoc());
     Tensor rhs = builder.wrap(cloneViews(op.getRhs(), builder));
-    int64_t panels = llvm::divideCeilSigned(rhs.dim(-1), width);
+    Dim panels = ceilDiv(rhs.dim(-1), width);
     rhs = padAxis(rhs, 0, -1, 0, panels * width - rhs.dim(-1));
     rhs = moveAxis(reshape(rhs, withMatrix(rhs.shape(), {rhs.dim(-2), panels, width})), -2, -3);
     return known = rhs.value();

@@ -1,4 +1,5 @@
 #include "dialect/Access.h"
+#include "dialect/Sizes.h"
 #include "passes/Arena.h"
 #include "passes/Passes.h"
 #include "passes/Storage.h"
@@ -13,29 +14,61 @@ namespace ingot {
 #define GEN_PASS_DEF_PLANMEMORY
 #include "passes/Passes.h.inc"
 
+constexpr int64_t kCacheLine = 64;
+
+static Type sizeTableType(ModuleOp module) {
+  return tensorType(module.getContext(), DType::I64, {sizesOf(module).size()});
+}
+
+static bool takesSizeTable(func::FuncOp kernel) {
+  return !llvm::all_of(llvm::make_pointer_range(kernel.front()), hasFixedSizes);
+}
+
+static void addSizeTable(func::FuncOp kernel) {
+  mlir::Builder builder(kernel);
+  auto mark = builder.getDictionaryAttr(NamedAttribute(kIsSizeTableAttr, builder.getUnitAttr()));
+  std::ignore = kernel.insertArgument(kernel.getNumArguments(),
+                                      sizeTableType(kernel->getParentOfType<ModuleOp>()), mark,
+                                      builder.getUnknownLoc());
+}
+
+/// A call with sizes that the graph cannot take then fails before it has changed anything.
+static void requireFirst(func::FuncOp function) {
+  Shape defined = namesDefinedIn(function);
+  auto requirements = llvm::to_vector(function.front().getOps<RequireOp>());
+  for (RequireOp requirement : llvm::reverse(requirements))
+    if (!usesAnyOf(requirement, defined) && requirement != &function.front().front())
+      requirement->moveBefore(&function.front().front());
+}
+
 namespace {
 /// Rewrites one function from tensors to the buffers that a plan gives them.
 class Bufferizer {
 public:
   Bufferizer(func::FuncOp function, SymbolTable &symbols)
-      : function(function), plan(function, symbols), builder(function.getContext()) {}
+      : function(function), symbols(symbols), plan(function, symbols),
+        builder(function.getContext()),
+        tableType(sizeTableType(function->getParentOfType<ModuleOp>())) {}
 
   /// Returns the bytes of arena that the function needs.
   FailureOr<int64_t> run() {
     SmallVector<Storage *> storages = plan.arenaStorages();
     auto allocations = llvm::map_to_vector(storages, [](Storage *storage) {
-      return Allocation{bytesOf(storage->anyLiveRange()), storage->lifetime().first,
+      return Allocation{bytesOf(storage->anyLiveRange()).highest(), storage->lifetime().first,
                         storage->lifetime().last};
     });
-    int64_t arena = packArena(allocations);
+    int64_t tableBytes = llvm::alignTo(sizeOf(tableType).value() * sizeof(int64_t), kCacheLine);
+    int64_t arena = tableBytes + packArena(allocations);
     if (!areDisjoint(allocations))
       return function.emitOpError("was given a memory plan in which live buffers overlap");
     for (auto [storage, allocation] : llvm::zip_equal(storages, allocations))
-      offsets[storage] = allocation.offset;
+      offsets[storage] = tableBytes + allocation.offset;
 
     Block &old = function.front();
     entry = builder.createBlock(&function.getBody(), function.getBody().end());
     SmallVector<DictionaryAttr> attributes = addArguments();
+    if (tableBytes > 0)
+      sizeTable = BufferOp::create(builder, builder.getUnknownLoc(), bufferType(tableType), 0);
     if (failed(rewriteBlock(old)))
       return failure();
     func::ReturnOp::create(builder, function.getLoc());
@@ -128,13 +161,18 @@ private:
     if (auto call = dyn_cast<func::CallOp>(op)) {
       SmallVector<Value> inputs = buffersOf(call.getOperands()),
                          outputs = buffersOf(call.getResults());
+      if (takesSizeTable(symbols.lookup<func::FuncOp>(call.getCallee())))
+        inputs.push_back(sizeTable);
       LaunchOp::create(builder, location, call.getCalleeAttr(), inputs, outputs);
     } else if (auto copy = dyn_cast<IdentityOp>(op)) {
-      if (plan.storageOf(copy.getInput()) != plan.storageOf(copy.getResult()) && sizeOf(copy) > 0) {
+      if (plan.storageOf(copy.getInput()) != plan.storageOf(copy.getResult()) &&
+          sizeOf(copy) != 0) {
         Value source = bufferOf(copy.getInput());
-        CopyOp::create(builder, location, source, bufferOf(copy.getResult()));
+        CopyOp::create(builder, location, source, bufferOf(copy.getResult()),
+                       hasFixedShape(copy) ? Attribute()
+                                           : toSizeAttr(op->getContext(), sizeOf(copy)));
       }
-    } else if (isa<CheckOp, PrintOp, PredicateOp>(op)) {
+    } else if (isa<CheckOp, RequireOp, DefineSizeOp, PrintOp, PredicateOp>(op)) {
       SmallVector<Value> operands = buffersOf(op->getOperands());
       Operation *clone = builder.clone(*op);
       clone->setOperands(operands);
@@ -149,8 +187,11 @@ private:
   }
 
   func::FuncOp function;
+  SymbolTable &symbols;
   StoragePlan plan;
   OpBuilder builder;
+  Type tableType;
+  Value sizeTable;
   Block *entry = nullptr;
   llvm::DenseMap<Storage *, int64_t> offsets;
   llvm::DenseMap<Storage *, Value> buffers;
@@ -164,11 +205,15 @@ struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       if (function->hasAttr(kKernelAttr))
         continue;
+      requireFirst(function);
       FailureOr<int64_t> needed = Bufferizer(function, symbols).run();
       if (failed(needed))
         return signalPassFailure();
       arena = std::max(arena, *needed);
     }
+    for (auto kernel : getOperation().getOps<func::FuncOp>())
+      if (kernel->hasAttr(kKernelAttr) && takesSizeTable(kernel))
+        addSizeTable(kernel);
     getOperation()->setAttr(kArenaAttr, mlir::Builder(&getContext()).getI64IntegerAttr(arena));
   }
 };

@@ -15,13 +15,14 @@ constexpr int64_t kPartTerms = 2048;
 /// Cuts the outermost reduced axis that is longer than one into parts. Null if that gains nothing.
 static Tensor split(ReduceOp op, Builder &builder) {
   Tensor input = builder.wrap(op.getInput());
-  int64_t results = sizeOf(op.getResult());
-  if (results == 0 || input.size() / results <= kMaxTerms ||
-      results * opencl::kGroupSize >= opencl::kBusyItems)
+  int64_t results = sizeOf(op.getResult()).highest();
+  int64_t terms = results == 0 ? 0 : input.size().highest() / results;
+  if (terms <= kMaxTerms || results * opencl::kGroupSize >= opencl::kBusyItems)
     return {};
 
   // Neighbouring reduced axes are one long axis.
-  Shape shape, axes;
+  Shape shape;
+  IntVector axes;
   for (auto [axis, size] : llvm::enumerate(input.shape())) {
     bool isReduced = llvm::is_contained(op.getAxes(), static_cast<int64_t>(axis));
     if (isReduced && !axes.empty() && axes.back() + 1 == std::ssize(shape)) {
@@ -32,9 +33,10 @@ static Tensor split(ReduceOp op, Builder &builder) {
       shape.push_back(size);
     }
   }
-  int64_t axis = axes.front(), size = shape[axis];
-  int64_t length = llvm::divideCeilSigned(kPartTerms * size, input.size() / results);
-  int64_t parts = llvm::divideCeilSigned(size, length);
+  int64_t axis = axes.front();
+  Dim size = shape[axis];
+  int64_t length = llvm::divideCeilSigned(kPartTerms * size.highest(), terms);
+  Dim parts = ceilDiv(size, length);
   Tensor identity = builder.constant(identityOf(op.getCombiner(), input.dtype()));
   Tensor padded = padAxis(reshape(input, shape), identity, axis, 0, parts * length - size);
 

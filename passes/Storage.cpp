@@ -263,6 +263,7 @@ void StoragePlan::coalesce() {
       for (Value input : call.getOperands())
         if (inArena(input) && inArena(result) &&
             bufferType(input.getType()) == bufferType(result.getType()) &&
+            sizeOf(input) == sizeOf(result) &&
             storageOf(input)->lifetime().last == storageOf(result)->lifetime().first)
           tryMerge(input, result);
   });

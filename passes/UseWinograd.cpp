@@ -23,21 +23,22 @@ constexpr double kMinGain = 1.25;
 static bool isEligible(ConvOp op) {
   Window window = op.getWindow();
   return dtypeOf(op.getInput()) == DType::F32 && op.getGroups() == 1 &&
-         op.getFilter().getDefiningOp<ConstantOp>() && window.sizes == Shape(2, Winograd::kTaps) &&
-         product(window.strides) == 1 && product(window.dilations) == 1;
+         op.getFilter().getDefiningOp<ConstantOp>() &&
+         window.sizes == IntVector(2, Winograd::kTaps) && product(window.strides) == 1 &&
+         product(window.dilations) == 1 && always(product(shapeOf(op.getResult()).slice(1, 2)) > 0);
 }
 
-static int64_t countTiles(Ints result, int64_t tile) {
-  return result[0] * llvm::divideCeilSigned(result[1], tile) *
-         llvm::divideCeilSigned(result[2], tile);
+static Dim countTiles(Dims result, int64_t tile) {
+  return result[0] * ceilDiv(result[1], tile) * ceilDiv(result[2], tile);
 }
 
-/// A tile of one is the direct convolution.
+/// At the largest sizes. A tile of one is the direct convolution.
 static double cyclesWith(const Target &target, ConvOp op, int64_t tile) {
-  Ints result = shapeOf(op.getResult());
-  int64_t in = shapeOf(op.getInput()).back(), out = result.back(),
+  Dims result = shapeOf(op.getResult());
+  int64_t in = shapeOf(op.getInput()).back().value(), out = result.back().value(),
           lanes = lanesOf(target, DType::F32);
-  int64_t tiles = countTiles(result, tile), span = Winograd::spanOf(tile), depth = span * span * in;
+  int64_t tiles = countTiles(result, tile).highest(), span = Winograd::spanOf(tile),
+          depth = span * span * in;
   double sums =
       chooseTile(target, DType::F32, tiles, tiles, out).cycles * static_cast<double>(depth);
   double weights = static_cast<double>(depth * out * bytesOf(DType::F32)) / kWeightBytesPerCycle;
@@ -106,20 +107,20 @@ static Array transformFilter(const Array &filter, int64_t tile) {
 }
 
 static Tensor rewrite(ConvOp op, int64_t tile, Builder &builder) {
-  Ints shape = shapeOf(op.getResult());
+  Dims shape = shapeOf(op.getResult());
   int64_t span = Winograd::spanOf(tile);
   Window window = op.getWindow();
   window.sizes = {span, span};
   window.strides = {tile, tile};
   for (int64_t axis : {0, 1})
-    window.high[axis] += llvm::divideCeilSigned(shape[axis + 1], tile) * tile - shape[axis + 1];
+    window.high[axis] += ceilDiv(shape[axis + 1], tile) * tile - shape[axis + 1];
 
   Tensor x = builder.wrap(op.getInput());
   Tensor tiles = reshape(windows(x, window), {countTiles(shape, tile), span, span, x.dim(-1)});
   Array filter = toArray(op.getFilter().getDefiningOp<ConstantOp>().getValue());
   // A tile's points are written together, and an even count could put them all in one cache set.
   // The op leaves the spare room unspecified.
-  Shape planes = {span * span, tiles.dim(0) | 1, x.dim(-1)};
+  Shape planes = {span * span, tiles.dim(0) / 2 * 2 + 1, x.dim(-1)};
   Tensor transformed =
       sliceAxis(builder.make<WinogradInputOp>(DType::F32, planes, tiles), 1, 0, tiles.dim(0));
   Tensor products = matmul(transformed, builder.constant(transformFilter(filter, tile)));

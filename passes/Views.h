@@ -3,7 +3,7 @@
 #ifndef INGOT_PASSES_VIEWS_H
 #define INGOT_PASSES_VIEWS_H
 
-#include "dialect/Ops.h"
+#include "dialect/Sizes.h"
 
 #include "mlir/IR/Builders.h"
 
@@ -11,6 +11,14 @@ namespace ingot {
 
 inline bool isDefinedOutside(mlir::Value value, mlir::Operation *op) {
   return !op->isAncestor(value.getParentRegion()->getParentOp());
+}
+
+/// Whether the value that `value` is a view of, and the sizes of those views, exist before `op`.
+inline bool canCloneViewsBefore(mlir::Value value, mlir::Operation *op) {
+  for (; auto view = value.getDefiningOp<ViewOp>(); value = view->getOperand(0))
+    if (!hasFixedSizes(view) && usesAnyOf(view, namesDefinedIn(op)))
+      return false;
+  return isDefinedOutside(value, op);
 }
 
 /// Builds `value` again from the value that it is a view of.

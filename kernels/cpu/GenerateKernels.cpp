@@ -26,8 +26,7 @@ struct GenerateKernels : impl::GenerateKernelsBase<GenerateKernels> {
       Block &body = takeBuffers(function, launches, {index, index}, graph);
       cpu::Kernel kernel(*target, graph.front(), body);
       scheduleByAnchor(kernel);
-      kernel.code.finish();
-      function->setAttr(kTasksAttr, kernel.code.getI64IntegerAttr(kernel.tasks()));
+      kernel.finish(function);
     }
   }
 };

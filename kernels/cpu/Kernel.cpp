@@ -23,27 +23,47 @@ static int64_t fewestLanes(const Target &target, Block &graph) {
   return lanes;
 }
 
-Kernel::Kernel(const Target &target, Block &graph, Block &body)
-    : target(target), code(body, {.hasFma = target.hasFma}, largestTensorIn(graph)),
-      emitter(code, graph, body.getArguments().drop_back(2)), lanes(fewestLanes(target, graph)),
-      firstTask(body.getArguments().end()[-2]), endTask(body.getArguments().back()) {}
-
-void Kernel::expect(double cycles, int64_t pieces) {
-  if (cycles >= kMinParallelCycles)
-    taskCount = std::min({static_cast<int64_t>(cycles / kTaskCycles), pieces, kMaxTasks});
+static Dim workOf(Block &graph) {
+  Dim most = sizeOf(graph.getTerminator()->getOperand(0));
+  for (auto anchor : graph.getOps<AnchorOp>())
+    if (Dim terms = anchor.countTerms(); terms.highest() > most.highest() || updatesInPlace(anchor))
+      most = terms;
+  return most;
 }
 
-void Kernel::parallel(int64_t count, function_ref<void(const Index &)> body) {
+Kernel::Kernel(const Target &target, Block &graph, Block &body)
+    : target(target), code(body, {.hasFma = target.hasFma}, valuesIn(graph)),
+      emitter(code, graph, body.getArguments().drop_back(2)), lanes(fewestLanes(target, graph)),
+      firstTask(body.getArguments().end()[-2]), endTask(body.getArguments().back()),
+      work(workOf(graph)) {}
+
+void Kernel::expect(double cycles, const Dim &pieces) {
+  if (cycles < kMinParallelCycles)
+    return;
+  double most = std::min<double>(cycles / kTaskCycles, kMaxTasks);
+  taskCount = std::clamp<int64_t>(pieces.highest(), 1, static_cast<int64_t>(most));
+  isWorthSharing = work >= static_cast<int64_t>(static_cast<double>(work.highest()) *
+                                                kMinParallelCycles / cycles);
+}
+
+void Kernel::finish(func::FuncOp function) {
+  code.finish();
+  function->setAttr(kTasksAttr, code.getI64IntegerAttr(taskCount));
+  if (taskCount > 1 && !always(isWorthSharing))
+    function->setAttr(kIsWorthSharingAttr, toSizeAttr(code.getContext(), isWorthSharing.slack()));
+}
+
+void Kernel::parallel(const Dim &count, function_ref<void(const Index &)> body) {
   if (taskCount == 1)
     return code.loop(0, count, body);
-  auto share = [&](Value task, Bounds bounds) {
-    return code.divide(code.index(task, bounds) * count, taskCount);
+  auto share = [&](Value task) {
+    return code.divide(code.index(task, {0, taskCount}) * count, taskCount);
   };
-  Index begin = share(firstTask, {0, taskCount}), end = share(endTask, {0, taskCount});
+  Index begin = share(firstTask), end = share(endTask);
   code.loop(begin, end, body);
 }
 
-void Kernel::forEachVectorIn(const Index &first, Ints loops, int64_t step, VectorBody body) {
+void Kernel::forEachVectorIn(const Index &first, Dims loops, int64_t step, VectorBody body) {
   if (loops.size() == 1)
     return code.forEachPiece(loops.front(), step, [&](const Index &start, int64_t used) {
       body(first + start + Index::lanes(used));
@@ -53,28 +73,54 @@ void Kernel::forEachVectorIn(const Index &first, Ints loops, int64_t step, Vecto
   });
 }
 
-void Kernel::forEachVector(ValueRange values, int64_t size, int64_t run, VectorBody body) {
+void Kernel::forEachVectorInBlocks(const Dim &runs, const Dim &length, int64_t step,
+                                   VectorBody body) {
+  // Finding a block takes a division, which is lost in this many vectors.
+  constexpr int64_t kBlockVectors = 128;
+  Dim blocks = ceilDiv(length, kBlockVectors * step), whole = length / step;
+  parallel(runs * blocks, [&](const Index &counter) {
+    auto [run, block] = code.divideWithRest(counter, blocks);
+    auto visit = [&](const Index &start, int64_t used) {
+      body(run * length + start + Index::lanes(used));
+    };
+    code.loop(block * kBlockVectors, code.min((block + 1) * kBlockVectors, whole),
+              [&](const Index &number) { visit(number * step, step); });
+    if (whole * step != length)
+      code.branch(code.isWithin(Index(blocks - 1) - block, 1),
+                  [&] { code.forEachShortPiece(length, step, visit); });
+  });
+}
+
+void Kernel::forEachVector(ValueRange values, const Dim &size, const Dim &run, VectorBody body) {
+  if (size == 0)
+    return;
   Shape loops = strides.loops(values, 1, run);
   // Gathering whole vectors costs less than a long computation on a lane or two.
-  if (loops.front() * 4 < lanes && instructionsFor(values) >= kLongChain)
+  if (always(loops.front() * 4 < lanes) && instructionsFor(values) >= kLongChain)
     loops = {run};
   llvm::append_range(loops, strides.loops(values, run, size));
   // Inner loops are nested, which spares divisions, as far as enough is left for the tasks to
-  // share.
+  // share. A run-time size may be all that there is.
   constexpr int64_t kUnitsPerTask = 4;
-  int64_t most = taskCount == 1 ? size : std::max(size / (taskCount * kUnitsPerTask), lanes);
-  while (loops.size() > 1 && product(loops) > most)
+  int64_t most = std::max(size.highest() / (taskCount * kUnitsPerTask), lanes);
+  auto isTooLong = [&](const Dim &unit) {
+    return taskCount > 1 && (!unit.isFixed() || unit.value() > most);
+  };
+  while (loops.size() > 1 && isTooLong(product(loops)))
     loops.pop_back();
 
-  int64_t step = lanesFor(values), unit = product(loops);
-  int64_t block = unit > most ? llvm::divideCeilSigned(most, step) * step : unit;
-  int64_t blocks = llvm::divideCeilSigned(unit, block);
+  int64_t step = lanesFor(values);
+  Dim unit = product(loops);
+  if (isTooLong(unit) && !size.isFixed())
+    return forEachVectorInBlocks(size / unit, unit, step, body);
+  int64_t block = llvm::divideCeilSigned(most, step) * step;
+  Dim blocks = isTooLong(unit) ? ceilDiv(unit, block) : 1;
   parallel(size / unit * blocks, [&](const Index &counter) {
     auto [outer, number] = code.divideWithRest(counter, blocks);
     if (blocks == 1)
       return forEachVectorIn(outer * unit, loops, step, body);
     code.withPiece(number, unit, block, [&](const Index &start, int64_t count) {
-      forEachVectorIn(outer * unit + start, count, step, body);
+      forEachVectorIn(outer * unit + start, {count}, step, body);
     });
   });
 }
@@ -89,10 +135,10 @@ int64_t Kernel::lanesFor(ValueRange values) const {
   return target.usesOpenCl() ? std::min(2 * lanes, kMaxOpenClLanes) : 2 * lanes;
 }
 
-double Kernel::cyclesFor(ValueRange values, int64_t size) const {
+double Kernel::cyclesFor(ValueRange values, const Dim &size) const {
   // A vector's trip to and from the second-level cache, and two instructions a cycle.
   constexpr double kMemoryCycles = 3;
-  return static_cast<double>(size) / static_cast<double>(lanes) *
+  return static_cast<double>(size.highest()) / static_cast<double>(lanes) *
          (kMemoryCycles + static_cast<double>(instructionsFor(values)) / 2);
 }
 

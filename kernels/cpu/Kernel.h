@@ -18,24 +18,27 @@ public:
   /// last.
   Kernel(const Target &target, mlir::Block &graph, mlir::Block &body);
 
-  /// Says how long the kernel will take, and into how many pieces its parallel loops can be cut.
-  void expect(double cycles, int64_t pieces);
-  int64_t tasks() const { return taskCount; }
+  /// Says how long the kernel will take at its largest sizes, and into how many pieces its parallel
+  /// loops can be cut.
+  void expect(double cycles, const Dim &pieces);
   /// A loop of which each task runs its share.
-  void parallel(int64_t count, llvm::function_ref<void(const Index &)> body);
+  void parallel(const Dim &count, llvm::function_ref<void(const Index &)> body);
 
   using VectorBody = llvm::function_ref<void(const Index &)>;
   /// Visits the row-major positions of `size` elements of `values` a vector at a time, in parallel.
   /// No vector crosses a multiple of `run`, which divides `size`.
-  void forEachVector(mlir::ValueRange values, int64_t size, int64_t run, VectorBody body);
+  void forEachVector(mlir::ValueRange values, const Dim &size, const Dim &run, VectorBody body);
   /// Visits the positions from `first` on in nested `loops`, innermost first, `step` at a time.
-  void forEachVectorIn(const Index &first, Ints loops, int64_t step, VectorBody body);
+  void forEachVectorIn(const Index &first, Dims loops, int64_t step, VectorBody body);
   /// The best length for the vectors that compute `values`: `lanes` or a multiple of it.
   int64_t lanesFor(mlir::ValueRange values) const;
-  /// The cycles that it takes to compute and store `size` elements of `values`.
-  double cyclesFor(mlir::ValueRange values, int64_t size) const;
+  /// The cycles that it takes to compute and store `size` elements of `values`, at the most.
+  double cyclesFor(mlir::ValueRange values, const Dim &size) const;
   /// The positions of `count` elements from `start`, as vectors.
   llvm::SmallVector<Index> vectors(const Index &start, int64_t count) const;
+
+  /// Ends the function, and says in its attributes how it is launched.
+  void finish(mlir::func::FuncOp function);
 
   const Target &target;
   Code code;
@@ -45,8 +48,14 @@ public:
   const int64_t lanes;
 
 private:
+  /// For runs of `length` elements that the tasks can only share if they are cut.
+  void forEachVectorInBlocks(const Dim &runs, const Dim &length, int64_t step, VectorBody body);
+
   mlir::Value firstTask, endTask;
   int64_t taskCount = 1;
+  /// A size that the kernel's time is about proportional to.
+  Dim work;
+  Condition isWorthSharing = true;
 };
 
 // The schedules, by the kernel's anchor. An anchor that has none is a build error.

@@ -12,7 +12,7 @@ constexpr int64_t kMinTransposedSide = 4;
 /// As many vectors as each has lanes. Every round interleaves the first half with the second.
 static Elements transposeSquare(Elements rows) {
   int64_t size = std::ssize(rows), half = size / 2;
-  Shape front, back;
+  IntVector front, back;
   for (int64_t lane : llvm::seq(half)) {
     front.append({lane, size + lane});
     back.append({half + lane, size + half + lane});
@@ -29,7 +29,7 @@ static Elements transposeSquare(Elements rows) {
 
 /// Computes `height` positions, `stride` apart, for each of `width` columns, and stores them by
 /// rows.
-static void storeTransposed(Kernel &kernel, const Index &corner, int64_t height, int64_t stride,
+static void storeTransposed(Kernel &kernel, const Index &corner, int64_t height, const Dim &stride,
                             int64_t width) {
   Value result = kernel.emitter.results().front();
   int64_t side = Index::lanes(std::max(height, width)).width();
@@ -49,25 +49,29 @@ static void storeTransposed(Kernel &kernel, const Index &corner, int64_t height,
 /// Takes a kernel that reads along one axis and writes along another, in square tiles.
 static bool tryTransposing(Kernel &kernel) {
   ValueRange results = kernel.emitter.results();
-  int64_t size = sizeOf(results.front());
+  Dim size = sizeOf(results.front());
   Shape loops = kernel.strides.loops(results, 1, size);
   constexpr int64_t kMaxInstructions = 4;
   if (results.size() > 1 || instructionsFor(results) > kMaxInstructions ||
-      loops.front() < kMinTransposedSide || StrideAnalysis::loadsWholeVectors(results, 1))
+      always(loops.front() < kMinTransposedSide) || StrideAnalysis::loadsWholeVectors(results, 1))
     return false;
 
-  int64_t run = loops.front(), stride = run, level = 1;
+  Dim run = loops.front(), stride = run;
+  int64_t level = 1;
   for (; level < std::ssize(loops) && !StrideAnalysis::loadsWholeVectors(results, stride); ++level)
     stride *= loops[level];
-  if (level == std::ssize(loops) || loops[level] < kMinTransposedSide)
+  if (level == std::ssize(loops) || always(loops[level] < kMinTransposedSide))
+    return false;
+  // Every remainder of one side would meet every remainder of the other.
+  if (!run.isFixed() && !loops[level].isFixed())
     return false;
 
   Code &code = kernel.code;
-  int64_t rows = loops[level], bands = llvm::divideCeilSigned(rows, kernel.lanes);
+  Dim rows = loops[level], bands = ceilDiv(rows, kernel.lanes);
   kernel.parallel(size / rows / run * bands, [&](const Index &unit) {
     auto [rest, band] = code.divideWithRest(unit, bands);
     auto [outer, between] = code.divideWithRest(rest, stride / run);
-    Index first = outer * (rows * stride) + code.assume(between, {0, stride / run - 1}) * run;
+    Index first = outer * (rows * stride) + between * run;
     code.withPiece(band, rows, kernel.lanes, [&](const Index &row, int64_t height) {
       code.forEachPiece(run, kernel.lanes, [&](const Index &column, int64_t width) {
         storeTransposed(kernel, first + row * stride + column, height, stride, width);
@@ -96,7 +100,7 @@ static bool tryPadding(Kernel &kernel) {
     auto store = [&](const Index &place, Element element) {
       code.store(kernel.emitter.output(0), number * line.size + place, element);
     };
-    auto fill = [&](int64_t begin, int64_t end) {
+    auto fill = [&](const Dim &begin, const Dim &end) {
       kernel.forEachVectorIn(begin, end - begin, kernel.lanes,
                              [&](const Index &place) { store(place, padding); });
     };
@@ -123,7 +127,7 @@ static bool tryPadding(Kernel &kernel) {
 
 void scheduleMap(Kernel &kernel) {
   ValueRange results = kernel.emitter.results();
-  int64_t size = sizeOf(results.front());
+  Dim size = sizeOf(results.front());
   kernel.expect(kernel.cyclesFor(results, size), size);
   if (!tryTransposing(kernel) && !tryPadding(kernel))
     kernel.forEachVector(results, size, size,
@@ -133,7 +137,7 @@ void scheduleMap(Kernel &kernel) {
 /// Stores `block` in the kernel's result, from `offset` on.
 static void storeBlock(Kernel &kernel, Value block, const Index &offset) {
   Axes axes = mergeAxes(shapeOf(block), rowMajorStrides(shapeOf(kernel.emitter.results().front())));
-  int64_t run = !axes.empty() && axes.front().stride == 1 ? axes.front().size : 1;
+  Dim run = !axes.empty() && axes.front().stride == 1 ? axes.front().size : 1;
   kernel.forEachVector(block, sizeOf(block), run, [&](const Index &index) {
     Element element = kernel.emitter.at(block, index);
     kernel.code.store(kernel.emitter.output(0), offset + kernel.code.offsetAlong(index, axes),
@@ -147,7 +151,7 @@ void schedule(Kernel &kernel, ConcatOp op) {
     cycles += kernel.cyclesFor(input, sizeOf(input));
   kernel.expect(cycles, sizeOf(op.getResult()));
 
-  int64_t stride = rowMajorStrides(shapeOf(op.getResult()))[op.getAxis()], offset = 0;
+  Dim stride = rowMajorStrides(shapeOf(op.getResult()))[op.getAxis()], offset;
   for (Value input : op.getInputs()) {
     storeBlock(kernel, input, offset);
     offset += shapeOf(input)[op.getAxis()] * stride;
@@ -157,9 +161,11 @@ void schedule(Kernel &kernel, ConcatOp op) {
 void schedule(Kernel &kernel, UpdateSliceOp op) {
   Value update = op.getUpdate();
   kernel.expect(kernel.cyclesFor(update, sizeOf(update)), sizeOf(update));
-  storeBlock(
-      kernel, update,
-      blockOffset(kernel.code, kernel.emitter, op.getInput(), shapeOf(update), op.getStarts()));
+  kernel.code.branch(blockFits(kernel.code, op.getInput(), shapeOf(update)), [&] {
+    storeBlock(
+        kernel, update,
+        blockOffset(kernel.code, kernel.emitter, op.getInput(), shapeOf(update), op.getStarts()));
+  });
 }
 
 } // namespace ingot::cpu

@@ -13,13 +13,14 @@ namespace ingot::cpu {
 class Microkernel {
 public:
   /// The right operand's rows are `pitch` elements apart.
-  Microkernel(Kernel &kernel, mlir::Value lhs, mlir::Value rhs, int64_t columns, int64_t pitch);
+  Microkernel(Kernel &kernel, mlir::Value lhs, mlir::Value rhs, const Dim &columns,
+              const Dim &pitch);
 
   /// The parts that the depth can be cut into, and the depth of each.
-  int64_t parts() const {
-    return loops.size() > 1 ? loops.back() : run % group == 0 ? run / group : 1;
+  Dim parts() const {
+    return loops.size() > 1 ? loops.back() : divides(group, run) ? run / group : 1;
   }
-  int64_t partDepth() const { return depth / parts(); }
+  Dim partDepth() const { return depth / parts(); }
 
   struct Tile {
     /// Where the first row of each operand starts.
@@ -39,18 +40,19 @@ private:
   void step(const Tile &tile, const Index &k, int64_t count, llvm::MutableArrayRef<Element> sums);
   Element loadGroup(mlir::Value operand, const Index &start, int64_t count, Ints lanes);
   Element addGroup(Element sums) const;
+  void chooseGroup(int64_t runs, int64_t length);
   int64_t registersOf(const Tile &tile) const;
 
   Kernel &kernel;
   Code &code;
   mlir::Value lhs, rhs;
   Element zero;
-  int64_t depth, pitch;
+  Dim depth, pitch;
   /// The loops along the depth, from the innermost outwards, and the size of the first.
   Shape loops;
-  int64_t run;
+  Dim run;
   /// A vector holds `group` depths for each of `width` columns.
-  int64_t group = 1, width;
+  int64_t group = 1, width = 0;
 };
 
 } // namespace ingot::cpu

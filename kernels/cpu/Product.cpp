@@ -28,7 +28,7 @@ public:
 private:
   /// A block of rows by a panel of columns.
   struct Block {
-    Index batch, firstTile, endTile, firstColumn;
+    Index batch, rowBlock, firstTile, endTile, panel, firstColumn;
     int64_t columns;
     /// Whether the rows that are left over after the whole tiles belong to it.
     Element isLast;
@@ -37,13 +37,18 @@ private:
   struct Slice {
     Index begin, end;
   };
-  using TileBody = function_ref<void(const Index &number, int64_t height)>;
+  using TileBody = function_ref<void(const Index &number, const Index &firstRow, int64_t height)>;
 
   void chooseBlocking();
   void emitBlock(const Block &block);
   void emitStagedBlock(const Block &block);
+  void finishStage(const Block &block);
   void forEachTile(const Block &block, TileBody body);
-  Elements sumTile(const Block &block, const Index &number, int64_t height, const Slice &slice);
+  Elements sumTile(const Block &block, const Index &number, const Index &firstRow, int64_t height,
+                   const Slice &slice);
+  Index placeInStage(const Block &block, const Index &row) const {
+    return (row - block.firstTile * tile.rows) * tile.columns;
+  }
   /// Where a panel starts in the right operand.
   Index panelOf(const Block &block) const;
   void prefetchNext(const Block &block, const Index &number, const Index &k, const Slice &slice);
@@ -55,10 +60,14 @@ private:
   Value lhs, rhs;
   DType dtype;
   bool packed;
-  int64_t batches, rows, depth, columns;
+  Dim batches, rows, depth, columns;
+  /// Only a call knows how many of the last panel's columns count. All are summed, so that there
+  /// is one microkernel, and the epilogue leaves out the padding.
+  bool sumsPadding;
   Tile tile;
   Microkernel microkernel;
-  int64_t panels = 1, tilesPerBlock = 1, rowBlocks = 1, slices = 1;
+  int64_t tilesPerBlock = 1;
+  Dim panels, rowBlocks, slices;
   bool panelsOutside = false;
   std::optional<Memory> stage;
 };
@@ -69,75 +78,84 @@ Product::Product(Kernel &kernel, Operation *op)
       dtype(dtypeOf(lhs)), packed(isa<PackedMatMulOp>(op)),
       batches(product(shapeOf(lhs).drop_back(2))), rows(shapeOf(lhs).end()[-2]),
       depth(shapeOf(lhs).back()), columns(shapeOf(op->getResult(0)).back()),
-      microkernel(kernel, lhs, rhs, columns, shapeOf(rhs).back()) {
-  int64_t rowRun = kernel.strides.loops(lhs, depth, rows * depth).front();
+      sumsPadding(packed && !(columns % shapeOf(rhs).back()).isFixed()),
+      microkernel(kernel, lhs, rhs, sumsPadding ? shapeOf(rhs).back() : columns,
+                  shapeOf(rhs).back()) {
+  Dim rowRun = kernel.strides.loops(lhs, depth, rows * depth).front();
   tile = chooseTile(kernel.target, dtype, rows, rowRun, columns,
-                    packed ? std::optional(shapeOf(rhs).back()) : std::nullopt);
+                    packed ? std::optional(shapeOf(rhs).back().value()) : std::nullopt);
   chooseBlocking();
 }
 
 void Product::chooseBlocking() {
   const Target &target = kernel.target;
-  int64_t bytes = bytesOf(dtype), tiles = std::max<int64_t>(rows / tile.rows, 1);
-  int64_t panelBytes = depth * tile.columns * bytes;
-  panels = llvm::divideCeilSigned(columns, tile.columns);
+  int64_t bytes = bytesOf(dtype), tiles = std::max<int64_t>(rows.highest() / tile.rows, 1);
+  panels = ceilDiv(columns, tile.columns);
+  int64_t panelBytes = depth.highest() * tile.columns * bytes;
+  int64_t rightBytes = panelBytes * panels.highest();
 
   // The second-level cache holds a slice of a panel, the next one on its way in, and the rows.
   // Cutting a panel has a cost of its own, so it is then cut a little smaller than it has to be.
   constexpr int64_t kPanelsInCache = 3, kSlicesInCache = 4;
-  slices = llvm::divideCeilSigned(depth, kMaxSliceDepth);
+  int64_t cuts = llvm::divideCeilSigned(depth.highest(), kMaxSliceDepth);
   if (tiles > 1 && panelBytes > target.level2Bytes / kPanelsInCache)
-    slices =
-        std::max(slices, llvm::divideCeilSigned(panelBytes, target.level2Bytes / kSlicesInCache));
-  slices = std::min(slices, microkernel.parts());
-  bool staged = slices > 1 || instructionsFor(kernel.emitter.results()) > kMaxInlineEpilogue;
+    cuts = std::max(cuts, llvm::divideCeilSigned(panelBytes, target.level2Bytes / kSlicesInCache));
+  cuts = std::min(cuts, microkernel.parts().highest());
+  slices = depth.isFixed() ? cuts : maximum(ceilDiv(depth * cuts, depth.highest()), 1);
+  bool staged =
+      slices != 1 || sumsPadding || instructionsFor(kernel.emitter.results()) > kMaxInlineEpilogue;
 
   // Windows overlap, so a row may take much less memory than its depth.
-  int64_t rowBytes =
-      std::max<int64_t>(std::min(depth, sizeOf(withoutViews(lhs)) / rows), 1) * bytes;
+  int64_t rowElements = sizeOf(withoutViews(lhs)).highest() / rows.highest();
+  int64_t rowBytes = std::clamp<int64_t>(rowElements, 1, depth.highest()) * bytes;
   int64_t blockRows = target.level2Bytes / 2 / (rowBytes + tile.columns * bytes);
-  if (panelBytes * panels <= target.level2Bytes / 2)
+  if (rightBytes <= target.level2Bytes / 2)
     // All of the right operand stays near, so short blocks cost nothing, and write rows whole.
-    blockRows = panelBytes * panels <= target.level1Bytes * 2 / 3
-                    ? tile.rows
-                    : std::min(blockRows, 8 * tile.rows);
+    blockRows =
+        rightBytes <= target.level1Bytes * 2 / 3 ? tile.rows : std::min(blockRows, 8 * tile.rows);
   if (staged)
     blockRows = std::min(blockRows, kMaxStageBytes / (tile.columns * bytes) - tile.rows);
-  rowBlocks = llvm::divideCeilSigned(tiles, std::max<int64_t>(blockRows / tile.rows, 1));
-  tilesPerBlock = llvm::divideCeilSigned(tiles, rowBlocks);
-  rowBlocks = llvm::divideCeilSigned(tiles, tilesPerBlock);
+  tilesPerBlock = llvm::divideCeilSigned(
+      tiles, llvm::divideCeilSigned(tiles, std::max<int64_t>(blockRows / tile.rows, 1)));
+  rowBlocks = ceilDiv(maximum(rows / tile.rows, 1), tilesPerBlock);
   // Rows that all fit in the cache can pass by again, which spares a second trip through the
   // panels.
   panelsOutside =
-      rows * rowBytes <= target.level2Bytes / 2 && panelBytes * panels > target.level2Bytes / 2;
+      rows.highest() * rowBytes <= target.level2Bytes / 2 && rightBytes > target.level2Bytes / 2;
   if (staged)
     stage = code.scratch(dtype, (tilesPerBlock + 1) * tile.rows * tile.columns);
 }
 
 void Product::emit() {
-  int64_t units = batches * rowBlocks * panels;
-  kernel.expect(tile.cycles * static_cast<double>(batches * depth) +
+  Dim units = batches * rowBlocks * panels;
+  kernel.expect(tile.cycles * static_cast<double>((batches * depth).highest()) +
                     kernel.cyclesFor(kernel.emitter.results(), batches * rows * columns),
                 units);
   kernel.parallel(units, [&](const Index &unit) {
     auto [batch, within] = code.divideWithRest(unit, rowBlocks * panels);
     auto [outer, inner] = code.divideWithRest(within, panelsOutside ? rowBlocks : panels);
     Index rowBlock = code.assume(panelsOutside ? inner : outer, {0, rowBlocks - 1});
-    Index firstTile = rowBlock * tilesPerBlock;
+    Index panel = panelsOutside ? outer : inner, firstTile = rowBlock * tilesPerBlock;
     Index endTile = code.min(firstTile + tilesPerBlock, rows / tile.rows);
     Element isLast = code.isWithin(Index(rowBlocks - 1) - rowBlock, 1);
-    code.withPiece(panelsOutside ? outer : inner, columns, tile.columns,
+    code.withPiece(panel, sumsPadding ? panels * tile.columns : columns, tile.columns,
                    [&](const Index &firstColumn, int64_t count) {
-                     Block block{batch, firstTile, endTile, firstColumn, count, isLast};
+                     Block block{batch, rowBlock,    firstTile, endTile,
+                                 panel, firstColumn, count,     isLast};
                      stage ? emitStagedBlock(block) : emitBlock(block);
                    });
   });
 }
 
 void Product::forEachTile(const Block &block, TileBody body) {
-  code.loop(block.firstTile, block.endTile, [&](const Index &number) { body(number, tile.rows); });
+  code.loop(block.firstTile, block.endTile,
+            [&](const Index &number) { body(number, number * tile.rows, tile.rows); });
   if (rows % tile.rows != 0)
-    code.branch(block.isLast, [&] { body(rows / tile.rows, rows % tile.rows); });
+    code.branch(block.isLast, [&] {
+      code.forEachShortPiece(rows, tile.rows, [&](const Index &firstRow, int64_t height) {
+        body(rows / tile.rows, firstRow, height);
+      });
+    });
 }
 
 void Product::finish(const Block &block, const Index &row, const Index &column, Element sum) {
@@ -145,31 +163,29 @@ void Product::finish(const Block &block, const Index &row, const Index &column, 
 }
 
 void Product::emitBlock(const Block &block) {
-  forEachTile(block, [&](const Index &number, int64_t height) {
-    Elements sums = sumTile(block, number, height, {0, microkernel.parts()});
+  forEachTile(block, [&](const Index &number, const Index &firstRow, int64_t height) {
+    Elements sums = sumTile(block, number, firstRow, height, {0, microkernel.parts()});
     const Element *sum = sums.begin();
     for (int64_t row : llvm::seq(height))
       for (const Index &column : kernel.vectors(0, block.columns))
-        finish(block, number * tile.rows + row, column, *sum++);
+        finish(block, firstRow + row, column, *sum++);
   });
 }
 
 void Product::emitStagedBlock(const Block &block) {
-  Index firstRow = block.firstTile * tile.rows;
-  auto place = [&](const Index &row) { return (row - firstRow) * tile.columns; };
   // The stage has room for whole vectors, which spares masks.
   auto whole = [](const Index &column) { return Index::lanes(column.width()) + column.constant(); };
 
   code.loop(0, slices, [&](const Index &part) {
-    int64_t outermost = microkernel.parts();
+    Dim outermost = microkernel.parts();
     Slice slice{code.divide(part * outermost, slices), code.divide((part + 1) * outermost, slices)};
     Element isFirst = code.isWithin(part, 1);
-    forEachTile(block, [&](const Index &number, int64_t height) {
-      Elements sums = sumTile(block, number, height, slice);
+    forEachTile(block, [&](const Index &number, const Index &firstRow, int64_t height) {
+      Elements sums = sumTile(block, number, firstRow, height, slice);
       const Element *sum = sums.begin();
       for (int64_t row : llvm::seq(height)) {
         for (const Index &column : kernel.vectors(0, block.columns)) {
-          Index index = place(number * tile.rows + row) + whole(column);
+          Index index = placeInStage(block, firstRow + row) + whole(column);
           Element total = *sum++;
           if (isFirst)
             total = select(isFirst, total, total + code.load(*stage, index));
@@ -178,21 +194,27 @@ void Product::emitStagedBlock(const Block &block) {
       }
     });
   });
+  finishStage(block);
+}
 
-  auto finishRow = [&](const Index &row) {
-    code.forEachPiece(block.columns, kernel.lanesFor(kernel.emitter.results()),
-                      [&](const Index &start, int64_t used) {
-                        Index column = start + Index::lanes(used);
-                        finish(block, row, column, code.load(*stage, place(row) + column));
-                      });
-  };
+void Product::finishStage(const Block &block) {
   // The last block ends with the last row, and any other with its last tile.
   Index endRow = block.endTile * tile.rows;
-  if (rows % tile.rows != 0) {
-    Index passed = code.divide(block.endTile, rows / tile.rows);
-    endRow = endRow + passed * (rows % tile.rows);
-  }
-  code.loop(firstRow, endRow, finishRow);
+  if (rows % tile.rows != 0)
+    endRow = endRow + code.divide(block.rowBlock + 1, rowBlocks) * (rows % tile.rows);
+  auto finishColumns = [&](const Index &first, int64_t count) {
+    code.loop(block.firstTile * tile.rows, endRow, [&](const Index &row) {
+      code.forEachPiece(
+          count, kernel.lanesFor(kernel.emitter.results()), [&](const Index &start, int64_t used) {
+            Index column = first - block.firstColumn + start + Index::lanes(used);
+            finish(block, row, column, code.load(*stage, placeInStage(block, row) + column));
+          });
+    });
+  };
+  if (sumsPadding)
+    code.withPiece(block.panel, columns, tile.columns, finishColumns);
+  else
+    finishColumns(block.firstColumn, block.columns);
 }
 
 Index Product::panelOf(const Block &block) const {
@@ -206,22 +228,27 @@ Index Product::panelOf(const Block &block) const {
 void Product::prefetchNext(const Block &block, const Index &number, const Index &k,
                            const Slice &slice) {
   std::optional<Memory> memory = kernel.emitter.memoryOf(rhs);
-  if (!packed || !memory || bytesOf(rhs) <= kernel.target.level1Bytes || rows == tile.rows)
+  if (!packed || !memory || always(bytesOf(rhs) <= kernel.target.level1Bytes) || rows == tile.rows)
     return;
   bool wholeHeight = rowBlocks == 1 || (panelsOutside && slices == 1);
-  int64_t tiles = wholeHeight ? llvm::divideCeilSigned(rows, tile.rows) : tilesPerBlock;
+  Dim tiles = ceilDiv(rows, tile.rows);
+  if (!wholeHeight)
+    tiles = rows.isFixed() ? tilesPerBlock : minimum(tiles, tilesPerBlock);
   Index turn = wholeHeight ? number : number - block.firstTile;
-  int64_t share = llvm::divideCeilSigned(tile.columns, tiles), inner = microkernel.partDepth();
+  Dim share = ceilDiv(tile.columns, tiles), inner = microkernel.partDepth();
   Index step = turn * (depth / slices) + k - slice.begin * inner;
   Index next = panelOf(block) + slice.end * inner * tile.columns + step * share;
-  for (int64_t offset = 0; offset < share; offset += kCacheLine / bytesOf(dtype))
-    code.prefetch(*memory, next + offset);
+  // One tile alone gains nothing from fetching ahead, so a share is taken to be at most half.
+  int64_t line = kCacheLine / bytesOf(dtype);
+  int64_t lines = llvm::divideCeilSigned(share.isFixed() ? share.value() : tile.columns / 2, line);
+  for (int64_t part : llvm::seq(lines))
+    code.prefetch(*memory, next + (share.isFixed() ? Dim(part * line) : share * part / lines));
 }
 
-Elements Product::sumTile(const Block &block, const Index &number, int64_t height,
-                          const Slice &slice) {
+Elements Product::sumTile(const Block &block, const Index &number, const Index &firstRow,
+                          int64_t height, const Slice &slice) {
   return microkernel.sum(
-      {.left = (block.batch * rows + number * tile.rows) * depth,
+      {.left = (block.batch * rows + firstRow) * depth,
        .right = panelOf(block),
        .rows = height,
        .columns = block.columns,

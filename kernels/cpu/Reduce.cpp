@@ -20,8 +20,8 @@ static int64_t chainsFor(ReduceOp op) {
 static Axes loopsOver(Kernel &kernel, ReduceOp op, const Axes &reduced) {
   Axes loops;
   for (const Axis &axis : reduced) {
-    int64_t stride = axis.stride;
-    for (int64_t size : kernel.strides.loops(op.getInput(), stride, stride * axis.size)) {
+    Dim stride = axis.stride;
+    for (const Dim &size : kernel.strides.loops(op.getInput(), stride, stride * axis.size)) {
       loops.push_back({size, stride});
       stride *= size;
     }
@@ -38,7 +38,7 @@ static bool isWorthKeeping(Kernel &kernel, ReduceOp op) {
   Value input = withoutReshapes(op.getInput());
   return rowLengthOf(op) && !(input.hasOneUse() && op.getInput().hasOneUse()) &&
          !kernel.emitter.memoryOf(input) && instructionsFor(input) > 1 &&
-         *rowLengthOf(op) * bytesOf(dtypeOf(input)) <= kernel.target.level1Bytes / 2;
+         always(*rowLengthOf(op) * bytesOf(dtypeOf(input)) <= kernel.target.level1Bytes / 2);
 }
 
 /// The one result at `row`. The input's elements go to `keep` on the way, with their offsets.
@@ -46,7 +46,8 @@ static Element reduceRuns(Kernel &kernel, ReduceOp op, const Index &row,
                           function_ref<void(const Index &, Element)> keep) {
   ReductionAxes axes(op);
   Axes loops = loopsOver(kernel, op, axes.reduced);
-  int64_t run = loops.front().size, used = std::min(run, kernel.lanesFor(op.getInput()));
+  Dim run = loops.front().size;
+  int64_t used = std::min(run.highest(), kernel.lanesFor(op.getInput()));
   int64_t width = Index::lanes(used).width();
   Index base = kernel.code.offsetAlong(row, axes.kept);
   Element identity = identityFor(kernel, op);
@@ -61,7 +62,12 @@ static Element reduceRuns(Kernel &kernel, ReduceOp op, const Index &row,
   Elements total = fold.along(ArrayRef(loops).drop_front(), 1, [&](const Index &start) {
     Elements sum = fold.over(run / used, chainsFor(op),
                              [&](const Index &step) { return term(start + step * used, used); });
-    return run % used == 0 ? sum : fold.combine(sum, term(start + (run - run % used), run % used));
+    SmallVector<Pieces> all = cutIntoPieces(run, used);
+    for (const Pieces &rest : llvm::drop_begin(all))
+      sum = kernel.code.loop(0, rest.count, sum, [&](const Index &step, const Elements &now) {
+        return fold.combine(now, term(start + rest.start + step * rest.size, rest.size));
+      });
+    return sum;
   });
   return combineLanes(op.getCombiner(), total[0]);
 }
@@ -72,11 +78,11 @@ static void reduceRows(Kernel &kernel, ReduceOp op, const Index &first, const In
                        int64_t height) {
   Code &code = kernel.code;
   DType dtype = dtypeOf(op.getInput());
-  int64_t length = sizeOf(op.getInput()) / sizeOf(op.getResult());
+  Dim length = ReductionAxes(op).countTerms();
   Memory totals = code.scratch(dtype, height);
   std::optional<Memory> copy;
   if (isWorthKeeping(kernel, op))
-    copy = code.scratch(dtype, height * length);
+    copy = code.scratch(dtype, height * length.highest());
   code.loop(first, end, [&](const Index &row) {
     code.store(totals, row - first,
                reduceRuns(kernel, op, row, [&](const Index &offset, Element element) {
@@ -92,7 +98,8 @@ static void reduceRows(Kernel &kernel, ReduceOp op, const Index &first, const In
 static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
   Code &code = kernel.code;
   ReduceOp any = reductions.front();
-  int64_t rows = sizeOf(any.getResult()), size = sizeOf(any.getInput()), length = size / rows;
+  Dim rows = sizeOf(any.getResult()), length = ReductionAxes(any).countTerms(),
+      size = rows * length;
   SmallVector<Value> whole = llvm::filter_to_vector(
       kernel.emitter.results(), [&](Value result) { return sizeOf(result) == size; });
 
@@ -100,11 +107,13 @@ static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
   // a pass together gives the core other work meanwhile.
   constexpr double kShuffleCycles = 12;
   constexpr int64_t kMaxHeight = 16, kBlockElements = 1024;
-  int64_t height = std::min({std::max<int64_t>(kBlockElements / length, 1), kMaxHeight, rows});
-  int64_t blocks = llvm::divideCeilSigned(rows, height);
+  int64_t height = std::min(
+      {std::max<int64_t>(kBlockElements / length.highest(), 1), kMaxHeight, rows.highest()});
+  Dim blocks = ceilDiv(rows, height);
   double cycles = whole.empty() ? 0 : kernel.cyclesFor(whole, size);
   for (ReduceOp op : reductions)
-    cycles += kernel.cyclesFor(op.getInput(), size) + kShuffleCycles * static_cast<double>(rows);
+    cycles += kernel.cyclesFor(op.getInput(), size) +
+              kShuffleCycles * static_cast<double>(rows.highest());
   kernel.expect(cycles, blocks);
 
   kernel.parallel(blocks, [&](const Index &block) {
@@ -127,11 +136,10 @@ static void emitColumns(Kernel &kernel, ReduceOp op) {
   Axes loops = loopsOver(kernel, op, axes.reduced);
   SmallVector<Value> values(kernel.emitter.results());
   values.push_back(op.getInput());
-  int64_t size = sizeOf(op.getResult());
-  int64_t run =
-      axes.kept.empty() ? 1 : kernel.strides.loops(values, 1, axes.kept.front().size).front();
-  int64_t block = std::min(run, chainsFor(op) * kernel.lanes),
-          blocks = llvm::divideCeilSigned(run, block);
+  Dim size = sizeOf(op.getResult());
+  Dim run = axes.kept.empty() ? 1 : kernel.strides.loops(values, 1, axes.kept.front().size).front();
+  int64_t block = std::min(run.highest(), chainsFor(op) * kernel.lanes);
+  Dim blocks = ceilDiv(run, block);
 
   kernel.expect(kernel.cyclesFor(op.getInput(), sizeOf(op.getInput())), size / run * blocks);
   kernel.parallel(size / run * blocks, [&](const Index &unit) {

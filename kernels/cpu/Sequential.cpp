@@ -10,14 +10,14 @@ namespace ingot::cpu {
 void schedule(Kernel &kernel, ScatterOp op) {
   Code &code = kernel.code;
   AroundAxis target(op.getInput(), static_cast<int64_t>(op.getAxis()));
-  int64_t picks = sizeOf(op.getIndices());
-  Memory output = kernel.emitter.output(0);
+  Dim picks = sizeOf(op.getIndices());
+  const Memory &output = kernel.emitter.output(0);
 
   kernel.expect(kernel.cyclesFor(op.getUpdates(), sizeOf(op.getUpdates())), target.outer);
   kernel.parallel(target.outer, [&](const Index &block) {
     code.loop(0, picks, [&](const Index &pick) {
       Element position = convert(kernel.emitter.at(op.getIndices(), pick), DType::I64);
-      code.branch((position > -1) & (position < static_cast<double>(target.size)), [&] {
+      code.branch((position > -1) & (position < code.size(target.size, DType::I64)), [&] {
         Index row = block * target.size + code.clampedIndex(position, target.size);
         code.forEachPiece(target.inner, kernel.lanes, [&](const Index &start, int64_t used) {
           Index column = start + Index::lanes(used), place = row * target.inner + column;
@@ -53,7 +53,7 @@ void schedule(Kernel &kernel, ScanOp op) {
 }
 
 void schedule(Kernel &kernel, TopKOp op) {
-  int64_t size = shapeOf(op.getInput()).back(), rows = sizeOf(op.getInput()) / size;
+  Dim rows = product(shapeOf(op.getInput()).drop_back());
   kernel.expect(kernel.cyclesFor(op.getInput(), sizeOf(op.getInput()) * kernel.lanes), rows);
   kernel.parallel(rows,
                   [&](const Index &row) { selectLargest(kernel.code, kernel.emitter, op, row); });

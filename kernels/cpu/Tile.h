@@ -3,6 +3,7 @@
 #ifndef INGOT_KERNELS_CPU_TILE_H
 #define INGOT_KERNELS_CPU_TILE_H
 
+#include "dialect/Dim.h"
 #include "dialect/Target.h"
 
 namespace ingot {
@@ -20,9 +21,9 @@ inline int64_t lanesOf(const Target &target, DType dtype) {
 }
 
 /// The fastest tile for a product of `rows` by `columns`, of a given `width` if that is fixed. The
-/// left operand's rows are evenly spaced in runs of `rowRun`.
-Tile chooseTile(const Target &target, DType dtype, int64_t rows, int64_t rowRun, int64_t columns,
-                std::optional<int64_t> width = std::nullopt);
+/// left operand's rows are evenly spaced in runs of `rowRun`. Sizes count at their highest.
+Tile chooseTile(const Target &target, DType dtype, const Dim &rows, const Dim &rowRun,
+                const Dim &columns, std::optional<int64_t> width = std::nullopt);
 
 /// The accumulators that keep the multiply-add units busy: two units, four cycles each.
 constexpr int64_t kBusyAccumulators = 8;

@@ -23,11 +23,11 @@ constexpr double kPixelSpeedUp = 2, kTileSpeedUp = 4;
 using PixelSums = function_ref<Elements(const Index &pixel, ArrayRef<Index> channels)>;
 
 static void forEachPixel(Kernel &kernel, Operation *op, int64_t taps, PixelSums sum) {
-  int64_t size = sizeOf(op->getResult(0)), channels = shapeOf(op->getResult(0)).back();
-  int64_t padded = size / channels * std::max(channels, kernel.lanes);
-  kernel.expect(kernel.cyclesFor(op->getOperand(0), padded * taps) / kPixelSpeedUp,
-                size / channels);
-  kernel.parallel(size / channels, [&](const Index &pixel) {
+  Dims shape = shapeOf(op->getResult(0));
+  Dim pixels = product(shape.drop_back()), channels = shape.back();
+  Dim padded = pixels * maximum(channels, kernel.lanes);
+  kernel.expect(kernel.cyclesFor(op->getOperand(0), padded * taps) / kPixelSpeedUp, pixels);
+  kernel.parallel(pixels, [&](const Index &pixel) {
     kernel.code.forEachPiece(
         channels, kPixelVectors * kernel.lanes, [&](const Index &start, int64_t count) {
           SmallVector<Index> vectors = kernel.vectors(start, count);
@@ -38,7 +38,8 @@ static void forEachPixel(Kernel &kernel, Operation *op, int64_t taps, PixelSums 
 }
 
 void schedule(Kernel &kernel, OverlapAddOp op) {
-  int64_t taps = llvm::divideCeilSigned(sizeOf(op.getInput()), sizeOf(op.getResult()));
+  int64_t taps =
+      llvm::divideCeilSigned(sizeOf(op.getInput()).highest(), sizeOf(op.getResult()).highest());
   forEachPixel(kernel, op, taps, [&](const Index &pixel, ArrayRef<Index> channels) {
     return sumOverlaps(kernel.code, kernel.emitter, op, pixel, channels);
   });
@@ -58,8 +59,13 @@ public:
         kernel.target.vectorRegisters >= kManyRegisters ? kBusyAccumulators : kCrowdedAccumulators;
     if (instructionsFor(kernel.emitter.results()) > kLongChain)
       most /= 2;
-    tileSize = llvm::divideCeilSigned(width, llvm::divideCeilSigned(width, most));
-    tiles = llvm::divideCeilSigned(width, tileSize);
+    int64_t widest = width.highest();
+    tileSize = width.isFixed()
+                   ? llvm::divideCeilSigned(widest, llvm::divideCeilSigned(widest, most))
+                   : std::min(widest, most);
+    if (!hasFixedRows())
+      return;
+    tiles = llvm::divideCeilSigned(widest, tileSize);
     while (firstInner < tiles && !isInner(firstInner))
       ++firstInner;
     for (endInner = firstInner; endInner < tiles && isInner(endInner);)
@@ -68,23 +74,31 @@ public:
 
   void emit() {
     if (window.sizes.back() > kMaxUnrolledTaps || tiles - (endInner - firstInner) > kMaxEdgeTiles ||
-        width == 1)
+        width == 1 || !always((inputWidth > 0) | (width <= 0)))
       return emitByPixel();
-    int64_t size = sizeOf(op->getResult(0)), rows = size / source.channels / width;
-    kernel.expect(kernel.cyclesFor(source.input, size * product(window.sizes)) / kTileSpeedUp,
+    Dims shape = shapeOf(op->getResult(0));
+    Dim rows = product(shape.drop_back(2));
+    kernel.expect(kernel.cyclesFor(source.input, product(shape) * product(window.sizes)) /
+                      kTileSpeedUp,
                   rows);
     kernel.parallel(rows, [&](const Index &row) {
       auto [image, positions] = locatePixel(code, row, space.drop_back());
-      auto tile = [&](const Index &number) { emitTile(row, image, positions, number); };
-      for (int64_t number : llvm::seq(firstInner))
-        tile(number);
-      code.loop(firstInner, endInner, tile);
-      for (int64_t number : llvm::seq(endInner, tiles))
-        tile(number);
+      forEachTile([&](const Index &first, int64_t count) {
+        emitTile(row, image, positions, first, count);
+      });
     });
   }
 
 private:
+  /// A column of the input that a tile reads.
+  struct Column {
+    Index position;
+    /// Nothing if it is sure not to be in the padding. Else `position` is clamped.
+    Element isInside;
+  };
+
+  bool hasFixedRows() const { return areFixed({width, inputWidth, window.low.back()}); }
+
   /// The input's column for a tap of the window at `position`.
   Index columnOf(const Index &position, int64_t tap) const {
     return position * window.strides.back() + (tap * window.dilations.back() - window.low.back());
@@ -93,27 +107,69 @@ private:
   /// Whether a tile is whole and all of its taps are inside the input.
   bool isInner(int64_t number) const {
     int64_t last = (number + 1) * tileSize - 1;
-    return last < width && columnOf(number * tileSize, 0).constant() >= 0 &&
-           columnOf(last, window.sizes.back() - 1).constant() < inputWidth;
+    return always(last < width) && columnOf(number * tileSize, 0).bounds().within(inputWidth) &&
+           columnOf(last, window.sizes.back() - 1).bounds().within(inputWidth);
   }
 
-  void emitTile(const Index &row, const Index &image, ArrayRef<Index> positions,
-                const Index &number) {
-    Index first = number * tileSize;
-    int64_t count = std::min(tileSize, width - first.bounds().max), taps = window.sizes.back();
+  /// In a row of a fixed width the tiles at the edges get code of their own, with no tests.
+  void forEachTile(Code::Piece body) {
+    if (!hasFixedRows())
+      return code.forEachPiece(width, tileSize, body);
+    auto tile = [&](const Index &number) {
+      Index first = number * tileSize;
+      body(first, std::min(tileSize, (width - first.bounds().max).value()));
+    };
+    for (int64_t number : llvm::seq(firstInner))
+      tile(number);
+    code.loop(firstInner, endInner, tile);
+    for (int64_t number : llvm::seq(endInner, tiles))
+      tile(number);
+  }
+
+  /// By their distance from the tile's first column. Those that are always padding are left out.
+  std::map<int64_t, Column> findColumns(const Index &first, int64_t count) {
+    std::map<int64_t, Column> columns;
+    for (int64_t pixel : llvm::seq(count)) {
+      for (int64_t tap : llvm::seq(window.sizes.back())) {
+        Index position = columnOf(first + pixel, tap);
+        const Bounds &bounds = position.bounds();
+        if (columns.contains(distanceOf(pixel, tap)) || always(bounds.max < 0) ||
+            always(bounds.min >= inputWidth))
+          continue;
+        Element isInside = code.isWithin(position, inputWidth);
+        columns[distanceOf(pixel, tap)] = {
+            isInside ? code.min(code.max(position, 0), inputWidth - 1) : position, isInside};
+      }
+    }
+    return columns;
+  }
+  int64_t distanceOf(int64_t pixel, int64_t tap) const {
+    return pixel * window.strides.back() + tap * window.dilations.back();
+  }
+
+  void emitTile(const Index &row, const Index &image, ArrayRef<Index> positions, const Index &first,
+                int64_t count) {
+    int64_t taps = window.sizes.back();
+    std::map<int64_t, Column> columns = findColumns(first, count);
     code.forEachPiece(source.channels, kernel.lanes, [&](const Index &start, int64_t used) {
       Index channel = start + Index::lanes(used);
-      Elements sums = source.forEachTap(
-          code, image, positions, Elements(count, identity.spread(channel.width())),
-          [&](const Index &line, const Index &outerTap, Elements now) {
-            for (int64_t pixel : llvm::seq(count))
-              for (int64_t tap : llvm::seq(taps))
-                if (Index column = columnOf(first + pixel, tap); column.bounds().within(inputWidth))
-                  now[pixel] = source.add(kernel.emitter, now[pixel],
-                                          (line * inputWidth + column) * source.channels + channel,
-                                          (outerTap * taps + tap) * source.channels + channel);
-            return now;
-          });
+      auto addRow = [&](const Index &line, const Index &outerTap, Elements now) {
+        for (auto [pixel, sum] : llvm::zip(llvm::seq(count), now)) {
+          for (int64_t tap : llvm::seq(taps)) {
+            auto found = columns.find(distanceOf(pixel, tap));
+            if (found == columns.end())
+              continue;
+            auto [column, isInside] = found->second;
+            Element more = source.add(kernel.emitter, sum,
+                                      (line * inputWidth + column) * source.channels + channel,
+                                      (outerTap * taps + tap) * source.channels + channel);
+            sum = isInside ? select(isInside, more, sum) : more;
+          }
+        }
+        return now;
+      };
+      Elements sums = source.forEachTap(code, image, positions,
+                                        Elements(count, identity.spread(channel.width())), addRow);
       for (int64_t pixel : llvm::seq(count))
         kernel.emitter.finish(op, (row * width + first + pixel) * source.channels + channel,
                               sums[pixel]);
@@ -142,8 +198,8 @@ private:
   Operation *op;
   ChannelWindow source;
   const Window &window;
-  Ints space;
-  int64_t width, inputWidth;
+  Dims space;
+  Dim width, inputWidth;
   Element identity;
   int64_t tileSize = 1, tiles = 0, firstInner = 0, endInner = 0;
 };

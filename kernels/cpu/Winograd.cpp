@@ -6,7 +6,7 @@
 namespace ingot::cpu {
 
 /// `transformed` has the channels in its last axis.
-static void forEachTile(Kernel &kernel, mlir::Value transformed, int64_t tiles,
+static void forEachTile(Kernel &kernel, mlir::Value transformed, const Dim &tiles,
                         llvm::function_ref<void(const Index &tile, const Index &channel)> body) {
   kernel.expect(2 * kernel.cyclesFor({}, sizeOf(transformed)), tiles);
   kernel.parallel(tiles, [&](const Index &tile) {

@@ -20,12 +20,12 @@ public:
   // A schedule calls one of these two, once.
 
   /// Runs `body` on `count` work-items that know nothing of each other.
-  void forEachItem(int64_t count, llvm::function_ref<void(const Index &)> body);
+  void forEachItem(const Dim &count, llvm::function_ref<void(const Index &)> body);
   /// Starts `count` work-groups, and gives the number of the group and of the item in it.
-  std::pair<Index, Index> startGroups(int64_t count);
+  std::pair<Index, Index> startGroups(const Dim &count);
 
   /// Runs `body` where `index`, which is never negative, is less than `size`.
-  void ifBelow(const Index &index, int64_t size, llvm::function_ref<void(const Index &)> body);
+  void ifBelow(const Index &index, const Dim &size, llvm::function_ref<void(const Index &)> body);
   /// Memory that the items of a group share.
   Memory local(DType dtype, int64_t size);
   /// Waits for the rest of the group. Every item must get here.
@@ -38,7 +38,7 @@ public:
   Emitter emitter;
 
 private:
-  int64_t items = 0;
+  Dim items;
   bool hasGroups = false;
 };
 

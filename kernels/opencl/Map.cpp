@@ -10,7 +10,7 @@ using namespace mlir;
 namespace ingot::opencl {
 
 void scheduleMap(Kernel &kernel) {
-  int64_t size = sizeOf(kernel.emitter.results().front());
+  Dim size = sizeOf(kernel.emitter.results().front());
   kernel.forEachItem(size, [&](const Index &index) { kernel.emitter.storeResults(index, size); });
 }
 
@@ -23,14 +23,17 @@ static void storeInBlock(Kernel &kernel, Value block, const Index &index, const 
 }
 
 void schedule(Kernel &kernel, ConcatOp op) {
-  int64_t longest = *llvm::max_element(llvm::map_to_vector(op.getInputs(), sizeOf));
-  kernel.forEachItem(longest, [&](const Index &item) {
-    int64_t stride = rowMajorStrides(shapeOf(op.getResult()))[op.getAxis()], offset = 0;
+  Dim longest;
+  for (Value input : op.getInputs())
+    longest = maximum(longest, shapeOf(input)[op.getAxis()]);
+  AroundAxis result(op.getResult(), static_cast<int64_t>(op.getAxis()));
+  kernel.forEachItem(result.outer * longest * result.inner, [&](const Index &item) {
+    Dim offset;
     for (Value input : op.getInputs()) {
-      if (sizeOf(input) > 0)
+      if (sizeOf(input) != 0)
         kernel.ifBelow(item, sizeOf(input),
                        [&](const Index &index) { storeInBlock(kernel, input, index, offset); });
-      offset += shapeOf(input)[op.getAxis()] * stride;
+      offset += shapeOf(input)[op.getAxis()] * result.inner;
     }
   });
 }
@@ -38,9 +41,11 @@ void schedule(Kernel &kernel, ConcatOp op) {
 void schedule(Kernel &kernel, UpdateSliceOp op) {
   Value update = op.getUpdate();
   kernel.forEachItem(sizeOf(update), [&](const Index &index) {
-    storeInBlock(
-        kernel, update, index,
-        blockOffset(kernel.code, kernel.emitter, op.getInput(), shapeOf(update), op.getStarts()));
+    kernel.code.branch(blockFits(kernel.code, op.getInput(), shapeOf(update)), [&] {
+      storeInBlock(
+          kernel, update, index,
+          blockOffset(kernel.code, kernel.emitter, op.getInput(), shapeOf(update), op.getStarts()));
+    });
   });
 }
 
@@ -57,7 +62,7 @@ static void forEachChannel(Kernel &kernel, Operation *op, PixelSum sum) {
 void scheduleWindow(Kernel &kernel, Operation *op) {
   Code &code = kernel.code;
   ChannelWindow source(op);
-  Ints space = shapeOf(op->getResult(0)).drop_front().drop_back();
+  Dims space = shapeOf(op->getResult(0)).drop_front().drop_back();
   forEachChannel(kernel, op, [&](const Index &pixel, const Index &channel) {
     auto [image, positions] = locatePixel(code, pixel, space);
     auto add = [&](const Index &from, const Index &tap, Elements total) -> Elements {
@@ -76,12 +81,12 @@ void schedule(Kernel &kernel, OverlapAddOp op) {
 }
 
 /// An item takes one channel of a whole tile. `transformed` has the channels in its last axis.
-static void forEachTile(Kernel &kernel, Value transformed, int64_t tiles,
+static void forEachTile(Kernel &kernel, Value transformed, const Dim &tiles,
                         function_ref<void(const Index &tile, const Index &channel)> body) {
-  int64_t channels = shapeOf(transformed).back();
+  Dim channels = shapeOf(transformed).back();
   kernel.forEachItem(tiles * channels, [&](const Index &item) {
     auto [tile, channel] = kernel.code.divideWithRest(item, channels);
-    body(tile, kernel.code.assume(channel, {0, channels - 1}));
+    body(tile, channel);
   });
 }
 

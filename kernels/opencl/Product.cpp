@@ -39,7 +39,7 @@ struct Operands {
 
   /// An operand that is not packed is one wide panel.
   Element right(const Index &batch, const Index &k, const Index &column) const {
-    int64_t width = shapeOf(rhs).back(), panels = llvm::divideCeilSigned(columns, width);
+    Dim width = shapeOf(rhs).back(), panels = ceilDiv(columns, width);
     Index panel = panels == 1 ? Index() : kernel.code.divide(column, width);
     return kernel.emitter.at(rhs, ((batch * panels + panel) * depth + k) * width + column -
                                       panel * width);
@@ -49,7 +49,7 @@ struct Operands {
   bool isRun(Value value, Index stride) const {
     for (; auto view = value.getDefiningOp<ViewOp>(); value = view->getOperand(0))
       stride = kernel.code.offsetAlong(stride, axesOf(view));
-    return std::abs(stride.constant()) == 1;
+    return stride.constant() == 1 || stride.constant() == -1;
   }
   bool leftRunsAlongDepth() const { return rows == 1 || !isRun(lhs, depth); }
   bool rightRunsAlongDepth() const { return isRun(rhs, shapeOf(rhs).back()); }
@@ -58,7 +58,7 @@ struct Operands {
   Operation *op;
   Value lhs, rhs;
   DType dtype;
-  int64_t batches, rows, depth, columns;
+  Dim batches, rows, depth, columns;
 };
 
 class TiledProduct : Operands {
@@ -69,14 +69,15 @@ public:
 private:
   /// The tile's extent along the rows or the columns, and the strip of the operand that has them.
   struct Side {
-    int64_t size, block;
+    Dim size;
+    int64_t block;
     /// Where the tile begins, and the item's first place in it. Its others follow `kSide` apart.
     Index start, own;
     /// Where the strip begins in local memory.
     int64_t base = 0;
 
     int64_t extent() const { return block * kSide; }
-    int64_t tiles() const { return llvm::divideCeilSigned(size, extent()); }
+    Dim tiles() const { return ceilDiv(size, extent()); }
     /// The padding keeps items that write along the depth out of each other's banks.
     int64_t pitch() const { return extent() + 1; }
   };
@@ -99,10 +100,10 @@ static int64_t blockFor(int64_t size, int64_t most) {
 }
 
 TiledProduct::TiledProduct(const Operands &operands)
-    : Operands(operands), code(kernel.code), down{rows, blockFor(rows, kMaxBlockRows)},
-      across{columns, blockFor(columns, kMaxBlockColumns)} {
+    : Operands(operands), code(kernel.code), down{rows, blockFor(rows.highest(), kMaxBlockRows)},
+      across{columns, blockFor(columns.highest(), kMaxBlockColumns)} {
   // Large blocks save loads, but idle cores cost more.
-  while (batches * down.tiles() * across.tiles() * kGroupSize < kBusyItems &&
+  while (always(batches * down.tiles() * across.tiles() * kGroupSize < kBusyItems) &&
          std::max(down.block, across.block) > 2)
     (down.block >= across.block ? down : across).block /= 2;
   across.base = kStripDepth * down.pitch();
@@ -146,7 +147,7 @@ Elements TiledProduct::addStrip(const Index &strip, const Elements &sums) {
             [&](const Index &column, const Index &k) { return right(batch, k, column); });
   kernel.barrier();
   Elements next =
-      code.loop(0, std::min(kStripDepth, depth), sums, [&](const Index &k, Elements now) {
+      code.loop(0, std::min(kStripDepth, depth.highest()), sums, [&](const Index &k, Elements now) {
         auto load = [&](const Side &side) {
           return llvm::map_to_vector(llvm::seq(side.block), [&](int64_t place) {
             return code.load(shared, k * side.pitch() + side.own + (side.base + place * kSide));
@@ -162,9 +163,8 @@ Elements TiledProduct::addStrip(const Index &strip, const Elements &sums) {
 }
 
 Elements TiledProduct::sumDepth() {
-  int64_t strips = llvm::divideCeilSigned(depth, kStripDepth);
-  int64_t slices = llvm::divideCeilSigned(strips, kMaxSliceStrips);
-  int64_t share = llvm::divideCeilSigned(strips, slices);
+  Dim strips = ceilDiv(depth, kStripDepth);
+  Dim slices = maximum(ceilDiv(strips, kMaxSliceStrips), 1), share = ceilDiv(strips, slices);
   Elements zeros(down.block * across.block, code.constant(identityOf(Binary::Add, dtype)));
   return Fold(code, Binary::Add, zeros).over(slices, 1, [&](const Index &slice) {
     return code.loop(0, share, zeros, [&](const Index &strip, const Elements &sums) {
@@ -196,9 +196,9 @@ void TiledProduct::finish(const Elements &sums) {
 
 static void emitThinProduct(const Operands &product) {
   Kernel &kernel = product.kernel;
-  bool termsAreRuns = product.columns < kMinTiledSide ? product.leftRunsAlongDepth()
-                                                      : product.rightRunsAlongDepth();
-  int64_t results = product.batches * product.rows * product.columns;
+  bool termsAreRuns = always(product.columns < kMinTiledSide) ? product.leftRunsAlongDepth()
+                                                              : product.rightRunsAlongDepth();
+  Dim results = product.batches * product.rows * product.columns;
   Team::forEachResult(kernel, results, product.depth, termsAreRuns, [&](Team &team) {
     SmallVector<Index, 4> at = kernel.code.unflatten(
         team.result, {{product.columns, 0}, {product.rows, 0}, {product.batches, 0}});
@@ -213,8 +213,8 @@ static void emitThinProduct(const Operands &product) {
 
 void scheduleProduct(Kernel &kernel, Operation *op) {
   Operands product(kernel, op);
-  if (std::min(product.rows, product.columns) < kMinTiledSide ||
-      sizeOf(op->getResult(0)) < kMinTiledResults)
+  if (std::min(product.rows.highest(), product.columns.highest()) < kMinTiledSide ||
+      always(sizeOf(op->getResult(0)) < kMinTiledResults))
     emitThinProduct(product);
   else
     TiledProduct(product).emit();

@@ -20,9 +20,11 @@ void schedule(Kernel &kernel, ReduceOp) {
   Emitter &emitter = kernel.emitter;
   SmallVector<Operation *> reductions = emitter.anchors();
   auto first = cast<ReduceOp>(reductions.front());
-  int64_t rows = sizeOf(first.getResult()), size = sizeOf(first.getInput()), length = size / rows;
-  auto hasResultOf = [&](int64_t elements) {
-    return llvm::is_contained(llvm::map_range(emitter.results(), sizeOf), elements);
+  Dim rows = sizeOf(first.getResult()), length = ReductionAxes(first).countTerms(),
+      size = rows * length;
+  auto hasResultOf = [&](const Dim &elements) {
+    return llvm::any_of(emitter.results(),
+                        [&](Value result) { return sizeOf(result) == elements; });
   };
 
   Team::forEachResult(kernel, rows, length, ReductionAxes(first).combinesRuns(), [&](Team &team) {

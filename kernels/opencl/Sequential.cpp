@@ -10,12 +10,13 @@ namespace ingot::opencl {
 void schedule(Kernel &kernel, ScatterOp op) {
   Code &code = kernel.code;
   AroundAxis target(op.getInput(), static_cast<int64_t>(op.getAxis()));
-  int64_t picks = sizeOf(op.getIndices()), lines = target.outer * target.inner;
-  Memory output = kernel.emitter.output(0);
+  Dim picks = sizeOf(op.getIndices()), lines = target.outer * target.inner;
+  const Memory &output = kernel.emitter.output(0);
   // Only updates of the same element must keep their order. So several items may read all of a
   // line's indices, if each owns some of its elements.
   int64_t owners =
-      std::clamp<int64_t>(kBusyItems / lines, 1, std::min({picks, target.size, kGroupSize}));
+      std::clamp<int64_t>(kBusyItems / lines.highest(), 1,
+                          std::min({picks.highest(), target.size.highest(), kGroupSize}));
 
   kernel.forEachItem(lines * owners, [&](const Index &item) {
     auto [rest, column] = code.divideWithRest(item, target.inner);
@@ -23,7 +24,7 @@ void schedule(Kernel &kernel, ScatterOp op) {
     code.loop(0, picks, [&](const Index &pick) {
       Element position = convert(kernel.emitter.at(op.getIndices(), pick), DType::I64);
       Index row = code.clampedIndex(position, target.size);
-      Element isWanted = (position > -1) & (position < static_cast<double>(target.size));
+      Element isWanted = (position > -1) & (position < code.size(target.size, DType::I64));
       if (owners > 1)
         isWanted =
             isWanted & equal(code.integers(code.divideWithRest(row, owners).second - owner), 0);
@@ -55,7 +56,7 @@ void schedule(Kernel &kernel, ScanOp op) {
 }
 
 void schedule(Kernel &kernel, TopKOp op) {
-  kernel.forEachItem(sizeOf(op.getInput()) / shapeOf(op.getInput()).back(), [&](const Index &row) {
+  kernel.forEachItem(product(shapeOf(op.getInput()).drop_back()), [&](const Index &row) {
     selectLargest(kernel.code, kernel.emitter, op, row);
   });
 }

@@ -24,9 +24,9 @@ static int64_t teamSizeFor(int64_t results, int64_t terms, bool termsAreRuns) {
   return static_cast<int64_t>(std::bit_floor<uint64_t>(std::max<int64_t>(size, 1)));
 }
 
-void Team::forEachResult(Kernel &kernel, int64_t results, int64_t terms, bool termsAreRuns,
+void Team::forEachResult(Kernel &kernel, const Dim &results, const Dim &terms, bool termsAreRuns,
                          function_ref<void(Team &)> body) {
-  Team team(kernel, terms, teamSizeFor(results, terms, termsAreRuns));
+  Team team(kernel, terms, teamSizeFor(results.highest(), terms.highest(), termsAreRuns));
   if (team.size == 1)
     return kernel.forEachItem(results, [&](const Index &result) {
       team.result = result;
@@ -35,13 +35,11 @@ void Team::forEachResult(Kernel &kernel, int64_t results, int64_t terms, bool te
 
   Code &code = kernel.code;
   int64_t teams = kGroupSize / team.size;
-  auto [group, item] = kernel.startGroups(llvm::divideCeilSigned(results, teams));
+  auto [group, item] = kernel.startGroups(ceilDiv(results, teams));
   if (termsAreRuns)
     std::tie(team.number, team.member) = code.divideWithRest(item, team.size);
   else
     std::tie(team.member, team.number) = code.divideWithRest(item, teams);
-  team.member = code.assume(team.member, {0, team.size - 1});
-  team.number = code.assume(team.number, {0, teams - 1});
   team.isNeeded = code.isWithin(group * teams + team.number, results);
   team.result = code.min(group * teams + team.number, results - 1);
   body(team);
@@ -53,7 +51,14 @@ Element Team::combine(Binary combiner, DType dtype, function_ref<Element(const I
   Element own = Fold(code, combiner, {identity}).over(terms / size, 1, [&](const Index &step) {
     return Elements{term(step * size + member)};
   })[0];
-  if (int64_t rest = terms % size) {
+  if (Dim rest = terms % size; !rest.isFixed()) {
+    // There may be no term at all for the other members to repeat.
+    Index end = code.divide(Index(terms + size - 1) - member, size);
+    own = code.loop(terms / size, end, {own}, [&](const Index &step, const Elements &now) {
+      Element last = term(code.assume(step * size + member, {0, terms - 1}));
+      return Elements{apply(combiner, now[0], last)};
+    })[0];
+  } else if (rest != 0) {
     Element last = term(code.min(member, rest - 1) + (terms - rest));
     own = select(code.isWithin(member, rest), apply(combiner, own, last), own);
   }
@@ -81,7 +86,7 @@ Element Team::combineMembers(Binary combiner, Element own) {
 
 void Team::forEachTerm(function_ref<void(const Index &)> body) {
   kernel.code.branch(isNeeded, [&] {
-    kernel.code.loop(0, llvm::divideCeilSigned(terms, size),
+    kernel.code.loop(0, ceilDiv(terms, size),
                      [&](const Index &step) { kernel.ifBelow(step * size + member, terms, body); });
   });
 }

@@ -11,7 +11,7 @@ class Team {
 public:
   /// Runs `body` with a team for each of `results`, which have `terms` terms each. `termsAreRuns`
   /// says whether a result's terms are neighbours in memory, as opposed to those of two results.
-  static void forEachResult(Kernel &kernel, int64_t results, int64_t terms, bool termsAreRuns,
+  static void forEachResult(Kernel &kernel, const Dim &results, const Dim &terms, bool termsAreRuns,
                             llvm::function_ref<void(Team &)> body);
 
   /// Combines all the terms. Every member gets the result.
@@ -28,11 +28,12 @@ public:
   Index result;
 
 private:
-  Team(Kernel &kernel, int64_t terms, int64_t size) : kernel(kernel), terms(terms), size(size) {}
+  Team(Kernel &kernel, const Dim &terms, int64_t size) : kernel(kernel), terms(terms), size(size) {}
   Element combineMembers(Binary combiner, Element own);
 
   Kernel &kernel;
-  int64_t terms, size;
+  Dim terms;
+  int64_t size;
   /// The team's number in its group, and the work-item's in its team.
   Index number, member;
   Element isNeeded;
