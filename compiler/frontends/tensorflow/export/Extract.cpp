@@ -146,7 +146,8 @@ void Extractor::addFeed(const FedTensor &feed) {
   proto::NodeDef &node = add(name, "Placeholder", {});
   setType(node, "dtype", type);
   proto::TensorShapeProto &sizes = *(*node.mutable_attr())["shape"].mutable_shape();
-  sizes = toShapeProto(shape.value_or(Shape()));
+  for (const Dim &size : shape.value_or(Shape()))
+    sizes.add_dim()->set_size(size.isFixed() ? size.value() : -1);
   sizes.set_unknown_rank(!shape);
 }
 

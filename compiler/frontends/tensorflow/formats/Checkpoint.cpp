@@ -157,11 +157,11 @@ static std::string pieceKey(llvm::StringRef name, const proto::TensorSliceProto 
 llvm::Expected<Array> joinPieces(llvm::StringRef key, const proto::BundleEntryProto &whole,
                                  PieceReader readPiece) {
   auto mismatch = [] { return llvm::createStringError("has pieces that do not fit together"); };
-  Shape shape = *toSizes(whole.shape());
-  std::vector<std::pair<Shape, Array>> pieces;
+  IntVector shape = *toInts(whole.shape());
+  std::vector<std::pair<IntVector, Array>> pieces;
   int64_t missing = product(shape);
   for (const proto::TensorSliceProto &slice : whole.slices()) {
-    Shape starts, sizes;
+    IntVector starts, sizes;
     for (auto [extent, limit] : llvm::zip(slice.extent(), shape)) {
       starts.push_back(extent.start());
       sizes.push_back(extent.has_length() ? extent.length() : limit);
@@ -195,8 +195,8 @@ llvm::Expected<Array> joinPieces(llvm::StringRef key, const proto::BundleEntryPr
 
 /// The starts and the sizes that a saver's text gives, such as "10 4 0,5:-", if they fit in
 /// `shape`.
-static std::optional<std::pair<Shape, Shape>> parseSlice(llvm::StringRef slice, Ints shape) {
-  Shape starts, sizes;
+static std::optional<std::pair<IntVector, IntVector>> parseSlice(llvm::StringRef slice, Ints shape) {
+  IntVector starts, sizes;
   llvm::SmallVector<llvm::StringRef> extents;
   slice.rsplit(' ').second.split(extents, ':');
   for (auto [extent, limit] : llvm::zip(extents, shape)) {
@@ -235,7 +235,7 @@ llvm::Error checkType(const proto::BundleEntryProto &entry) {
   if (!toDType(entry.dtype()))
     return llvm::createStringError("is of " + describeType(entry.dtype()) +
                                    ", a type that ingot does not compute with");
-  if (std::optional<std::string> problem = findShapeProblem(*toSizes(entry.shape())))
+  if (std::optional<std::string> problem = findShapeProblem(*toInts(entry.shape())))
     return llvm::createStringError("has a shape that " + *problem);
   return llvm::Error::success();
 }
@@ -261,7 +261,7 @@ llvm::Expected<Array> Checkpoint::read(const SavedAs &saved) const {
     value = extractBox(value, box->first, box->second);
   }
   // With another number of elements, whoever needs the variable reports its shape.
-  const std::optional<Shape> &shape = saved.reshapedTo;
+  const std::optional<IntVector> &shape = saved.reshapedTo;
   return shape && !findShapeProblem(*shape) && product(*shape) == value.size()
              ? value.reshaped(*shape)
              : value;

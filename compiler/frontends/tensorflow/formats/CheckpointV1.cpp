@@ -41,7 +41,7 @@ llvm::Error SliceTables::addShard(llvm::StringRef shard) {
     auto [found, isNew] = tensors.try_emplace(tensor.name());
     proto::BundleEntryProto &entry = found->second;
     if (!isNew &&
-        (entry.dtype() != tensor.type() || toSizes(entry.shape()) != toSizes(tensor.shape())))
+        (entry.dtype() != tensor.type() || toInts(entry.shape()) != toInts(tensor.shape())))
       return fileError(shard, "'" + tensor.name() + "' has another type or shape in another shard");
     entry.set_dtype(tensor.type());
     *entry.mutable_shape() = tensor.shape();

@@ -33,7 +33,7 @@ static std::string shardPath(llvm::StringRef prefix, int shard, int count) {
   return llvm::formatv("{0}.data-{1:d5}-of-{2:d5}", prefix, shard, count);
 }
 
-static Shape shapeOf(const proto::BundleEntryProto &entry) { return *toSizes(entry.shape()); }
+static IntVector shapeOf(const proto::BundleEntryProto &entry) { return *toInts(entry.shape()); }
 
 llvm::Expected<std::unique_ptr<CheckpointIndex>> openV2(llvm::StringRef prefix) {
   auto bundle = std::make_unique<Bundle>();

@@ -26,7 +26,7 @@ struct SavedAs {
   /// start and a length for each axis.
   std::string slice;
   /// The variable's shape, if its saver takes any tensor with as many elements.
-  std::optional<Shape> reshapedTo;
+  std::optional<IntVector> reshapedTo;
 };
 
 struct GraphDefModel {
@@ -80,6 +80,7 @@ proto::DataType toDataType(DType dtype);
 std::string describeType(proto::DataType type);
 
 /// Nothing if the rank is unknown. The sizes are not checked; an unknown one is -1.
+std::optional<IntVector> toInts(const proto::TensorShapeProto &shape);
 std::optional<Shape> toSizes(const proto::TensorShapeProto &shape);
 proto::TensorShapeProto toShapeProto(Ints sizes);
 

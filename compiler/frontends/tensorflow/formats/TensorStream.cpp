@@ -147,9 +147,9 @@ std::string Translator::scalar(double value) {
 
 /// From a list, a shape or one integer.
 std::string Translator::integerList(const proto::AttrValue &list) {
-  Shape values(list.list().i().begin(), list.list().i().end());
+  IntVector values(list.list().i().begin(), list.list().i().end());
   if (list.has_shape())
-    values = toSizes(list.shape()).value_or(Shape());
+    values = toInts(list.shape()).value_or(IntVector());
   else if (list.has_i())
     values = {list.i()};
   return constant(Array::fromInts(DType::I32, {std::ssize(values)}, values));

@@ -111,8 +111,8 @@ static proto::DataType parseType(llvm::StringRef name) {
 }
 
 /// A size that is left out is unknown.
-static Shape parseSizes(const Field *shape) {
-  Shape sizes;
+static IntVector parseSizes(const Field *shape) {
+  IntVector sizes;
   if (shape)
     for (const Field &dim : shape->children)
       if (dim.textOf("size").getAsInteger(10, sizes.emplace_back()))
@@ -180,7 +180,7 @@ static std::optional<Array> parsePacked(DType dtype, llvm::StringRef text) {
 static llvm::Expected<proto::TensorProto> parseConstant(const Field &tensor, const Field *listed) {
   proto::TensorProto result;
   result.set_dtype(parseType(tensor.textOf("dtype")));
-  Shape shape = parseSizes(tensor.find("tensor_shape"));
+  IntVector shape = parseSizes(tensor.find("tensor_shape"));
   if (std::optional<std::string> problem = findShapeProblem(shape))
     return llvm::createStringError("has a shape that " + *problem);
   *result.mutable_tensor_shape() = toShapeProto(shape);

@@ -56,10 +56,15 @@ std::string describeType(proto::DataType type) {
   return name.consume_front("DT_") ? name.lower() : "type " + std::to_string(type);
 }
 
-std::optional<Shape> toSizes(const proto::TensorShapeProto &shape) {
+std::optional<IntVector> toInts(const proto::TensorShapeProto &shape) {
   if (shape.unknown_rank())
     return std::nullopt;
-  return Shape(llvm::map_range(shape.dim(), [](const auto &dim) { return dim.size(); }));
+  return IntVector(llvm::map_range(shape.dim(), [](const auto &dim) { return dim.size(); }));
+}
+
+std::optional<Shape> toSizes(const proto::TensorShapeProto &shape) {
+  std::optional<IntVector> sizes = toInts(shape);
+  return sizes ? std::optional(toShape(*sizes)) : std::nullopt;
 }
 
 proto::TensorShapeProto toShapeProto(Ints sizes) {
@@ -79,8 +84,8 @@ static std::optional<DType> storedType(const proto::TensorProto &tensor) {
   return toDType(tensor.dtype());
 }
 
-static llvm::Expected<Shape> storedShape(const proto::TensorProto &tensor) {
-  std::optional<Shape> shape = toSizes(tensor.tensor_shape());
+static llvm::Expected<IntVector> storedShape(const proto::TensorProto &tensor) {
+  std::optional<IntVector> shape = toInts(tensor.tensor_shape());
   if (!shape)
     return llvm::createStringError("has a tensor of unknown rank");
   if (isComplex(tensor))
@@ -143,7 +148,7 @@ llvm::Expected<Array> toArray(const proto::TensorProto &tensor) {
   if (!dtype)
     return llvm::createStringError("has a tensor of " + describeType(tensor.dtype()) +
                                    ", a type that ingot does not compute with");
-  llvm::Expected<Shape> shape = storedShape(tensor);
+  llvm::Expected<IntVector> shape = storedShape(tensor);
   if (!shape)
     return shape.takeError();
 

@@ -108,7 +108,7 @@ static bool restores(const proto::NodeDef *node) {
   return node && llvm::StringRef(node->op()).starts_with("Restore");
 }
 
-static std::optional<Shape> sizesAt(const Endpoint &constant) {
+static std::optional<IntVector> sizesAt(const Endpoint &constant) {
   if (!constant.node)
     return std::nullopt;
   const proto::TensorProto &tensor = attribute(*constant.node, "value").tensor();
@@ -127,7 +127,7 @@ void SaverWalk::visit(const Scope &scope, const proto::NodeDef &node, int depth)
   if (node.op() != "Assign" && node.op() != "AssignVariableOp")
     return;
   Endpoint value = scope.trace(node, 1);
-  std::optional<Shape> shape;
+  std::optional<IntVector> shape;
   if (value.node && value.node->op() == "Reshape") {
     shape = sizesAt(scope.trace(*value.node, 1));
     value = scope.trace(*value.node, 0);
@@ -197,7 +197,7 @@ static llvm::Error replaceConstant(proto::NodeDef &node, const Checkpoint &check
   if (!saved)
     return saved.takeError();
   proto::TensorProto &value = *(*node.mutable_attr())["value"].mutable_tensor();
-  Shape shape = toSizes(value.tensor_shape()).value_or(Shape());
+  IntVector shape = toInts(value.tensor_shape()).value_or(IntVector());
   if (saved->dtype() != toDType(value.dtype()) || saved->shape() != Ints(shape))
     return fileError(checkpoint.prefix(), "'" + node.name() + "' is " + nameOf(saved->dtype()) +
                                               toString(saved->shape()) + ", but the model's is " +

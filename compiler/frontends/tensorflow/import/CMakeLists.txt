@@ -17,6 +17,7 @@ ingot_library(IngotImport SOURCES
   Names.cpp
   OpenCalls.cpp
   Output.cpp
+  RankObservers.cpp
   Regions.cpp
   Schedule.cpp
   Scopes.cpp

@@ -13,9 +13,9 @@ using Values = SmallVector<std::optional<Array>>;
 /// One of a loop's two blocks. An op that cannot be evaluated once is not tried again.
 class BlockRunner {
 public:
-  BlockRunner(Block &block, ConstantFinder &constants) : block(block), constants(constants) {
+  BlockRunner(Block &block, SizeFinder &sizes) : block(block), sizes(sizes) {
     for (Operation &op : block)
-      if (canEvaluate(&op) && sizeOf(op.getResult(0)) <= kMaxShapeElements)
+      if (canEvaluate(&op) && always(sizeOf(op.getResult(0)) <= kMaxShapeElements))
         ops.push_back(&op);
   }
 
@@ -31,7 +31,7 @@ public:
 
   std::optional<Array> find(Value value) {
     if (value.getParentBlock() != &block)
-      return sizeOf(value) <= kMaxShapeElements ? constants.find(value) : std::nullopt;
+      return always(sizeOf(value) <= kMaxShapeElements) ? sizes.findConstant(value) : std::nullopt;
     auto found = known.find(value);
     return found == known.end() ? std::nullopt : std::optional(found->second);
   }
@@ -50,15 +50,15 @@ private:
   }
 
   Block &block;
-  ConstantFinder &constants;
+  SizeFinder &sizes;
   std::vector<Operation *> ops;
   DenseMap<Value, Array> known;
 };
 
 } // namespace
 
-Values findFinalValues(scf::WhileOp loop, ConstantFinder &constants) {
-  BlockRunner header(*loop.getBeforeBody(), constants), body(*loop.getAfterBody(), constants);
+Values findFinalValues(scf::WhileOp loop, SizeFinder &sizes) {
+  BlockRunner header(*loop.getBeforeBody(), sizes), body(*loop.getAfterBody(), sizes);
   auto findAll = [&](ValueRange values) -> Values {
     return llvm::map_to_vector(values, [&](Value value) { return body.find(value); });
   };

@@ -3,8 +3,7 @@
 #ifndef INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_COUNTERS_H
 #define INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_COUNTERS_H
 
-#include "dialect/Evaluator.h"
-#include "dialect/Tensor.h"
+#include "dialect/SizeFinder.h"
 
 namespace ingot {
 
@@ -12,13 +11,13 @@ namespace ingot {
 constexpr int64_t kMaxShapeElements = 2 * kMaxRank;
 
 inline bool mayBeShape(Tensor tensor) {
-  return tensor.size() <= kMaxShapeElements && !isFloat(tensor.dtype());
+  return areFixed(tensor.shape()) && always(tensor.size() <= kMaxShapeElements) && !isFloat(tensor.dtype());
 }
 
 /// For each result of the loop, its value if it is a small tensor of integers or booleans that
 /// follows from constants. None does if the number of iterations does not.
 llvm::SmallVector<std::optional<Array>> findFinalValues(mlir::scf::WhileOp loop,
-                                                        ConstantFinder &constants);
+                                                        SizeFinder &sizes);
 
 } // namespace ingot
 

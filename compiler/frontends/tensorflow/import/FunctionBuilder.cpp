@@ -48,7 +48,19 @@ Tensor FunctionBuilder::watch(Variable &variable) {
 void FunctionBuilder::write(Variable &variable, Tensor value) {
   if (builder.failed() || failed(Variables::load(variable))) {
     abandon(builder);
-  } else if (value.dtype() != variable.dtype || !matches(variable.shape, value.shape())) {
+    return;
+  }
+  // A variable outlives the call, and so its sizes.
+  Shape shape(value.shape());
+  if (variable.shape)
+    for (auto [size, declared] : llvm::zip(shape, *variable.shape))
+      if (!size.isFixed() && always(declared >= 0))
+        size = declared;
+  builder.fixed(shape, "the shape of the variable '" + variable.name + "'");
+  value = conform(value, shape);
+  if (builder.failed())
+    return;
+  if (value.dtype() != variable.dtype || !matches(variable.shape, value.shape())) {
     builder.fail("cannot assign " + describeType(value.dtype(), value.shape()) + " to '" +
                  variable.name + "', which is " + nameOf(*variable.dtype) +
                  (variable.shape ? toString(*variable.shape) : ""));

@@ -11,7 +11,9 @@ namespace ingot {
 GraphImporter::GraphImporter(const Source &source, const ResolvedSelection &selected,
                              const FlatGraph &graph, FunctionBuilder &function)
     : source(source), selected(selected), graph(graph), function(function),
-      builder(function.builder), tables(source, selected), outputs(graph.nodes.size()) {}
+      builder(function.builder), tables(source, selected), outputs(graph.nodes.size()) {
+  builder.maxSize = selected.maxSize;
+}
 
 //===------------------------------------------------------------------------------------------===//
 // Inputs and outputs
@@ -87,13 +89,23 @@ std::optional<Tensor> GraphImporter::decimals(int64_t index) {
 }
 
 std::optional<Array> GraphImporter::findConstant(Tensor tensor) {
-  return tensor ? constants.find(tensor.value()) : std::nullopt;
+  return tensor ? sizes.findConstant(tensor.value()) : std::nullopt;
+}
+
+bool GraphImporter::isRankObserved() {
+  if (!rankObservers)
+    rankObservers.emplace(graph);
+  Shape shape(input(0).shape());
+  llvm::erase(shape, 1);
+  bool mayLoseLastAxis = !shape.empty() && possibly(equal(shape.back(), 1));
+  // What becomes of a rule's results is not in its graph.
+  return ruleNesting > 0 || rankObservers->observe(*current, mayLoseLastAxis);
 }
 
 Tensor GraphImporter::predicate(Edge edge) {
   Output output = dereference(outputAt(edge));
   auto *tensor = std::get_if<Tensor>(&output);
-  if (!tensor || tensor->dtype() != DType::Bool || tensor->size() != 1)
+  if (!tensor || tensor->dtype() != DType::Bool || never(equal(tensor->size(), 1)))
     return builder.fail("needs one boolean as its condition, not " + describe(output));
   return reshape(*tensor, {});
 }
@@ -154,7 +166,7 @@ void GraphImporter::writeVariable(int64_t index, Tensor value) {
   }
 }
 
-Tensor GraphImporter::advanceStream(int64_t advance) {
+Tensor GraphImporter::advanceStream(const Dim &advance) {
   Variable &stream =
       function.variables.hidden(("ingot.stream/" + current->name).str(), current->location);
   Tensor position = function.read(stream);
@@ -283,7 +295,7 @@ Outputs GraphImporter::importNode(const FlatNode &node) {
     return importPullback(node);
   case NodeKind::Truth: {
     Tensor x = input(0);
-    return {x.rank() == 0 ? cast(x, DType::Bool) : builder.integer(DType::Bool, x.size() > 0)};
+    return {x.rank() == 0 ? cast(x, DType::Bool) : cast(builder.integer(DType::I64, x.size()), DType::Bool)};
   }
   case NodeKind::IndexBelow: {
     // An index that is out of range at either end selects the last branch.

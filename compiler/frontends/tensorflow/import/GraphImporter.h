@@ -6,8 +6,9 @@
 #include "compiler/frontends/tensorflow/import/FunctionBuilder.h"
 #include "compiler/frontends/tensorflow/import/LookupTables.h"
 #include "compiler/frontends/tensorflow/import/Output.h"
+#include "compiler/frontends/tensorflow/import/RankObservers.h"
 #include "compiler/frontends/tensorflow/import/Schedule.h"
-#include "dialect/Evaluator.h"
+#include "dialect/SizeFinder.h"
 
 #include <set>
 
@@ -17,7 +18,7 @@ class IfBuilder;
 
 struct LoopPlan {
   /// By Carry: how many elements a list has room to gain.
-  llvm::DenseMap<const FlatNode *, int64_t> room{};
+  llvm::DenseMap<const FlatNode *, Dim> room{};
   /// The condition changes state, which the header of an `scf.while` cannot pass on. So it runs
   /// before the loop and at the end of the body instead.
   bool testsInBody = false;
@@ -62,10 +63,12 @@ private:
   }
   void addOutput(Complex output) override { added.emplace_back(output); }
   std::optional<Array> findConstant(Tensor tensor) override;
+  SizeFinder &sizeFinder() override { return sizes; }
+  bool isRankObserved() override;
   Tensor readVariable(int64_t index) override;
   void writeVariable(int64_t index, Tensor value) override;
   void forwardInput(int64_t index) override { added.push_back(rawInput(index)); }
-  Tensor advanceStream(int64_t advance) override;
+  Tensor advanceStream(const Dim &advance) override;
   Tensor instanceSeed() override;
 
   /// Makes a node the one that inputs and errors refer to.
@@ -104,7 +107,7 @@ private:
   const FlatGraph &graph;
   FunctionBuilder &function;
   Builder &builder;
-  ConstantFinder constants;
+  SizeFinder sizes;
   LookupTables tables;
   std::map<const Loop *, LoopPlan> loopPlans;
   /// If the graph is the rule of a gradient: what it takes, and how many rules it is inside.
@@ -115,6 +118,8 @@ private:
   std::vector<Outputs> outputs;
   std::set<Edge> watchedEdges;
   llvm::DenseMap<const Variable *, Tensor> watchedVariables;
+  /// Found when it is first needed.
+  std::optional<RankObservers> rankObservers;
   const FlatNode *current = nullptr;
   /// Outputs that the op table gave through the context.
   Outputs added;

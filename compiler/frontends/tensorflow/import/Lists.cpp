@@ -20,18 +20,18 @@ public:
   Tensor tensor(int64_t index) { return context.input(index); }
   List list(int64_t index);
   /// The one element of an integer tensor, if it is known at compile time.
-  std::optional<int64_t> findNumber(Tensor tensor);
-  int64_t size(int64_t index);
+  std::optional<Dim> findNumber(Tensor tensor);
+  Dim size(int64_t index);
   /// An input that describes the elements' shape, as far as it is known.
   std::optional<Shape> shapeInput(int64_t index);
   std::optional<Shape> shapeAttribute(StringRef name) const;
 
-  List create(int64_t capacity, std::optional<Shape> elementShape);
+  List create(Dim capacity, std::optional<Shape> elementShape);
   List fromRows(Tensor rows);
   /// The elements, for reading. `hint` may tell their shape if nothing was written yet.
   Tensor contents(const List &list, const std::optional<Shape> &hint);
   Tensor length(const List &list) { return lengthOf(builder, list); }
-  List resize(List list, int64_t capacity);
+  List resize(List list, Dim capacity);
 
   Tensor get(const List &list, Tensor index, const std::optional<Shape> &hint);
   List set(List list, Tensor index, Tensor element);
@@ -49,7 +49,7 @@ public:
 
 private:
   /// Makes room for `indices` in a list that grows, and gives it elements of `elementShape`.
-  List prepareWrite(List list, Tensor indices, DType dtype, Ints elementShape);
+  List prepareWrite(List list, Tensor indices, DType dtype, Dims elementShape);
   void checkIndices(const List &list, Tensor indices);
   void makeRoom(List &list, Tensor indices);
   /// The position of an element in `elements`, for `dynamicSlice` and `updateSlice`.
@@ -70,15 +70,15 @@ List ListNode::list(int64_t index) {
   return {DType::F32};
 }
 
-std::optional<int64_t> ListNode::findNumber(Tensor tensor) {
+std::optional<Dim> ListNode::findNumber(Tensor tensor) {
   if (!tensor || !isInteger(tensor.dtype()) || tensor.size() != 1)
     return std::nullopt;
-  std::optional<Array> value = context.findConstant(tensor);
-  return value ? std::optional(value->intAt(0)) : std::nullopt;
+  std::optional<Shape> value = context.sizeFinder().find(tensor.value());
+  return value ? std::optional(value->front()) : std::nullopt;
 }
 
-int64_t ListNode::size(int64_t index) {
-  std::optional<int64_t> number = findNumber(tensor(index));
+Dim ListNode::size(int64_t index) {
+  std::optional<Dim> number = findNumber(tensor(index));
   if (!number)
     builder.fail("needs a number of elements that is known at compile time");
   return number.value_or(0);
@@ -86,23 +86,22 @@ int64_t ListNode::size(int64_t index) {
 
 std::optional<Shape> ListNode::shapeInput(int64_t index) {
   Tensor shape = tensor(index);
-  if (shape.rank() != 1 || !isInteger(shape.dtype()) || shape.size() > kMaxRank)
+  if (shape.rank() != 1 || !isInteger(shape.dtype()) || possibly(shape.size() > kMaxRank))
     return std::nullopt;
-  std::optional<Array> sizes = context.findConstant(shape);
-  return sizes ? std::optional(sizes->toInts()) : std::nullopt;
+  return context.sizeFinder().find(shape.value());
 }
 
 std::optional<Shape> ListNode::shapeAttribute(StringRef name) const {
   return attribute(name).has_shape() ? toSizes(attribute(name).shape()) : std::nullopt;
 }
 
-List ListNode::create(int64_t capacity, std::optional<Shape> elementShape) {
+List ListNode::create(Dim capacity, std::optional<Shape> elementShape) {
   proto::DataType type = attribute(def.op() == "TensorArrayV3" ? "dtype" : "element_dtype").type();
   std::optional<DType> dtype = toDType(type);
   if (!dtype)
     builder.fail("cannot hold elements of the type " + describeType(type));
   if (findShapeProblem(capacity))
-    builder.fail("cannot hold " + Twine(capacity) + " elements");
+    builder.fail("cannot hold " + toString(capacity) + " elements");
   return {dtype.value_or(DType::F32), builder.failed() ? 0 : capacity, std::move(elementShape)};
 }
 
@@ -120,9 +119,9 @@ Tensor ListNode::contents(const List &list, const std::optional<Shape> &hint) {
                       "the shape of its elements");
 }
 
-List ListNode::resize(List list, int64_t capacity) {
+List ListNode::resize(List list, Dim capacity) {
   if (findShapeProblem(capacity))
-    builder.fail("cannot hold " + Twine(capacity) + " elements");
+    builder.fail("cannot hold " + toString(capacity) + " elements");
   if (builder.failed() || capacity == list.capacity)
     return list;
   if (list.elements || list.carryElements)
@@ -145,32 +144,32 @@ Tensors ListNode::positionOf(Tensor index, Tensor elements) {
 }
 
 bool ListNode::coversInOrder(const List &list, Tensor indices) {
-  if (!indices || !isInteger(indices.dtype()) || indices.shape() != Ints(list.capacity) ||
+  if (!indices || !isInteger(indices.dtype()) || indices.shape() != Dims(list.capacity) ||
       findNumber(length(list)) != list.capacity)
     return false;
   std::optional<Array> values = context.findConstant(indices);
-  return values && llvm::equal(values->toInts(), llvm::seq(list.capacity));
+  return values && llvm::equal(values->toInts(), llvm::seq(values->size()));
 }
 
 void ListNode::makeRoom(List &list, Tensor indices) {
   if (!list.grows || builder.failed() || !isInteger(indices.dtype()) || indices.size() == 0)
     return;
   Tensor end = cast(reduceAll(Binary::Max, indices), DType::I32) + 1;
-  std::optional<int64_t> known = findNumber(end);
+  std::optional<Dim> known = findNumber(end);
   if (known && !list.isCarried)
-    list = resize(list, std::max(list.capacity, *known));
+    list = resize(list, maximum(list.capacity, *known));
   else if (list.capacity == 0 && !list.isCarried)
     builder.fail(
         "makes a list longer by an amount that is only known at run time; give the list a size");
   else
-    builder.check(end <= static_cast<double>(list.capacity),
-                  "makes a list longer than the " + Twine(list.capacity) +
+    builder.check(end <= list.capacity,
+                  "makes a list longer than the " + toString(list.capacity) +
                       " elements that it has room for; give it a size, or raise --max-iterations");
   if (list.length)
     list.length = maximum(list.length, end);
 }
 
-List ListNode::prepareWrite(List list, Tensor indices, DType dtype, Ints elementShape) {
+List ListNode::prepareWrite(List list, Tensor indices, DType dtype, Dims elementShape) {
   list.repeated.reset();
   makeRoom(list, indices);
   if (builder.failed())
@@ -192,14 +191,14 @@ Tensor ListNode::get(const List &list, Tensor index, const std::optional<Shape> 
   sizes[0] = 1;
   // The check always fails for an empty list, but a loop that never runs may hold it.
   if (list.capacity == 0)
-    return builder.full(list.dtype, Ints(sizes).drop_front(), 0);
+    return builder.full(list.dtype, Dims(sizes).drop_front(), 0);
   return squeeze(dynamicSlice(elements, positionOf(index, elements), sizes), {0});
 }
 
 List ListNode::set(List list, Tensor index, Tensor element) {
   list = prepareWrite(list, index, element.dtype(), element.shape());
   checkIndices(list, index);
-  if (!builder.failed() && list.capacity > 0)
+  if (!builder.failed() && list.capacity != 0)
     list.elements =
         updateSlice(list.elements, expandDims(element, 0), positionOf(index, list.elements));
   return list;
@@ -215,7 +214,7 @@ Tensor ListNode::gatherRows(const List &list, Tensor indices, const std::optiona
 
 List ListNode::scatterRows(List list, Tensor indices, Tensor rows) {
   if (rows.dim(0) != indices.dim(0))
-    builder.fail("has " + Twine(indices.dim(0)) + " indices for " + Twine(rows.dim(0)) + " rows");
+    builder.fail("has " + toString(indices.dim(0)) + " indices for " + toString(rows.dim(0)) + " rows");
   if (builder.failed())
     return list;
   list = prepareWrite(list, indices, rows.dtype(), rows.shape().drop_front());
@@ -230,12 +229,12 @@ List ListNode::scatterRows(List list, Tensor indices, Tensor rows) {
 
 Tensor ListNode::stack(const List &list, const std::optional<Shape> &hint) {
   Tensor elements = contents(list, hint);
-  std::optional<int64_t> count = findNumber(length(list));
+  std::optional<Dim> count = findNumber(length(list));
   const proto::AttrValue &declared = attribute("num_elements");
   if (declared.value_case() == proto::AttrValue::kI && declared.i() >= 0 && count != declared.i()) {
     count = declared.i();
-    builder.check(equal(length(list), static_cast<double>(*count)),
-                  "needs a list of " + Twine(*count) + " elements");
+    builder.check(equal(length(list), *count),
+                  "needs a list of " + toString(*count) + " elements");
   }
   if (!count)
     return builder.fail("stacks a list whose length is only known at run time");
@@ -244,16 +243,16 @@ Tensor ListNode::stack(const List &list, const std::optional<Shape> &hint) {
 
 Outputs ListNode::concatenate(const List &list) {
   Tensor rows = stack(list, std::nullopt);
-  int64_t count = rows.dim(0), each = rows.dim(1);
+  Dim count = rows.dim(0), each = rows.dim(1);
   if (builder.failed())
     return {};
   // An element that was never written would have as many rows as `leading_dims` says.
-  if (def.op() == "TensorListConcatV2" && tensor(2).size() > 0)
-    builder.check(equal(tensor(2), static_cast<double>(each)),
-                  "needs elements that all have " + Twine(each) + " rows");
+  if (def.op() == "TensorListConcatV2" && tensor(2).size() != 0)
+    builder.check(equal(tensor(2), each),
+                  "needs elements that all have " + toString(each) + " rows");
   Shape shape(rows.shape().drop_front());
   shape[0] *= count;
-  return {reshape(rows, shape), builder.full(DType::I64, count, static_cast<double>(each))};
+  return {reshape(rows, shape), broadcast(builder.integer(DType::I64, each), count)};
 }
 
 List ListNode::split(Tensor joined, Tensor lengths) {
@@ -272,7 +271,7 @@ List ListNode::push(List list, Tensor element) {
   Tensor end = length(list);
   list.grows |= !list.length;
   if (!list.grows)
-    builder.check(end < static_cast<double>(list.capacity), "pushes to a list that is full");
+    builder.check(end < list.capacity, "pushes to a list that is full");
   bool isFirst = !list.elements && list.length && !list.mayPopUnseen;
   list.length = end + 1;
   list = set(list, end, element);
@@ -285,7 +284,7 @@ Outputs ListNode::pop(List list, const std::optional<Shape> &hint) {
   Tensor last = length(list) - 1;
   list.elements = contents(list, hint);
   Tensor element = get(list, last, hint);
-  if (!builder.failed() && list.capacity > 0)
+  if (!builder.failed() && list.capacity != 0)
     list.elements = updateSlice(list.elements, expandDims(element.filled(0), 0),
                                 positionOf(last, list.elements));
   list.length = last;
@@ -326,7 +325,7 @@ void addTensorArrayOps(llvm::StringMap<Entry> &table) {
 }
 
 Outputs scatterIntoNewList(ListNode &node) {
-  List list = node.create(node.inputs.size() > 3 ? std::max<int64_t>(node.size(3), 0) : 0,
+  List list = node.create(node.inputs.size() > 3 ? maximum(node.size(3), 0) : 0,
                           node.shapeInput(2));
   list.grows = true;
   list = node.scatterRows(list, node.tensor(1), node.tensor(0));
@@ -339,9 +338,9 @@ void addTensorListOps(llvm::StringMap<Entry> &table) {
     return {node.create(node.size(1), node.shapeInput(0))};
   };
   table["EmptyTensorList"] = [](ListNode &node) -> Outputs {
-    int64_t limit = node.findNumber(node.tensor(1)).value_or(-1);
-    List list = node.create(std::max<int64_t>(limit, 0), node.shapeInput(0));
-    list.grows = limit < 0;
+    Dim limit = node.findNumber(node.tensor(1)).value_or(-1);
+    List list = node.create(maximum(limit, 0), node.shapeInput(0));
+    list.grows = always(limit < 0);
     list.length = node.builder.integer(DType::I32, 0);
     return {list};
   };
@@ -380,7 +379,7 @@ void addTensorListOps(llvm::StringMap<Entry> &table) {
     DType dtype = toDType(node.attribute("shape_type").type()).value_or(DType::I32);
     if (list.elements)
       list.elementShape = Shape(list.elements.shape().drop_front());
-    return {list.elementShape ? node.builder.integers(dtype, *list.elementShape)
+    return {list.elementShape ? node.builder.sizes(dtype, *list.elementShape)
                               : node.builder.integer(dtype, -1)};
   };
   table["TensorListConcat"] =

@@ -65,7 +65,7 @@ static ArrayRef<char> bytesAt(const Array &vector, int64_t index) {
 /// binary search with no branches, so all lanes of a vector take the same steps.
 static Tensor findPositions(Tensor keys, Tensor wanted) {
   Tensor position = keys.builder().full(DType::I32, wanted.shape(), 0);
-  for (int64_t span = keys.size(); span > 1; span -= span / 2) {
+  for (int64_t span = keys.size().value(); span > 1; span -= span / 2) {
     Tensor middle = position + keys.builder().integer(DType::I32, span / 2);
     position = select(gather(keys, middle, 0) <= wanted, middle, position);
   }
@@ -123,7 +123,7 @@ std::optional<LookupTables::Contents> LookupTables::evaluate(FlatNode &initializ
   if (!keyArray || !valueArray)
     return reject("fills with values that are not known at compile time");
 
-  Shape numbers = keyArray->toInts(), order = llvm::to_vector(llvm::seq(keys.size())), distinct;
+  IntVector numbers = keyArray->toInts(), order = llvm::to_vector(llvm::seq(keyArray->size())), distinct;
   llvm::sort(order, [&](int64_t one, int64_t other) { return numbers[one] < numbers[other]; });
   for (int64_t index : order) {
     if (distinct.empty() || numbers[distinct.back()] != numbers[index])

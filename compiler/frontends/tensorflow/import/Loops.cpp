@@ -32,7 +32,7 @@ private:
     /// The loop's number for each part of `initial`.
     SmallVector<size_t, 2> numbers;
     /// For a list that can only get longer here: its capacity before room was made.
-    std::optional<int64_t> ownCapacity;
+    std::optional<Dim> ownCapacity;
     /// For a list: `List::repeated` at the end of the body, and so after the loop.
     std::optional<Array> repeated;
   };
@@ -40,7 +40,7 @@ private:
   void start(const FlatNode &node, bool isInvariant);
   void prepareList(Carried &carried, List &list);
   /// Starts to carry the elements of a list, now that their shape is known.
-  Tensor carryElements(Carried &carried, Ints elementShape, Part part);
+  Tensor carryElements(Carried &carried, Dims elementShape, Part part);
   Output valueIn(Carried &carried, Part part);
   void bind(Part part);
   void setNext(Carried &carried);
@@ -74,7 +74,7 @@ void LoopImporter::prepareList(Carried &carried, List &list) {
   ListUse use = listUses.lookup(carried.node);
   if (use.writes || use.extends)
     list.repeated.reset();
-  list.mayPopUnseen |= !list.length && list.capacity > 0;
+  list.mayPopUnseen |= !list.length && list.capacity != 0;
   list.grows |= use.extends && !list.length;
   bool mayGrow = list.grows && (use.writes || use.extends);
   if (mayGrow || use.pops)
@@ -100,7 +100,7 @@ void LoopImporter::start(const FlatNode &node, bool isInvariant) {
     carried.numbers.push_back(op.carry(*part));
 }
 
-Tensor LoopImporter::carryElements(Carried &carried, Ints elementShape, Part part) {
+Tensor LoopImporter::carryElements(Carried &carried, Dims elementShape, Part part) {
   if (List &list = std::get<List>(carried.initial); !list.elements) {
     OpBuilder::InsertionGuard guard(builder);
     op.enter(Part::Before);
@@ -120,7 +120,7 @@ Output LoopImporter::valueIn(Carried &carried, Part part) {
   if (auto *list = std::get_if<List>(&value); list && part != Part::After) {
     list->isCarried = true;
     list->mayPopUnseen |= listUses.lookup(carried.node).pops;
-    list->carryElements = [this, &carried, part](Ints elementShape) {
+    list->carryElements = [this, &carried, part](Dims elementShape) {
       return carryElements(carried, elementShape, part);
     };
   } else if (list) {
@@ -208,7 +208,7 @@ bool LoopImporter::confirmRoom() {
     if (!carried.ownCapacity)
       continue;
     if (const std::optional<Array> &length = finalValues[carried.numbers.front()]) {
-      int64_t needed = std::max<int64_t>(length->intAt(0) - *carried.ownCapacity, 0);
+      Dim needed = maximum(length->intAt(0) - *carried.ownCapacity, 0);
       isRight &= std::exchange(plan.room[carried.node], needed) == needed;
     }
   }
@@ -217,7 +217,7 @@ bool LoopImporter::confirmRoom() {
 
 bool LoopImporter::discard() {
   op.erase();
-  importer.constants = {};
+  importer.sizes = {};
   return false;
 }
 
@@ -249,7 +249,7 @@ bool LoopImporter::run() {
   if (builder.failed())
     return true;
 
-  finalValues = findFinalValues(op.finish(condition), importer.constants);
+  finalValues = findFinalValues(op.finish(condition), importer.sizes);
   if (!confirmRoom())
     return discard();
   for (auto [variable, number] : variables)

@@ -1,5 +1,7 @@
 #include "compiler/frontends/tensorflow/import/ModuleImporter.h"
 
+#include "dialect/Sizes.h"
+
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -10,7 +12,9 @@ ModuleImporter::ModuleImporter(const Source &source, const ResolvedSelection &se
                                OutputTypes *types)
     : source(source), selected(selected),
       module(ModuleOp::create(FileLineColLoc::get(&source.context, source.model.path, 0, 0))),
-      variables(source), types(types) {}
+      variables(source), types(types) {
+  setSizes(*module, selected.sizes);
+}
 
 const Subgraph *ModuleImporter::plan(ArrayRef<NamedTensor> results, ArrayRef<NamedTensor> targets) {
   bool isDifferentiated = !results.empty() && (selected.loss || !selected.wrt.empty()) &&

@@ -51,7 +51,7 @@ bool haveSameType(Output &one, Output &other) {
   });
 }
 
-Tensor elementsOf(Builder &builder, const List &list, Ints elementShape) {
+Tensor elementsOf(Builder &builder, const List &list, Dims elementShape) {
   if (list.elements)
     return list.elements;
   if (list.carryElements)

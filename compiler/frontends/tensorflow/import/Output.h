@@ -58,7 +58,7 @@ struct TableHandle {
 struct List {
   DType dtype;
   /// How many elements there is room for.
-  int64_t capacity = 0;
+  Dim capacity = 0;
   /// What the graph declares, with negative sizes where it does not know.
   std::optional<Shape> elementShape;
   /// Whether a write past the end makes the list longer.
@@ -71,7 +71,7 @@ struct List {
   /// `length` are zeros, so they are right when the list grows.
   Tensor elements;
   /// Gives `elements`, for elements of a shape, in a loop that started without them.
-  std::function<Tensor(Ints)> carryElements;
+  std::function<Tensor(Dims)> carryElements;
   /// An int32 scalar; null for a list that is always full.
   Tensor length;
   /// A small constant that every element is known to be. TensorFlow's gradient of a loop pushes the
@@ -93,7 +93,7 @@ llvm::SmallVector<Tensor *, 2> partsOf(Output &output);
 bool haveSameType(Output &one, Output &other);
 
 /// The list's elements, which are zeros of `elementShape` if it has none yet.
-Tensor elementsOf(Builder &builder, const List &list, Ints elementShape);
+Tensor elementsOf(Builder &builder, const List &list, Dims elementShape);
 Tensor lengthOf(Builder &builder, const List &list);
 
 } // namespace ingot

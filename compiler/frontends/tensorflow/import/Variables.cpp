@@ -53,7 +53,7 @@ Variable &Variables::define(StringRef name, Location location, const Array &valu
   Variable *&variable = byName[name];
   if (!variable) {
     variable = &all.emplace_back(
-        Variable{name.str(), location, value.dtype(), Shape(value.shape()), value});
+        Variable{name.str(), location, value.dtype(), toShape(value.shape()), value});
     variable->isMutable = true;
   }
   return *variable;
@@ -117,11 +117,11 @@ LogicalResult Variables::load(Variable &variable) {
   if (!saved)
     return emitError(variable.location)
            << "cannot be loaded: " << llvm::toString(saved.takeError());
-  if (saved->dtype() != variable.dtype || !matches(variable.shape, saved->shape()))
+  if (saved->dtype() != variable.dtype || !matches(variable.shape, toShape(saved->shape())))
     return emitError(variable.location)
            << "is " << nameOf(*variable.dtype) << (variable.shape ? toString(*variable.shape) : "")
            << ", but its saved value is " << describeType(saved->dtype(), saved->shape());
-  variable.shape = Shape(saved->shape());
+  variable.shape = toShape(saved->shape());
   variable.value = std::move(*saved);
   return success();
 }
