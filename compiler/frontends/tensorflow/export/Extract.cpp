@@ -135,7 +135,7 @@ std::optional<std::string> Extractor::rename(StringRef input) const {
 
 /// A signature's input can then be fed by its key or by its node's name.
 void Extractor::addFeed(const FedTensor &feed) {
-  auto [dtype, shape, otherType] = feed.type();
+  auto [dtype, shape, otherType, sizeNames] = feed.type();
   proto::DataType type =
       dtype ? toDataType(*dtype) : attributeOf(defOf(*feed.tensor.node), "dtype").type();
   std::string name = feedNames[feed.tensor];
@@ -143,8 +143,12 @@ void Extractor::addFeed(const FedTensor &feed) {
     name = keyNames.at(&feed);
     setType(add(feedNames[feed.tensor], "Identity", name), "T", type);
   }
-  proto::NodeDef &node = add(name, "Placeholder", {});
+  proto::NodeDef &node = add(name, feed.constant ? "Const" : "Placeholder", {});
   setType(node, "dtype", type);
+  if (feed.constant) {
+    *(*node.mutable_attr())["value"].mutable_tensor() = toTensorProto(*feed.constant);
+    return;
+  }
   proto::TensorShapeProto &sizes = *(*node.mutable_attr())["shape"].mutable_shape();
   for (const Dim &size : shape.value_or(Shape()))
     sizes.add_dim()->set_size(size.isFixed() ? size.value() : -1);

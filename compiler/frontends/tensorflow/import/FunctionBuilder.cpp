@@ -54,7 +54,7 @@ void FunctionBuilder::write(Variable &variable, Tensor value) {
   Shape shape(value.shape());
   if (variable.shape)
     for (auto [size, declared] : llvm::zip(shape, *variable.shape))
-      if (!size.isFixed() && always(declared >= 0))
+      if (!size.isFixed() && !isOpen(declared))
         size = declared;
   builder.fixed(shape, "the shape of the variable '" + variable.name + "'");
   value = conform(value, shape);

@@ -186,6 +186,8 @@ Outputs GraphImporter::importFeed(const FedTensor &feed) {
   FailureOr<RankedTensorType> type = findFeedType(source.context, feed);
   if (failed(type))
     return {abandon(builder)};
+  if (feed.constant)
+    return {builder.constant(*feed.constant)};
   return {function.addArgument(feed.name, *type, current->number)};
 }
 
@@ -295,7 +297,8 @@ Outputs GraphImporter::importNode(const FlatNode &node) {
     return importPullback(node);
   case NodeKind::Truth: {
     Tensor x = input(0);
-    return {x.rank() == 0 ? cast(x, DType::Bool) : cast(builder.integer(DType::I64, x.size()), DType::Bool)};
+    return {x.rank() == 0 ? cast(x, DType::Bool)
+                          : cast(builder.integer(DType::I64, x.size()), DType::Bool)};
   }
   case NodeKind::IndexBelow: {
     // An index that is out of range at either end selects the last branch.

@@ -24,9 +24,10 @@ static LogicalResult importTrainingStep(ModuleImporter &module, const Subgraph &
 }
 
 /// The results of `subgraph` are `ResolvedSelection::runTensors`.
-static LogicalResult importRun(ModuleImporter &module, const Subgraph &subgraph) {
+static LogicalResult importRun(ModuleImporter &module, const RunFunction &wanted,
+                               const Subgraph &subgraph) {
   const ResolvedSelection &selected = module.selected;
-  FunctionBuilder function(*module.module, "run", module.variables);
+  FunctionBuilder function(*module.module, wanted.name, module.variables);
   GraphImporter importer(module.source, selected, *subgraph.graph, function);
   ArrayRef<Edge> edges = subgraph.graph->results;
   ArrayRef<Edge> wrtEdges = edges.take_back(selected.wrt.size());
@@ -35,11 +36,13 @@ static LogicalResult importRun(ModuleImporter &module, const Subgraph &subgraph)
   if (failed(module.run(importer, subgraph, function)))
     return failure();
 
-  for (const NamedTensor &fetch : selected.fetches)
+  for (const NamedTensor &fetch : wanted.fetches)
     function.addResult(fetch.name, importer.result(edges.consume_front()));
   for (auto [role, of] : {std::pair{Role::Gradient, &selected.gradientOf},
                           {Role::Jacobian, &selected.jacobianOf},
-                          {Role::Hessian, &selected.hessianOf}})
+                          {Role::Hessian, &selected.hessianOf},
+                          {Role::RowJacobian, &selected.rowJacobianOf},
+                          {Role::RowHessian, &selected.rowHessianOf}})
     if (of->has_value())
       function.addRequest(role, importer.result(edges.consume_front()));
   for (auto [wrt, edge] : llvm::zip_equal(selected.wrt, wrtEdges))
@@ -55,8 +58,14 @@ OwningOpRef<ModuleOp> importGraphDef(MLIRContext &context, const GraphDefModel &
     module.variables.setByCaller[variable.name] = variable.shape;
   const Subgraph *init = module.plan({}, selected.init);
   const Subgraph *step = init ? module.plan(selected.stepTensors(), selected.step) : nullptr;
-  const Subgraph *run = step ? module.plan(selected.runTensors(), {}) : nullptr;
-  if (!run || failed(module.checkOps()))
+  if (!step)
+    return nullptr;
+  std::vector<RunFunction> functions = selected.runFunctions();
+  std::vector<const Subgraph *> runs;
+  for (const RunFunction &function : functions)
+    if (!runs.emplace_back(module.plan(selected.runTensors(function), {})))
+      return nullptr;
+  if (failed(module.checkOps()))
     return nullptr;
   FailureOr<std::vector<Variable *>> weights = std::vector<Variable *>();
   if (selected.training)
@@ -70,7 +79,10 @@ OwningOpRef<ModuleOp> importGraphDef(MLIRContext &context, const GraphDefModel &
   if (selected.training ? failed(importTrainingStep(module, *step, *weights))
                         : !selected.step.empty() && failed(module.importEffects("step", *step)))
     return nullptr;
-  return succeeded(importRun(module, *run)) ? module.finish() : nullptr;
+  for (auto [function, subgraph] : llvm::zip_equal(functions, runs))
+    if (failed(importRun(module, function, *subgraph)))
+      return nullptr;
+  return module.finish();
 }
 
 } // namespace ingot

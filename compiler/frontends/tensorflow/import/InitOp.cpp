@@ -30,7 +30,8 @@ const FlatNode *findVariableAtRisk(const FlatNode &node, Edge input) {
 class InitGraph {
 public:
   InitGraph(const GraphDefModel &model, const Selection &selection)
-      : source(*context, model), selected{.maxIterations = selection.maxIterations} {
+      : source(*context, model),
+        selected{.maxIterations = selection.maxIterations, .maxSize = selection.maxSize} {
     context->loadDialect<IngotDialect>();
     if (const proto::NodeDef *op = source.nodes.find(model.initOp))
       graph = flattenEffects(source, {}, op);

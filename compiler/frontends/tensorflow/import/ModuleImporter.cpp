@@ -1,7 +1,5 @@
 #include "compiler/frontends/tensorflow/import/ModuleImporter.h"
 
-#include "dialect/Sizes.h"
-
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -12,9 +10,7 @@ ModuleImporter::ModuleImporter(const Source &source, const ResolvedSelection &se
                                OutputTypes *types)
     : source(source), selected(selected),
       module(ModuleOp::create(FileLineColLoc::get(&source.context, source.model.path, 0, 0))),
-      variables(source), types(types) {
-  setSizes(*module, selected.sizes);
-}
+      variables(source), types(types) {}
 
 const Subgraph *ModuleImporter::plan(ArrayRef<NamedTensor> results, ArrayRef<NamedTensor> targets) {
   bool isDifferentiated = !results.empty() && (selected.loss || !selected.wrt.empty()) &&

@@ -140,17 +140,11 @@ bool namesOnlyTheGraph(const Source &source, const Selection &selection) {
     known.insert_range(llvm::make_first_range(signature.inputs));
     known.insert_range(llvm::make_first_range(signature.outputs));
   }
-  std::vector<StringRef> names = {selection.gradientOf, selection.jacobianOf, selection.hessianOf};
-  for (const auto *list : {&selection.fetches, &selection.init, &selection.step, &selection.wrt})
-    llvm::append_range(names, *list);
-  for (const Feed &feed : selection.feeds)
-    names.emplace_back(feed.name);
-  if (selection.training) {
-    names.emplace_back(selection.training->tensor);
+  if (selection.training)
     known.insert(selection.training->labels);
-  }
-  return llvm::all_of(
-      names, [&](StringRef name) { return known.contains(name) || source.nodes.findPort(name); });
+  return llvm::all_of(selection.names(), [&](StringRef name) {
+    return known.contains(name) || source.nodes.findPort(name);
+  });
 }
 
 } // namespace
@@ -165,10 +159,14 @@ void openCalls(GraphDefModel &model, const Selection &selection) {
 
   // Each signature has a copy of the model. The others' would be misleading as suggestions.
   DenseSet<const proto::NodeDef *> outputs;
-  if (const auto *chosen = findSignature(model.signatures, selection.signature))
-    for (const auto &[key, tensor] : chosen->second.outputs)
-      if (std::optional<Port> port = source.nodes.findPort(tensor))
-        outputs.insert(port->node);
+  std::vector<std::string> keys = selection.signatures;
+  if (keys.empty())
+    keys.emplace_back();
+  for (const std::string &name : keys)
+    if (const auto *chosen = findSignature(model.signatures, name))
+      for (const auto &[key, tensor] : chosen->second.outputs)
+        if (std::optional<Port> port = source.nodes.findPort(tensor))
+          outputs.insert(port->node);
   Opener opener(model, source);
   bool hasCall = llvm::any_of(outputs, [&](auto *node) { return opener.calleeOf(*node); });
   std::deque<proto::NodeDef *> nodes;
