@@ -281,7 +281,7 @@ Outputs GraphImporter::importNode(const FlatNode &node) {
     if (findFrozenVariable(node, 0))
       return {builder.integer(DType::Bool, 1)};
     Variable *variable = variableInput(0);
-    return {builder.integer(DType::Bool, variable && function.isSet(*variable))};
+    return {builder.integer(DType::Bool, variable && function.isSet(*variable) ? 1 : 0)};
   }
   case NodeKind::Table:
     return {LookupTables::handleOf(node)};
