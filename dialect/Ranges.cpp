@@ -22,6 +22,12 @@ Interval spanning(ArrayRef<double> ends) {
   return {*llvm::min_element(ends), *llvm::max_element(ends)};
 }
 
+/// Past 53 bits a double would round away the step by which an integer wraps around.
+Interval ifExact(ArrayRef<double> ends) {
+  auto isExact = [](double end) { return std::abs(end) < 0x1p53; };
+  return llvm::all_of(ends, isExact) ? spanning(ends) : Interval();
+}
+
 Interval rangeOf(const Dim &size) {
   return {static_cast<double>(size.lowest()), static_cast<double>(size.highest())};
 }
@@ -29,11 +35,11 @@ Interval rangeOf(const Dim &size) {
 Interval apply(Binary function, Interval a, Interval b) {
   switch (function) {
   case Binary::Add:
-    return spanning({a.low + b.low, a.high + b.high});
+    return ifExact({a.low + b.low, a.high + b.high});
   case Binary::Sub:
-    return spanning({a.low - b.high, a.high - b.low});
+    return ifExact({a.low - b.high, a.high - b.low});
   case Binary::Mul:
-    return spanning({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+    return ifExact({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
   case Binary::Div:
     return b.low > 0 ? spanning({0, a.low / b.low, a.high / b.low}) : Interval();
   case Binary::Rem:
