@@ -40,13 +40,15 @@ Dim agreedSize(const Dim &lhs, const Dim &rhs) {
 Tensor conform(Tensor x, Dims shape) {
   if (x.rank() != std::ssize(shape) || x.shape() == shape)
     return x;
-  Shape missing;
-  for (auto [size, wanted] : llvm::zip(x.shape(), shape)) {
-    missing.push_back(mayAgree(size, wanted) ? wanted - size : 0);
-    if (missing.back() != 0)
-      x.builder().require(equal(size, wanted), describeMismatch(size, wanted));
+  Shape sizes(x.shape()), missing(shape.size(), 0), none = missing;
+  for (auto [size, wanted, amount] : llvm::zip(sizes, shape, missing)) {
+    if (!mayAgree(size, wanted))
+      continue;
+    x.builder().require(equal(size, wanted), describeMismatch(size, wanted));
+    amount = maximum(wanted - size, 0);
+    size = wanted;
   }
-  return pad(x, 0, Shape(shape.size(), 0), missing);
+  return slice(pad(x, 0, none, missing), none, sizes);
 }
 
 Tensor reshape(Tensor x, Dims shape) {
@@ -66,7 +68,9 @@ Tensor reshape(Tensor x, Dims shape) {
     size = builder.notNegative(size);
   if (Dim size = product(sizes); mayAgree(x.size(), size)) {
     builder.require(equal(x.size(), size), problem());
-    x = padAxis(reshape(x, x.size()), 0, 0, 0, size - x.size());
+    if (x.rank() != 1)
+      x = builder.make<ReshapeOp>(x.dtype(), maximum(x.size(), 0), x);
+    x = conform(x, maximum(size, 0));
   }
   return builder.make<ReshapeOp>(x.dtype(), sizes, x);
 }
@@ -88,14 +92,15 @@ IntVector sortedAxes(Tensor x, Ints axes) {
 }
 
 Tensor squeeze(Tensor x, Ints axes) {
-  Shape shape(x.shape());
+  Shape shape(x.shape()), ones = shape;
   IntVector sorted = sortedAxes(x, axes);
   for (int64_t axis : llvm::reverse(sorted)) {
-    if (never(equal(shape[axis], 1)))
-      return x.builder().fail("cannot remove axis " + Twine(axis) + " of " + toString(x.shape()));
+    x.builder().require(equal(shape[axis], 1),
+                        "cannot remove axis " + Twine(axis) + " of " + toString(x.shape()));
+    ones[axis] = 1;
     shape.erase(shape.begin() + axis);
   }
-  return reshape(x, shape);
+  return x.builder().failed() ? x.builder().wrap(mlir::Value()) : reshape(conform(x, ones), shape);
 }
 
 static bool mayBeOne(const Dim &size) { return possibly(equal(size, 1)); }

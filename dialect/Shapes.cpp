@@ -18,11 +18,13 @@ static RankedTensorType typeOf(Value value) { return cast<RankedTensorType>(valu
 static std::string shapeText(Value value) { return toString(shapeOf(value)); }
 static StringRef dtypeText(Value value) { return nameOf(dtypeOf(value)); }
 
-/// A type with the elements of `like`, if there can be one of that shape.
+/// A type with the elements of `like`, if there can be one of that shape. Sums and products of
+/// sizes are never negative, but a few have no proof of it until they are clamped.
 static RankedTensorType shaped(Operation *op, Value like, Dims shape) {
   if (std::optional<std::string> problem = findShapeProblem(shape))
     return reject(op, "would give a tensor that ", *problem);
-  return tensorType(op->getContext(), dtypeOf(like), shape);
+  auto clamp = [](const Dim &size) { return always(size >= 0) ? size : maximum(size, 0); };
+  return tensorType(op->getContext(), dtypeOf(like), llvm::map_to_vector<6>(shape, clamp));
 }
 
 static bool sameElements(Operation *op, Value lhs, Value rhs) {
@@ -161,7 +163,8 @@ RankedTensorType PhiloxOp::inferType() {
 //===------------------------------------------------------------------------------------------===//
 
 RankedTensorType ReshapeOp::inferType() {
-  if (sizeOf(getInput()) != sizeOf(getResult()))
+  Dim from = sizeOf(getInput()), to = sizeOf(getResult());
+  if (from != to && maximum(from, 0) != maximum(to, 0))
     return reject(*this, "cannot reshape ", shapeText(getInput()), " to ", shapeText(getResult()));
   return shaped(*this, getInput(), shapeOf(getResult()));
 }

@@ -21,10 +21,17 @@ static Shape withTapAxes(Dims before, const Window &window, Dims after) {
   return shape;
 }
 
+/// A negative number stays, for the op to report.
+static Window withProvenPadding(Builder &builder, Window window) {
+  for (Dim &amount : llvm::concat<Dim>(window.low, window.high))
+    amount = amount.isFixed() ? amount : builder.notNegative(amount);
+  return window;
+}
+
 static Window withTaps(Builder &builder, Window window, Dims filter) {
   Dims taps = filter.drop_back(std::min<size_t>(2, filter.size()));
   window.sizes = builder.fixed(taps, "the size of its filter");
-  return window;
+  return withProvenPadding(builder, std::move(window));
 }
 
 /// Reports an error unless `seed` has the shape of `result`, an op that is built only to check the
@@ -69,7 +76,8 @@ Tensor overlapAdd(Tensor windows, const Window &window, Dims shape) {
   return pad(sum, 0, onAllAxes(window.low, -1), onAllAxes(window.high, -1));
 }
 
-Tensor conv(Tensor x, Tensor filter, const Window &window) {
+Tensor conv(Tensor x, Tensor filter, const Window &geometry) {
+  Window window = withProvenPadding(x.builder(), geometry);
   return x.builder().make<ConvOp>(x.dtype(), {}, x, filter, Ints(window.strides),
                                   Ints(window.dilations), window.low, window.high);
 }
@@ -136,13 +144,15 @@ Tensor convFilterGradient(Tensor seed, Tensor x, const Window &geometry, Dims fi
   return reshape(transpose(products, {1, 0, 2}), filterShape);
 }
 
-Tensor pool(Binary combiner, Tensor x, const Window &window) {
+Tensor pool(Binary combiner, Tensor x, const Window &geometry) {
+  Window window = withProvenPadding(x.builder(), geometry);
   return x.builder().make<PoolOp>(x.dtype(), {}, combiner, x, Ints(window.sizes),
                                   Ints(window.strides), window.low, window.high);
 }
 
-Tensor poolGradient(Binary combiner, Tensor seed, Tensor x, const Window &window) {
+Tensor poolGradient(Binary combiner, Tensor seed, Tensor x, const Window &geometry) {
   Builder &builder = seed.builder();
+  Window window = withProvenPadding(builder, geometry);
   Tensor pooled = pool(combiner, x, window);
   if (!isSeedFor(seed, pooled))
     return pooled;

@@ -24,6 +24,8 @@ ingot_program(ingot-unit-tests USES IngotView GTest::gtest_main SOURCES
   dialect/DimTest.cpp
   dialect/EvaluatorTest.cpp
   dialect/ExamplesTest.cpp
+  dialect/MovementTest.cpp
+  dialect/SizeFinderTest.cpp
   dialect/TypesTest.cpp
   passes/DifferentiateTest.cpp
 )

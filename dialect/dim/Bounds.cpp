@@ -51,6 +51,15 @@ public:
     if (bound >= goal || size.isFixed() || --budget < 0)
       return bound;
 
+    // Dividing lets a bound round up further.
+    if (int64_t factor = commonFactor(size, 0); factor > 1 && factor < kUnbounded) {
+      Dim part = splitMultiple(Polynomial::withConstant(size, 0), factor).first;
+      int64_t least =
+          lowerBound(part, llvm::divideCeilSigned(add(goal, -constantOf(size)), factor));
+      least = multiply(least, factor);
+      return least <= -kLargest ? bound : std::max(bound, add(least, constantOf(size)));
+    }
+
     // The size is linear in one factor of each term, so it is least at an end of that factor.
     const Symbol &symbol = nextSymbolOf(size);
     auto [slope, rest] = factorOut(size, symbol);
@@ -59,7 +68,8 @@ public:
     int64_t least = falls ? kLargest : atLowEnd(line, symbol);
     if (!rises && least > bound)
       least = std::min(least, atHighEnd(line, symbol));
-    return std::max(bound, least);
+    bound = std::max(bound, least);
+    return bound < 0 && goal >= 0 && isNotNegativeProduct(size, slope) ? 0 : bound;
   }
 
   bool isNotNegative(const Dim &size) { return leastSample(size) >= 0 && lowerBound(size, 0) >= 0; }
@@ -70,6 +80,16 @@ private:
     Dim slope, rest;
     int64_t goal;
   };
+
+  /// Whether the size has a factor in common with its slope, and neither part is negative.
+  bool isNotNegativeProduct(const Dim &size, const Dim &slope) {
+    if (slope.isFixed())
+      return false;
+    Dim factor = splitMultiple(slope, commonFactor(slope, constantOf(slope))).first;
+    auto [other, left] = splitMultiple(size, factor);
+    return left == 0 && ((isNotNegative(factor) && isNotNegative(other)) ||
+                         (isNotNegative(-factor) && isNotNegative(-other)));
+  }
 
   /// A bound on the line at `numerator / denominator`.
   int64_t at(const Line &line, const Dim &numerator, int64_t denominator = 1) {
@@ -91,9 +111,9 @@ private:
   int64_t betweenArms(const Line &line, const Dim &x) {
     int64_t scale = std::abs(termsOf(x).front().coefficient);
     Dim share = splitMultiple(line.rest * -scale, x).first, spare = line.slope * scale - share;
-    if (share == 0 || spare == 0 || !isNotNegative(share) || !isNotNegative(spare))
-      return -kLargest;
-    return at({share, line.rest, line.goal}, x, scale);
+    if (share != 0 && spare != 0 && isNotNegative(share) && isNotNegative(spare))
+      return at({share, line.rest, line.goal}, x, scale);
+    return -kLargest;
   }
 
   /// Falls back on a number, where a formula has not reached the goal.
@@ -110,6 +130,8 @@ private:
     bound = orAt(bound, line, symbol.lowest);
     if (symbol.kind == Kind::Excess && bound < line.goal)
       bound = std::max(bound, betweenArms(line, symbol.first));
+    if (symbol.kind == Kind::Excess && bound < line.goal)
+      bound = std::max(bound, at(line, symbol.first, 2));
     return bound;
   }
 

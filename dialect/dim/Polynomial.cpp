@@ -5,6 +5,8 @@
 #include "llvm/ADT/StableHashing.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
+#include <numeric>
+
 using PolynomialInfo = llvm::IntrusiveRefCntPtrInfo<const ingot::dim::Polynomial>;
 void PolynomialInfo::retain(const ingot::dim::Polynomial *polynomial) { polynomial->Retain(); }
 void PolynomialInfo::release(const ingot::dim::Polynomial *polynomial) { polynomial->Release(); }
@@ -141,6 +143,12 @@ std::pair<Dim, Dim> factorOut(const Dim &size, const Symbol &symbol) {
   for (Term &term : allTermsOf(size))
     (removeFactor(term, symbol) ? with : without).push_back(std::move(term));
   return {Polynomial::sum(std::move(with)), Polynomial::sum(std::move(without))};
+}
+
+int64_t commonFactor(const Dim &size, int64_t start) {
+  for (const Term &term : termsOf(size))
+    start = std::gcd(start, term.coefficient);
+  return start;
 }
 
 int64_t sampleOf(const Dim &size, size_t sample) {

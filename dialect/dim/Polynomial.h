@@ -76,6 +76,8 @@ inline Dim toDim(SymbolRef symbol) { return Polynomial::sum({{1, {std::move(symb
 const Symbol *soleSymbolOf(const Dim &size);
 /// `first` and `second` such that `size` is `first * symbol + second`, and `second` lacks `symbol`.
 std::pair<Dim, Dim> factorOut(const Dim &size, const Symbol &symbol);
+/// The greatest common divisor of `start` and all coefficients.
+int64_t commonFactor(const Dim &size, int64_t start);
 int64_t sampleOf(const Dim &size, size_t sample);
 
 int64_t add(int64_t lhs, int64_t rhs);

@@ -5,8 +5,6 @@
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 
-#include <numeric>
-
 namespace ingot {
 
 using namespace dim;
@@ -39,13 +37,6 @@ bool Dim::isBounded() const {
   return llvm::all_of(termsOf(*this), [](const Term &term) {
     return llvm::all_of(term.factors, [](const SymbolRef &factor) { return factor->isBounded; });
   });
-}
-
-/// The greatest common divisor of `start` and all coefficients.
-static int64_t commonFactor(const Dim &size, int64_t start) {
-  for (const Term &term : termsOf(size))
-    start = std::gcd(start, term.coefficient);
-  return start;
 }
 
 //===------------------------------------------------------------------------------------------===//

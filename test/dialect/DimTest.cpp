@@ -119,6 +119,21 @@ TEST(Dim, KnowsWhatSamePaddingGives) {
   }
 }
 
+TEST(Dim, SplitsTheSamePaddingOfWhatOtherWindowsLeft) {
+  Dim n = Dim::named("n", 1, 500);
+  for (const Dim &size :
+       {n / 2, ceilDiv(n, 4), maximum(n - 2, 0), positionsOf(n, 3, 2), 2 * (n / 2)}) {
+    for (int64_t taps : llvm::seq(1, 8)) {
+      for (int64_t stride : llvm::seq(1, 4)) {
+        SCOPED_TRACE(testing::Message() << size << ", " << taps << " taps by " << stride);
+        Dim all = paddingOf(size, taps, stride);
+        EXPECT_TRUE(always(all / 2 >= 0) && always(all - all / 2 >= 0));
+        EXPECT_EQ(positionsOf(size + all, taps, stride), ceilDiv(size, stride));
+      }
+    }
+  }
+}
+
 TEST(Dim, FollowsAnImageThroughItsHalvings) {
   Dim height = Dim::named("height", 32, 1024), width = Dim::named("width", 32, 1024);
   Dim up = height, down = height;
