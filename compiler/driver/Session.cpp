@@ -1,7 +1,10 @@
 #include "compiler/driver/Session.h"
 
+#include "codegen/Identifiers.h"
 #include "compiler/driver/LibraryBuilder.h"
 #include "compiler/run/Runner.h"
+
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using llvm::Error;
@@ -9,7 +12,7 @@ using llvm::Expected;
 
 namespace ingot {
 
-static Selection withRows(Selection selection, int64_t rows) {
+static Selection withRows(Selection selection, const Dim &rows) {
   for (Feed &feed : selection.feeds) {
     feed.overridesBatch = hasBatch(feed);
     if (feed.overridesBatch)
@@ -29,14 +32,35 @@ static void attachTraining(ModuleOp module, Training training, ArrayRef<Feed> fe
   training.attachTo(module);
 }
 
+/// Makes the keys of several signatures fit to follow "NAME_" in C.
+static LogicalResult nameFunctions(ModuleOp module, ArrayRef<std::string> keys) {
+  constexpr std::array<StringLiteral, 11> kTaken = {
+      "call",        "create", "destroy",       "instance", "interface",     "last_error",
+      "memory_size", "model",  "read_variable", "reset",    "write_variable"};
+  llvm::StringSet<> names;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    std::string key = function.getName().str();
+    std::string name = isIdentifier("_" + key) ? key : toIdentifier(key);
+    if (llvm::is_contained(keys, key))
+      function.setName(name);
+    if (llvm::is_contained(kTaken, name) || !names.insert(name).second)
+      return emitError(module.getLoc())
+             << "the signature '" << key << "' would be the function NAME_" << name
+             << ", and the library has another of that name; compile it on its own";
+  }
+  return success();
+}
+
 static Forms formsOf(std::unique_ptr<Model> &model, Selection selection,
                      const CompileOptions &options) {
   selection.maxIterations = options.maxIterations;
-  auto import = [&model, selection](MLIRContext &context, int64_t rows, bool isLast) {
+  auto import = [&model, selection](MLIRContext &context, const Dim &rows, bool isLast) {
     Selection form = withRows(selection, rows);
     OwningOpRef<ModuleOp> module = importModel(context, *model, form);
     if (module && form.training)
       attachTraining(*module, *form.training, form.feeds);
+    if (module && form.signatures.size() > 1 && failed(nameFunctions(*module, form.signatures)))
+      module = nullptr;
     if (isLast)
       model.reset();
     return module;
@@ -60,7 +84,7 @@ Expected<Library> Session::compile(std::unique_ptr<Model> model, const Selection
 }
 
 Expected<Library> Session::compile(ModuleSource source) const {
-  auto import = [source](MLIRContext &context, int64_t, bool) { return source(context); };
+  auto import = [source](MLIRContext &context, const Dim &, bool) { return source(context); };
   return compileForms(*this, {.import = import});
 }
 

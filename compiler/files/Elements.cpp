@@ -28,7 +28,7 @@ static void forEachPair(const Array &dense, const Array &strided, int64_t start,
                         Visitor visit) {
   int64_t width = bytesOf(dense.dtype());
   char *base = strided.bytes().data();
-  Shape index(dense.rank(), 0);
+  IntVector index(dense.rank(), 0);
   int64_t offset = start;
   llvm::MutableArrayRef<char> bytes = dense.bytes();
   for (char *element = bytes.begin(); element != bytes.end(); element += width) {
@@ -50,7 +50,7 @@ static Array gather(const Array &source, Ints sizes, int64_t start, Ints strides
 }
 
 Array fromColumnMajor(const Array &array) {
-  Shape strides = rowMajorStrides(Shape(llvm::reverse(array.shape())));
+  IntVector strides = rowMajorStrides(IntVector(llvm::reverse(array.shape())));
   std::ranges::reverse(strides);
   return gather(array, array.shape(), 0, strides);
 }
@@ -69,12 +69,12 @@ static int64_t offsetOf(Ints index, Ints strides) {
 }
 
 Array extractBox(const Array &whole, Ints starts, Ints sizes) {
-  Shape strides = rowMajorStrides(whole.shape());
+  IntVector strides = rowMajorStrides(whole.shape());
   return gather(whole, sizes, offsetOf(starts, strides), strides);
 }
 
 void insertBox(Array &whole, Ints starts, const Array &box) {
-  Shape strides = rowMajorStrides(whole.shape());
+  IntVector strides = rowMajorStrides(whole.shape());
   forEachPair(box, whole, offsetOf(starts, strides), strides,
               [](const char *from, char *to, int64_t width) { std::memcpy(to, from, width); });
 }

@@ -35,10 +35,10 @@ static llvm::StringRef valueOf(llvm::StringRef header, llvm::StringRef key) {
   return header.split(key).second.split(':').second.ltrim();
 }
 
-static std::optional<Shape> parseTuple(llvm::StringRef text) {
+static std::optional<IntVector> parseTuple(llvm::StringRef text) {
   if (!text.consume_front("("))
     return std::nullopt;
-  Shape sizes;
+  IntVector sizes;
   for (text = text.ltrim(); !text.starts_with(")"); text = text.ltrim("L, ")) // Python 2 wrote 3L.
     if (text.consumeInteger(10, sizes.emplace_back()))
       return std::nullopt;
@@ -48,7 +48,7 @@ static std::optional<Shape> parseTuple(llvm::StringRef text) {
 namespace {
 struct Layout {
   DType dtype;
-  Shape shape;
+  IntVector shape;
   llvm::endianness order;
   bool isColumnMajor;
   size_t dataOffset;
@@ -59,7 +59,7 @@ struct Layout {
 
 static llvm::Expected<Layout> parseHeader(llvm::StringRef header, size_t dataOffset) {
   llvm::StringRef descr = valueOf(header, "descr"), order = valueOf(header, "fortran_order");
-  std::optional<Shape> shape = parseTuple(valueOf(header, "shape"));
+  std::optional<IntVector> shape = parseTuple(valueOf(header, "shape"));
   if (descr.empty() || !shape || !(order.starts_with("True") || order.starts_with("False")))
     return llvm::createStringError("the NumPy header is damaged");
   descr = descr.drop_front().take_until([](char c) { return c == '\'' || c == '"'; });

@@ -42,6 +42,9 @@ inline bool matches(const std::optional<Shape> &pattern, Ints shape) {
   return matches(pattern, toShape(shape));
 }
 
+/// A name for each open axis, to suggest: the model's own, or else a usual one. Others get none.
+std::vector<std::string> nameOpenSizes(const PartialType &type);
+
 } // namespace ingot
 
 #endif

@@ -5,11 +5,18 @@
 
 #include "dialect/Training.h"
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace ingot {
+
+/// Whether an element has `value` in `member`. C++23 has this as `std::ranges::contains`.
+template <typename Range, typename Value, typename Member>
+bool containsBy(const Range &range, const Value &value, Member member) {
+  return llvm::any_of(range, [&](const auto &own) { return std::invoke(member, own) == value; });
+}
 
 struct Feed {
   std::string name;
@@ -29,6 +36,8 @@ struct ConstantFeed {
   Array value;
   /// `value` is a scalar as it was typed, which takes the feed's element type and fills its shape.
   bool isNumber = false;
+  /// The number or the file's path, for a suggested command.
+  std::string spelling;
 };
 
 /// A result that becomes a feed of the next call. A `*` in both stands for the same text.
@@ -68,6 +77,8 @@ struct Selection {
 
   /// Every name that is looked up in the model. Some may be empty, or be a signature's keys.
   std::vector<std::string> names() const;
+  /// Takes the "KEY:" off a name that has one, and gives the key's position in `signatures`.
+  std::optional<size_t> takeQualifier(llvm::StringRef &name) const;
 };
 
 } // namespace ingot

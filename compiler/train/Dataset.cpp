@@ -53,7 +53,7 @@ std::vector<int64_t> shuffleRows(int64_t count, int64_t seed, int64_t epoch) {
 }
 
 Array takeRows(const Array &array, Ints rows, DType dtype) {
-  Shape shape(array.shape());
+  IntVector shape(array.shape());
   shape.front() = std::ssize(rows);
   Array taken(array.dtype(), shape);
   int64_t rowBytes = product(array.shape().drop_front()) * bytesOf(array.dtype());

@@ -19,12 +19,16 @@ static bool hasConstantDefault(const Graph &graph, StringRef feed) {
 /// The model's own outputs, from feeds with the shapes that the model declares.
 static Selection forInference(const Graph &graph, const Selection &selection) {
   const Training &training = *selection.training;
-  Selection inference{.signature = selection.signature, .fetches = selection.fetches};
+  Selection inference{.signatures = selection.signatures, .fetches = selection.fetches};
   if (inference.fetches.empty() && !training.tensor.empty())
     inference.fetches = {training.tensor};
   for (const Feed &feed : selection.feeds)
     if (!training.isLabels(feed.name) && !hasConstantDefault(graph, feed.name))
       inference.feeds.push_back({feed.name});
+  for (const ConstantFeed &constant : selection.constants)
+    if (!containsBy(selection.feeds, constant.name, &Feed::name) &&
+        !hasConstantDefault(graph, constant.name))
+      inference.feeds.push_back({constant.name});
   return inference;
 }
 

@@ -10,7 +10,18 @@ namespace ingot {
 
 constexpr StringLiteral kAdvice = "; try a lower --learning-rate, and look for NaNs in the data";
 
-void addFeeds(Selection &selection, const Dataset &data, int64_t batch) {
+static Dim chooseBatchSize(Selection &selection, const Dataset &data, const TrainingPlan &plan) {
+  int64_t rest = data.size() % plan.batch;
+  if (!plan.usesLastBatch || rest == 0)
+    return plan.batch;
+  std::string name = "rows";
+  while (containsBy(selection.sizes, StringRef(name), &Dim::name))
+    name += "_";
+  return selection.sizes.emplace_back(Dim::named(name, rest, plan.batch));
+}
+
+void addFeeds(Selection &selection, const Dataset &data, const TrainingPlan &plan) {
+  Dim batch = chooseBatchSize(selection, data, plan);
   for (const NamedArray &column : data.columns) {
     auto found =
         find_if(selection.feeds, [&](const Feed &feed) { return feed.name == column.name; });
@@ -18,7 +29,7 @@ void addFeeds(Selection &selection, const Dataset &data, int64_t batch) {
         found == selection.feeds.end() ? selection.feeds.emplace_back(Feed{column.name}) : *found;
     // Rows are converted to the type that the graph declares, and reshaped if --feed says so.
     if (!feed.shape || feed.shape->empty())
-      feed.shape = Shape(column.array.shape());
+      feed.shape = toShape(column.array.shape());
     feed.shape->front() = batch;
     if (selection.training->isLabels(column.name))
       feed.dtype = column.array.dtype();
@@ -29,8 +40,8 @@ static bool fitsIn(const Array &integers, DType dtype) {
   // In pieces, so that the converted data is never in memory whole.
   constexpr int64_t kPiece = 1 << 16;
   for (int64_t start = 0; start < integers.size(); start += kPiece) {
-    Shape values(map_range(seq(start, std::min(start + kPiece, integers.size())),
-                           [&](int64_t index) { return integers.intAt(index); }));
+    IntVector values(map_range(seq(start, std::min(start + kPiece, integers.size())),
+                               [&](int64_t index) { return integers.intAt(index); }));
     if (Array::fromInts(dtype, std::ssize(values), values).toInts() != values)
       return false;
   }
@@ -63,10 +74,16 @@ Expected<Array> Trainer::valueOf(const TensorInfo &feed, Ints rows) const {
     return makeError("the data has no array for the feed '" + feed.name +
                      "'; name one with --array " + feed.name + "=ARRAY");
   Array batch = takeRows(*column, rows, feed.dtype);
-  if (batch.size() != product(feed.shape))
+  // Where --feed names a size, the data gives it.
+  IntVector shape;
+  for (auto [axis, size] : enumerate(feed.shape))
+    shape.push_back(size.isFixed()                ? size.value()
+                    : axis < batch.shape().size() ? batch.shape()[axis]
+                                                  : 0);
+  if (batch.size() != product(shape))
     return makeError("the feed '" + feed.name + "' has the shape " + toString(feed.shape) +
                      ", but a batch of its data is " + toString(batch.shape()));
-  return batch.reshaped(feed.shape);
+  return batch.reshaped(shape);
 }
 
 Expected<Arrays> Trainer::call(const FunctionInfo &function, Ints rows) {
@@ -97,8 +114,8 @@ Error Trainer::resume(const Saver &saver, StringRef prefix) {
       before && before->size() == 1 && before->intAt(0) != stepsPerEpoch())
     return fileError(prefix, "an epoch had " + Twine(before->intAt(0)) + " steps and now has " +
                                  Twine(stepsPerEpoch()) +
-                                 "; resume with the same --batch and data, or start a new run from "
-                                 "these weights with --checkpoint");
+                                 "; resume with the same --batch and data, and --last-batch as it "
+                                 "was, or start a new run from these weights with --checkpoint");
   for (const TensorInfo &variable : instance.interface.variables) {
     WeightReader read = saved->lookup(variable.name);
     if (!read)
@@ -108,7 +125,7 @@ Error Trainer::resume(const Saver &saver, StringRef prefix) {
     Expected<Array> value = read();
     if (!value)
       return value.takeError();
-    if (value->dtype() != variable.dtype || value->shape() != Ints(variable.shape))
+    if (value->dtype() != variable.dtype || toShape(value->shape()) != variable.shape)
       return fileError(prefix, "'" + variable.name + "' is " +
                                    describeType(value->dtype(), value->shape()) + ", not " +
                                    describeType(variable.dtype, variable.shape));
@@ -129,7 +146,7 @@ Expected<double> Trainer::step() {
   else if (!plan.keepsOrder && (order.empty() || position == 0))
     order = shuffleRows(data.size(), plan.seed, epoch);
   Expected<Arrays> outputs = call(*instance.interface.findFunction("step"),
-                                  ArrayRef(order).slice(position * plan.batch, plan.batch));
+                                  ArrayRef(order).slice(position * plan.batch, rowsAt(position)));
   if (!outputs)
     return outputs.takeError();
   ++steps;

@@ -17,14 +17,17 @@ struct TrainingPlan {
   /// The learning rate is multiplied by this after each epoch.
   double learningRateDecay = 1;
   bool keepsOrder = false;
+  /// The rows that do not fill a batch are an epoch's last step, instead of being left out.
+  bool usesLastBatch = false;
   int64_t seed = 0;
 };
 
-/// Adds a feed, with the shape of a batch, for each array of `data`.
-void addFeeds(Selection &selection, const Dataset &data, int64_t batch);
+/// Adds a feed, with the shape of a batch, for each array of `data`. If the plan has batches of two
+/// sizes, the first axis is a size that each call gives.
+void addFeeds(Selection &selection, const Dataset &data, const TrainingPlan &plan);
 
 /// The position in the data follows from the instance's count of steps alone, so a run that is
-/// resumed sees the batches that it would have seen. Rows that do not fill a batch are left out.
+/// resumed sees the batches that it would have seen.
 class Trainer {
 public:
   /// `constants` are the feeds that are the same in every step.
@@ -39,7 +42,11 @@ public:
   /// Sets all variables from a checkpoint that an earlier run saved.
   llvm::Error resume(const Saver &saver, llvm::StringRef prefix);
 
-  int64_t stepsPerEpoch() const { return data.size() / plan.batch; }
+  int64_t stepsPerEpoch() const {
+    return (data.size() + (plan.usesLastBatch ? plan.batch - 1 : 0)) / plan.batch;
+  }
+  /// How many examples the latest step had.
+  int64_t rowsInLastStep() const { return rowsAt((steps - 1) % stepsPerEpoch()); }
   int64_t stepsDone() const { return steps; }
   bool isDone() const { return steps / stepsPerEpoch() >= plan.epochs; }
   /// Trains on the next batch, and gives its loss.
@@ -49,6 +56,9 @@ public:
   llvm::Expected<Values> readVariables();
 
 private:
+  int64_t rowsAt(int64_t position) const {
+    return std::min(plan.batch, data.size() - (position * plan.batch));
+  }
   std::vector<std::string> findNonFinite();
   llvm::Expected<Arrays> call(const FunctionInfo &function, Ints rows);
   llvm::Expected<Array> valueOf(const TensorInfo &feed, Ints rows) const;

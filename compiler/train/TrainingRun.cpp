@@ -21,7 +21,7 @@ Error TrainingRun::prepare(const Session &session, StringRef modelPath, StringRe
   TrainingPlan &plan = options.plan;
   plan.batch = std::min(plan.batch, data.size());
   plan.seed = runOptions.seed;
-  addFeeds(selection, data, plan.batch);
+  addFeeds(selection, data, plan);
 
   std::unique_ptr<Model> model;
   if (Error error = readModel(path, checkpoint, selection).moveInto(model))

@@ -34,18 +34,41 @@ LogicalResult Analysis::trace() {
   return success(needed != nullptr);
 }
 
+std::string Analysis::qualify(const RunFunction &function, const std::string &name) const {
+  StringRef own = name;
+  return selected.signatures.empty() || selection.takeQualifier(own) ? name
+                                                                     : function.name + ":" + name;
+}
+
+std::string Analysis::qualifiedName(const FedTensor &input) const {
+  for (const RunFunction &function : selected.signatures)
+    for (const auto &[key, tensor] : model.signatures.at(function.name).inputs)
+      if (model.graph.find(tensor) == input.tensor)
+        return qualify(function, key);
+  return input.name;
+}
+
+bool Analysis::isState(const NamedTensor &fetch) const {
+  return containsBy(selected.states, fetch.name, &StatePair::fetch);
+}
+
 Selection Analysis::settled() const {
   Selection result = selection;
   result.feeds.clear();
   for (const FedTensor &input : inputs) {
+    if (input.constant && !containsBy(selection.feeds, input.name, &Feed::name))
+      continue;
     PartialType type = input.type();
-    Feed &feed = result.feeds.emplace_back(Feed{input.name, type.shape, type.dtype});
+    Feed &feed = result.feeds.emplace_back(Feed{qualifiedName(input), type.shape, type.dtype});
     if (hasBatch(feed))
       feed.shape->front() = 1;
   }
   result.fetches.clear();
-  for (const NamedTensor &fetch : selected.fetches)
-    result.fetches.push_back(fetch.name);
+  for (const RunFunction &function : selected.runFunctions())
+    for (const NamedTensor &fetch : function.fetches)
+      if (!isState(fetch))
+        result.fetches.push_back(qualify(function, fetch.name));
+  result.sizes = selected.sizes;
   return result;
 }
 
@@ -63,7 +86,7 @@ PartialType Analysis::importedType(NeededTensor tensor) const {
   if (found == types.end() || tensor.output >= std::ssize(found->second))
     return {};
   RankedTensorType type = found->second[tensor.output];
-  return type ? PartialType{dtypeOf(type), Shape(type.getShape())} : PartialType();
+  return type ? PartialType{dtypeOf(type), Shape(shapeOf(type))} : PartialType();
 }
 
 PartialType variableType(const GraphNode &variable) {
@@ -71,7 +94,7 @@ PartialType variableType(const GraphNode &variable) {
   PartialType type{declared.dtype, variable.shapeIsHint ? std::nullopt : declared.shape};
   if (variable.read && !isFullyKnown(type.shape))
     if (std::optional<Array> value = llvm::expectedToOptional(variable.read()))
-      type.shape = Shape(value->shape());
+      type.shape = toShape(value->shape());
   return type;
 }
 

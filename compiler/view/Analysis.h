@@ -24,6 +24,10 @@ public:
   bool isClosed() const;
   /// The selection with its choices spelt out, and an open batch size set to one.
   Selection settled() const;
+  /// With several signatures these give "KEY:NAME", and else the name as it is.
+  std::string qualify(const RunFunction &function, const std::string &name) const;
+  std::string qualifiedName(const FedTensor &input) const;
+  bool isState(const NamedTensor &fetch) const;
   /// The type that the import found, if it got so far.
   PartialType importedType(NeededTensor tensor) const;
 

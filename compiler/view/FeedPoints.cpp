@@ -45,12 +45,12 @@ std::optional<Shape> findWeightShape(NeededTensor tensor) {
   return type.dtype && isFloat(*type.dtype) ? type.shape : std::nullopt;
 }
 
-std::optional<Shape> findListedSizes(NeededTensor tensor) {
+std::optional<IntVector> findListedSizes(NeededTensor tensor) {
   const GraphNode &node = *skipIdentities(tensor).definition;
   if (node.role != NodeRole::Constant)
     return std::nullopt;
   Shape shape = node.declaredType(0).shape.value_or(Shape());
-  if (shape.size() != 1 || shape[0] > kMaxRank)
+  if (shape.size() != 1 || shape[0].highest() > kMaxRank)
     return std::nullopt;
   std::optional<Array> sizes = llvm::expectedToOptional(node.read());
   return sizes && isSigned(sizes->dtype()) ? std::optional(sizes->toInts()) : std::nullopt;
@@ -82,7 +82,8 @@ Feed FeedFinder::describe(NeededTensor tensor) const {
   GraphTensor original = named.at(tensor);
   PartialType type = original.declaredType();
   if (!type.shape && original.node->role == NodeRole::Reshape && tensor.node->inputs.size() == 2)
-    type.shape = findListedSizes(tensor.node->inputs[1]);
+    if (std::optional<IntVector> listed = findListedSizes(tensor.node->inputs[1]))
+      type.shape = toShape(*listed);
   return {original.name(), type.shape, type.dtype};
 }
 
@@ -134,7 +135,7 @@ std::optional<Selection> FeedFinder::run() const {
     if (blocked.contains(result.node))
       continue;
     results.push_back(result);
-    if (isFetch)
+    if (isFetch && !analysis.isState(analysis.selected.fetches[index]))
       selection.fetches.push_back(analysis.selected.fetches[index].name);
   }
   if (blocked.empty() || results.empty())
@@ -147,7 +148,9 @@ std::optional<Selection> FeedFinder::run() const {
 }
 
 std::optional<Selection> feedPastUnsupported(const Analysis &analysis, FeedPoint point) {
-  return analysis.needed ? FeedFinder(analysis, point).run() : std::nullopt;
+  if (!analysis.needed || !analysis.selected.signatures.empty())
+    return std::nullopt;
+  return FeedFinder(analysis, point).run();
 }
 
 } // namespace ingot

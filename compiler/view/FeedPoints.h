@@ -22,7 +22,7 @@ std::optional<Selection> feedPastUnsupported(const Analysis &analysis, FeedPoint
 /// The shape of a constant or a variable whose value a tensor has, if it is of floats.
 std::optional<Shape> findWeightShape(NeededTensor tensor);
 /// The elements of a constant that could be a shape: a short list of integers.
-std::optional<Shape> findListedSizes(NeededTensor tensor);
+std::optional<IntVector> findListedSizes(NeededTensor tensor);
 
 } // namespace ingot
 

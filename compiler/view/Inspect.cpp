@@ -23,18 +23,35 @@ static void listSignatures(const Analysis &analysis, Inspection &result) {
   }
 }
 
+/// Null unless the model imports.
+static func::FuncOp findImported(Analysis &analysis, const RunFunction &function) {
+  return analysis.module ? analysis.module->lookupSymbol<func::FuncOp>(function.name) : nullptr;
+}
+
+static PartialType typeOfResult(func::FuncOp function, const NamedTensor &fetch) {
+  for (unsigned index : llvm::seq(function ? function.getNumResults() : 0))
+    if (auto name = function.getResultAttrOfType<StringAttr>(index, kNameAttr);
+        name && name == fetch.name)
+      return {dtypeOf(function.getResultTypes()[index]),
+              Shape(shapeOf(function.getResultTypes()[index]))};
+  return fetch.tensor.declaredType();
+}
+
 static void listTensors(Analysis &analysis, Inspection &result) {
-  for (const FedTensor &input : analysis.inputs)
-    result.inputs.push_back({input.name, input.tensor.name(), input.type()});
-  auto run = analysis.module ? analysis.module->lookupSymbol<func::FuncOp>("run") : nullptr;
-  for (auto [index, fetch] : llvm::enumerate(analysis.selected.fetches)) {
-    PartialType type = fetch.tensor.declaredType();
-    if (run && index < run.getNumResults()) {
-      auto tensor = cast<ShapedType>(run.getResultTypes()[index]);
-      type = {dtypeOf(tensor), Shape(tensor.getShape())};
-    }
-    result.outputs.push_back({fetch.name, fetch.tensor.name(), type});
+  const ResolvedSelection &selected = analysis.selected;
+  for (const FedTensor &input : analysis.inputs) {
+    bool isState = containsBy(selected.states, input.name, &StatePair::feed);
+    result.inputs.push_back({analysis.qualifiedName(input), input.tensor.name(), input.type(),
+                             isState          ? "state"
+                             : input.constant ? "constant"
+                                              : ""});
   }
+  for (const RunFunction &function : selected.runFunctions())
+    for (const NamedTensor &fetch : function.fetches)
+      result.outputs.push_back({analysis.qualify(function, fetch.name), fetch.tensor.name(),
+                                typeOfResult(findImported(analysis, function), fetch),
+                                analysis.isState(fetch) ? "state" : ""});
+  result.sizes = selected.sizes;
 }
 
 static void forEachNode(const Graph &graph, function_ref<void(const GraphNode &)> visit) {
@@ -74,8 +91,8 @@ static void countParameters(const Analysis &analysis, Inspection &result) {
   auto count = [&](const PartialType &type) {
     if (!type.dtype || !type.shape || findShapeProblem(*type.shape))
       return;
-    result.parameters += product(*type.shape);
-    result.parameterBytes += product(*type.shape) * bytesOf(*type.dtype);
+    result.parameters += product(*type.shape).highest();
+    result.parameterBytes += product(*type.shape).highest() * bytesOf(*type.dtype);
   };
   DenseSet<const GraphNode *> needed;
   forEachNeededNode(analysis, [&](const GraphNode &node, StringRef) {
@@ -100,7 +117,7 @@ static void countParameters(const Analysis &analysis, Inspection &result) {
 /// Leaves out what depends on constants alone, which the compiler computes once.
 static void countArithmetic(func::FuncOp function, Inspection &result) {
   DenseSet<Value> constants;
-  int64_t total = 0;
+  Dim total = result.flops.value_or(0);
   function.walk([&](Operation *op) {
     if (isa<scf::IfOp, scf::WhileOp>(op))
       result.hasControlFlow = true;
@@ -108,13 +125,14 @@ static void countArithmetic(func::FuncOp function, Inspection &result) {
                           [&](Value operand) { return constants.contains(operand); }))
       constants.insert_range(op->getResults());
     else
-      total += countFlops(op);
+      total += countFlops(op).highest();
   });
-  result.flops = total;
+  result.flops = total.value();
 }
 
 static bool namesSomething(const Selection &selection) {
-  return !selection.signature.empty() || !selection.feeds.empty() || !selection.fetches.empty() ||
+  return !selection.signatures.empty() || !selection.states.empty() ||
+         !selection.constants.empty() || !selection.feeds.empty() || !selection.fetches.empty() ||
          !selection.init.empty() || !selection.step.empty() || !selection.wrt.empty();
 }
 
@@ -131,7 +149,7 @@ llvm::Expected<Inspection> inspect(const Model &model, const Selection &selectio
   } else if (!model.signatures.empty()) {
     // None of them is the default, so show the first.
     Selection first = selection;
-    first.signature = model.signatures.begin()->first;
+    first.signatures = {model.signatures.begin()->first};
     return inspect(model, first, path, checkpoint);
   } else {
     // Nothing looks like a result, but the inputs can still be shown.
@@ -146,8 +164,9 @@ llvm::Expected<Inspection> inspect(const Model &model, const Selection &selectio
   listTensors(analysis, result);
   countOps(analysis, result);
   countParameters(analysis, result);
-  if (auto run = analysis.module ? analysis.module->lookupSymbol<func::FuncOp>("run") : nullptr)
-    countArithmetic(run, result);
+  for (const RunFunction &function : analysis.selected.runFunctions())
+    if (func::FuncOp imported = findImported(analysis, function))
+      countArithmetic(imported, result);
   for (Message error : diagnostics.takeErrors()) {
     error.notes.clear();
     result.problems.push_back(error.str());

@@ -13,6 +13,8 @@ struct Inspection {
     /// The node or output that it is in the graph.
     std::string source;
     PartialType type;
+    /// "state" or "constant" for one that is no argument.
+    std::string kind;
   };
   struct SignatureTensors {
     std::vector<Tensor> inputs, outputs;
@@ -38,7 +40,10 @@ struct Inspection {
   std::map<std::string, OpUse> ops;
   /// The elements of the needed variables and floating-point constants, scalar constants aside.
   int64_t parameters = 0, parameterBytes = 0;
-  /// For one call. Nothing unless the model imports.
+  /// The sizes that the user named.
+  Shape sizes;
+  /// For one call of each function, at the upper bounds of its sizes. Nothing unless the model
+  /// imports.
   std::optional<int64_t> flops;
   /// `flops` counts each loop's body, and each side of a conditional, once.
   bool hasControlFlow = false;

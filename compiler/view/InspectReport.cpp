@@ -2,6 +2,7 @@
 
 #include "compiler/files/Diagnostics.h"
 #include "compiler/view/Inspect.h"
+#include "dialect/Sizes.h"
 
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Unicode.h"
@@ -61,8 +62,10 @@ static void printTable(llvm::raw_ostream &os, StringRef title, std::vector<Row> 
 
 static std::vector<Row> tensorRows(Tensors tensors, StringRef role = "") {
   std::vector<Row> rows;
-  for (const auto &[name, source, type] : tensors) {
+  for (const auto &[name, source, type, kind] : tensors) {
     rows.push_back({name, type.str(), source == name ? "" : "is " + source});
+    if (!kind.empty())
+      rows.back().back() += (source == name ? "(" : " (") + kind + ")";
     if (!role.empty())
       rows.back().insert(rows.back().begin(), role.str());
   }
@@ -109,8 +112,16 @@ static void printOps(llvm::raw_ostream &os, const Inspection &inspection) {
 
 static bool hasOpenBatch(Tensors inputs) {
   return llvm::any_of(inputs, [](const Inspection::Tensor &input) {
-    return input.type.shape && !input.type.shape->empty() && input.type.shape->front() < 0;
+    return input.type.shape && !input.type.shape->empty() && isOpen(input.type.shape->front());
   });
+}
+
+/// The sizes that the user named, and those in the outputs that depend on data.
+static Shape listNames(const Inspection &inspection) {
+  Shape sizes = inspection.sizes;
+  for (const Inspection::Tensor &output : inspection.outputs)
+    llvm::append_range(sizes, output.type.shape.value_or(Shape()));
+  return namesIn(sizes);
 }
 
 void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
@@ -126,6 +137,11 @@ void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
   printTable(os, "Inputs", tensorRows(inspection.inputs), kMaxRows);
   printTable(os, "Outputs" + (inspection.flops ? batch : ""), tensorRows(inspection.outputs),
              kMaxRows);
+  std::vector<Row> bounds;
+  for (const Dim &size : listNames(inspection))
+    bounds.push_back({size.name().str(), llvm::formatv("{0}..{1}", size.lowest(), size.highest()),
+                      dependsOnData(size) ? "depends on data" : ""});
+  printTable(os, "Sizes at run time", bounds, kMaxRows);
   printVariables(os, inspection);
 
   std::vector<Row> size = {{"parameters", withCommas(inspection.parameters) + " (" +
@@ -133,6 +149,7 @@ void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
   if (inspection.flops)
     size.push_back(
         {"FLOPs", withCommas(*inspection.flops) + batch +
+                      (bounds.empty() ? "" : ", at the upper bounds") +
                       (inspection.hasControlFlow ? ", counting each loop and branch once" : "")});
   printTable(os, "Size", size);
   printOps(os, inspection);
@@ -160,8 +177,10 @@ static void writeType(json::OStream &out, const PartialType &type) {
   if (!type.shape)
     return out.attribute("shape", nullptr);
   out.attributeArray("shape", [&] {
-    for (int64_t size : *type.shape)
-      out.value(size < 0 ? json::Value(nullptr) : size);
+    for (const Dim &size : *type.shape)
+      out.value(isOpen(size)     ? json::Value(nullptr)
+                : size.isFixed() ? json::Value(size.value())
+                                 : json::Value(toString(size)));
   });
 }
 
@@ -172,6 +191,8 @@ static void writeTensors(json::OStream &out, StringRef key, Tensors tensors) {
         out.attribute("name", text(tensor.name));
         out.attribute("tensor", text(tensor.source));
         writeType(out, tensor.type);
+        if (!tensor.kind.empty())
+          out.attribute("kind", tensor.kind);
       });
   });
 }
@@ -213,6 +234,15 @@ void printInspectionAsJson(llvm::raw_ostream &os, const Inspection &inspection) 
     });
     writeTensors(out, "inputs", inspection.inputs);
     writeTensors(out, "outputs", inspection.outputs);
+    out.attributeArray("sizes", [&] {
+      for (const Dim &size : listNames(inspection))
+        out.object([&] {
+          out.attribute("name", size.name());
+          out.attribute("lowest", size.lowest());
+          out.attribute("highest", size.highest());
+          out.attribute("depends_on_data", dependsOnData(size));
+        });
+    });
     out.attributeArray("variables", [&] {
       for (const Inspection::Variable &variable : inspection.variables)
         out.object([&] {

@@ -37,7 +37,7 @@ private:
 
 static std::string showValue(const GraphNode &constant) {
   Shape shape = constant.declaredType(0).shape.value_or(Shape());
-  if (shape.size() > 1 || product(shape) > kMaxShownElements)
+  if (shape.size() > 1 || product(shape).highest() > kMaxShownElements)
     return "";
   std::optional<Array> value = llvm::expectedToOptional(constant.read());
   if (!value)

@@ -41,7 +41,7 @@ static Selection fillIn(Selection selection, const Guess &guess) {
   for (auto [feed, layout] : llvm::zip_equal(selection.feeds, guess.layouts)) {
     Shape shape = feed.shape.value_or(Shape(layout.rank, -1));
     for (auto [axis, size] : llvm::enumerate(shape)) {
-      if (size >= 0)
+      if (!isOpen(size))
         continue;
       bool hasChannels = axis + 1 == shape.size() && layout.channels > 0;
       size = hasChannels ? layout.channels : axis == 0 ? guess.batch : guess.length;
@@ -54,7 +54,7 @@ static Selection fillIn(Selection selection, const Guess &guess) {
 
 static std::vector<AxisOrder> listLayouts(const Feed &feed, Ints hints) {
   std::vector<AxisOrder> layouts;
-  if (feed.shape && (feed.shape->empty() || feed.shape->back() >= 0))
+  if (feed.shape && (feed.shape->empty() || !isOpen(feed.shape->back())))
     return layouts;
   for (int64_t rank : llvm::seq_inclusive<int64_t>(1, feed.shape ? 1 : kMaxGuessedRank)) {
     layouts.push_back({rank, 0});
@@ -64,9 +64,9 @@ static std::vector<AxisOrder> listLayouts(const Feed &feed, Ints hints) {
   return layouts;
 }
 
-Shape ShapeSearch::findHints(const Feed &feed) const {
-  auto input =
-      llvm::find_if(analysis.inputs, [&](const auto &own) { return own.name == feed.name; });
+IntVector ShapeSearch::findHints(const Feed &feed) const {
+  auto input = llvm::find_if(
+      analysis.inputs, [&](const auto &own) { return analysis.qualifiedName(own) == feed.name; });
   std::optional<GraphTensor> fed =
       input != analysis.inputs.end() ? input->tensor : analysis.model.graph.find(feed.name);
   auto start = analysis.needed->tensors.find(fed.value_or(GraphTensor()));
@@ -83,10 +83,10 @@ Shape ShapeSearch::findHints(const Feed &feed) const {
     for (NeededTensor operand : node.inputs) {
       // A matrix or a filter has the channels that it takes as its last size but one.
       if (Shape sizes = findWeightShape(operand).value_or(Shape()); !sizes.empty())
-        hints.insert(sizes[sizes.size() - std::min<size_t>(sizes.size(), 2)]);
+        hints.insert(sizes[sizes.size() - std::min<size_t>(sizes.size(), 2)].highest());
       if (!node.is(NodeRole::Reshape) && !node.is(NodeRole::TakesSizes))
         continue;
-      Shape listed = findListedSizes(operand).value_or(Shape());
+      IntVector listed = findListedSizes(operand).value_or(IntVector());
       llvm::erase_if(listed, [](int64_t size) { return size <= 0; });
       hints.insert_range(listed);
       // A model that starts with a reshape often takes its examples flat.
@@ -97,7 +97,7 @@ Shape ShapeSearch::findHints(const Feed &feed) const {
     if (hints.size() >= kMaxHints)
       break;
   }
-  return Shape(hints.getArrayRef().take_front(kMaxHints));
+  return IntVector(hints.getArrayRef().take_front(kMaxHints));
 }
 
 Trial ShapeSearch::attempt(Selection selection) {
@@ -122,9 +122,10 @@ Trial ShapeSearch::run(const Selection &open) {
     return best;
 
   auto shapesOf = [](const Selection &selection) {
-    return llvm::map_to_vector<0>(selection.feeds, [](const Feed &feed) { return *feed.shape; });
+    return llvm::map_to_vector<0>(selection.feeds,
+                                  [](const Feed &feed) { return toString(*feed.shape); });
   };
-  std::set<SmallVector<Shape, 0>> tried = {shapesOf(best.selection)};
+  std::set<SmallVector<std::string, 0>> tried = {shapesOf(best.selection)};
   bool hasImproved = true;
   auto consider = [&](function_ref<void(Guess &)> change) {
     Guess next = guess;
@@ -142,7 +143,7 @@ Trial ShapeSearch::run(const Selection &open) {
   auto hints =
       llvm::map_to_vector<0>(open.feeds, [&](const Feed &feed) { return findHints(feed); });
   llvm::SetVector<int64_t> sizes(kUsualLengths.begin(), kUsualLengths.end());
-  for (const Shape &own : hints)
+  for (const IntVector &own : hints)
     sizes.insert_range(own);
   while (std::exchange(hasImproved, false)) {
     for (size_t index : llvm::seq(open.feeds.size()))

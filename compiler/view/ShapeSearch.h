@@ -26,12 +26,13 @@ public:
   /// Gives every feed a whole shape. Returns the first trial that works, or else the one that got
   /// furthest. The feeds' types come from the graph, as they do with `--feed`.
   Trial run(const Selection &open);
+  /// Imports a selection whose shapes are whole.
+  Trial attempt(Selection selection);
   bool isExhausted() const { return importsLeft <= 0; }
 
 private:
-  Trial attempt(Selection selection);
   /// The sizes of the weights and of the constant shapes that follow a feed, nearest first.
-  Shape findHints(const Feed &feed) const;
+  IntVector findHints(const Feed &feed) const;
 
   /// Most imports that fail do so in the first layers, so these take a few seconds at most.
   static constexpr int kMaxImports = 120;

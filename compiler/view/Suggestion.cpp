@@ -32,11 +32,15 @@ static std::string suggestFeed(const Feed &feed, ArrayRef<Feed> given) {
   if (!feed.shape)
     return feed.name + "=SHAPE";
   auto sizes = llvm::map_to_vector(
-      *feed.shape, [](int64_t size) { return size < 0 ? "N" : std::to_string(size); });
+      *feed.shape, [](const Dim &size) { return isOpen(size) ? "N" : toString(size); });
   if (!sizes.empty() &&
       llvm::any_of(given, [&](const Feed &own) { return own.name == feed.name && hasBatch(own); }))
     sizes.front() = "?";
   return feed.name + "=" + llvm::join(sizes, ",");
+}
+
+static std::string spellBounds(const Dim &size) {
+  return llvm::formatv("{0}={1}..{2}", size.name(), size.lowest(), size.highest());
 }
 
 static std::string spellCommand(const Selection &selection, ArrayRef<Feed> given, StringRef path,
@@ -50,7 +54,7 @@ static std::string spellCommand(const Selection &selection, ArrayRef<Feed> given
         command += " " + flag.str() + (value.front() == '-' ? "=" : " ") + quoteForShell(value);
   };
   add("--checkpoint", checkpoint.str());
-  add("--signature", selection.signature);
+  add("--signature", selection.signatures);
   for (const Feed &feed : selection.feeds) {
     // Only an example can tell a type that the graph does not.
     if (feed.dtype)
@@ -58,12 +62,22 @@ static std::string spellCommand(const Selection &selection, ArrayRef<Feed> given
     else
       add("--input", feed.name + "=FILE.npy");
   }
+  for (const Dim &size : selection.sizes)
+    add("--size", spellBounds(size));
+  if (selection.maxSize != Selection().maxSize)
+    add("--max-size", std::to_string(selection.maxSize));
+  for (const ConstantFeed &constant : selection.constants)
+    add("--constant", constant.name + "=" + constant.spelling);
   add("--fetch", selection.fetches);
+  for (const StatePair &state : selection.states)
+    add("--state", state.feed + "=" + state.fetch);
   add("--init", selection.init);
   add("--step", selection.step);
   add("--grad", selection.gradientOf);
   add("--jacobian", selection.jacobianOf);
   add("--hessian", selection.hessianOf);
+  add("--row-jacobian", selection.rowJacobianOf);
+  add("--row-hessian", selection.rowHessianOf);
   add("--wrt", selection.wrt);
   return command;
 }
@@ -94,7 +108,7 @@ void initializeIfNeeded(Analysis &analysis) {
 static Selection withOpenSizes(const Analysis &analysis, Selection selection) {
   for (Feed &feed : selection.feeds) {
     for (const FedTensor &input : analysis.inputs) {
-      if (input.name != feed.name)
+      if (analysis.qualifiedName(input) != feed.name)
         continue;
       feed.shape = input.type().shape;
       feed.dtype = input.tensor.declaredType().dtype;
@@ -157,7 +171,9 @@ static void explainFeeds(const Analysis &analysis, const Candidate &candidate,
   std::vector<std::string> inner, guessed, untyped;
   for (auto [open, tried] :
        llvm::zip_equal(candidate.open.feeds, candidate.trial.selection.feeds)) {
-    if (llvm::none_of(analysis.inputs, [&](const auto &input) { return input.name == open.name; }))
+    if (llvm::none_of(analysis.inputs, [&](const auto &input) {
+          return analysis.qualifiedName(input) == open.name;
+        }))
       inner.push_back(open.name);
     bool hasBatchOfOne = hasBatch(open) && tried.shape->front() == 1 &&
                          isFullyKnown(Shape(llvm::drop_begin(*open.shape)));
@@ -178,11 +194,41 @@ static void explainFeeds(const Analysis &analysis, const Candidate &candidate,
                                              : ": put in yours for N or SHAPE."));
 }
 
+/// The flags that leave the guessed sizes to run time, up to the guesses, if that imports too.
+static std::optional<std::string> suggestNamedSizes(Analysis &analysis,
+                                                    const Candidate &candidate) {
+  Selection named = candidate.trial.selection;
+  size_t numGiven = named.sizes.size();
+  std::string feeds, bounds;
+  for (auto [feed, open] : llvm::zip_equal(named.feeds, candidate.open.feeds)) {
+    if (!open.shape || isFullyKnown(open.shape))
+      continue;
+    std::vector<std::string> names = nameOpenSizes({.shape = open.shape});
+    for (auto [size, name] : llvm::zip_equal(*feed.shape, names)) {
+      if (name.empty() || size == 1)
+        continue;
+      const Dim *known = std::ranges::find(named.sizes, StringRef(name), &Dim::name);
+      size =
+          known != named.sizes.end() ? *known : named.sizes.emplace_back(Dim::named(name, 1, size));
+    }
+    if (!areFixed(*feed.shape))
+      feeds += " --feed " + quoteForShell(suggestFeed(feed, analysis.selection.feeds));
+  }
+  for (const Dim &size : llvm::drop_begin(named.sizes, numGiven))
+    bounds += " --size " + spellBounds(size);
+  if (bounds.empty() || !ShapeSearch(analysis).attempt(named).works())
+    return std::nullopt;
+  return feeds + bounds;
+}
+
 Suggestion suggestCommand(Analysis &analysis, StringRef path, StringRef checkpoint) {
   Candidate candidate = findCandidate(analysis);
   Suggestion suggestion{.works = candidate.trial.works()};
   std::vector<std::string> &notes = suggestion.notes;
   explainFeeds(analysis, candidate, notes);
+  if (suggestion.works)
+    if (std::optional<std::string> flags = suggestNamedSizes(analysis, candidate))
+      notes.push_back("For one library that takes a range of sizes, use" + *flags + ".");
 
   Selection spelt = candidate.trial.selection;
   for (auto [feed, open] : llvm::zip_equal(spelt.feeds, candidate.open.feeds)) {
@@ -195,9 +241,9 @@ Suggestion suggestCommand(Analysis &analysis, StringRef path, StringRef checkpoi
   if (analysis.selected.runTensors().empty() && spelt.init.empty() && spelt.step.empty())
     spelt.fetches = {"NAME"};
   std::vector<std::string> dropped;
-  for (const NamedTensor &fetch : analysis.selected.fetches)
-    if (!llvm::is_contained(spelt.fetches, fetch.name))
-      dropped.push_back(fetch.name);
+  for (const std::string &fetch : analysis.settled().fetches)
+    if (!llvm::is_contained(spelt.fetches, fetch))
+      dropped.push_back(fetch);
   if (!dropped.empty())
     notes.push_back("It leaves out " + quoteAll(dropped) + ", which cannot be compiled.");
   auto unsaved = llvm::map_to_vector(findUnsaved(analysis), std::mem_fn(&NeededNode::name));

@@ -13,6 +13,7 @@ ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   PrintArray.cpp
   PrintTimings.cpp
   Run.cpp
+  SizeFlags.cpp
   Terminal.cpp
   Train.cpp
   TrainingFlags.cpp

@@ -5,6 +5,7 @@
 
 #include "compiler/driver/Session.h"
 #include "tools/ingot/CommandLine.h"
+#include "tools/ingot/SizeFlags.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -15,8 +16,10 @@ class ModelFlags {
 public:
   explicit ModelFlags(Command command);
 
-  /// Checks the flags, reads the files of `--input`, and completes `selection` and `inputs`.
+  /// Checks the flags, reads the files that they name, and completes `selection` and `inputs`.
   llvm::Error resolve();
+  /// Whether a flag other than `--input` was given. Comes after `resolve`.
+  bool selectsAnything() const;
   llvm::Expected<std::unique_ptr<Model>> readModel() const;
   /// These read the model, and hand it to a session that reports to the terminal.
   llvm::Expected<Library> compile(const CompileOptions &options) const;
@@ -33,11 +36,14 @@ public:
 private:
   llvm::Error addFeed(llvm::StringRef text);
   llvm::Error addInput(llvm::StringRef text);
+  llvm::Error addConstant(llvm::StringRef text);
+  llvm::Error addState(llvm::StringRef text);
   Feed &feedNamed(llvm::StringRef name);
 
   Command command;
   std::string config;
-  std::vector<std::string> feedFlags, inputFlags;
+  std::vector<std::string> feedFlags, inputFlags, constantFlags, stateFlags;
+  SizeFlags sizes;
 };
 
 /// The flags that say how to compile.

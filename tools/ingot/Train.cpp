@@ -36,8 +36,8 @@ public:
   void add(double loss) {
     // Faster than this, the line could not be read.
     constexpr auto kRedrawInterval = std::chrono::milliseconds(100);
-    total += loss;
-    ++count;
+    total += loss * static_cast<double>(trainer.rowsInLastStep());
+    count += trainer.rowsInLastStep();
     if (trainer.stepsDone() % trainer.stepsPerEpoch() == 0)
       finishLine();
     else if (isLive && Clock::now() - drawn > kRedrawInterval)
@@ -68,7 +68,9 @@ private:
   }
 
   const Trainer &trainer;
-  int64_t epochs, count = 0;
+  int64_t epochs;
+  /// The examples since the last line, and the sum of their losses.
+  int64_t count = 0;
   double total = 0;
   bool isLive = llvm::sys::Process::StandardOutIsDisplayed();
   Clock::time_point start = Clock::now(), drawn = start;
@@ -88,6 +90,8 @@ public:
         .within(1, INT32_MAX);
     command.option("--batch", "N", options.plan.batch, "Examples in a step (default 32)")
         .within(1, INT32_MAX);
+    command.flag("--last-batch", options.plan.usesLastBatch,
+                 "Also train on the examples that are too few for a whole batch");
     command.option("--learning-rate", "X", options.plan.learningRate,
                    "In the first epoch (default 0.01)");
     command.option("--learning-rate-decay", "X", options.plan.learningRateDecay,
@@ -141,7 +145,12 @@ private:
       return error;
     if (Error error = compiling.resolve())
       return error;
-    return flags.resolve();
+    if (Error error = flags.resolve())
+      return error;
+    // Only the model can tell whether each --size is used.
+    return flags.selection.sizes.empty() && flags.selection.fixedSizes.empty()
+               ? Error::success()
+               : flags.readModel().takeError();
   }
 
   ModelFlags flags;
