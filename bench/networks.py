@@ -137,11 +137,11 @@ def resnet50(layers: Layers, x: Tensor) -> Tensor:
 
 
 def bert_mini(layers: Layers, tokens: Tensor) -> Tensor:
-    vocabulary, width, heads = 30522, 256, 4
-    batch, length = tokens.shape
+    vocabulary, width, heads, longest = 30522, 256, 4, 128
+    batch, length = tokens.shape[0], tokens.shape[1] or tf.shape(tokens)[1]
 
     def split_heads(x: Tensor) -> Tensor:
-        return tf.transpose(tf.reshape(x, [batch, length, heads, -1]), [0, 2, 1, 3])
+        return tf.transpose(tf.reshape(x, [batch, length, heads, width // heads]), [0, 2, 1, 3])
 
     def attention(x: Tensor) -> Tensor:
         query, key, value = (split_heads(layers.dense(x, width)) for _ in range(3))
@@ -149,7 +149,9 @@ def bert_mini(layers: Layers, tokens: Tensor) -> Tensor:
         mixed = tf.transpose(tf.matmul(tf.nn.softmax(scores), value), [0, 2, 1, 3])
         return layers.dense(tf.reshape(mixed, [-1, width]), width)
 
-    x = tf.gather(layers.weight([vocabulary, width], 1), tokens) + layers.weight([length, width], 1)
+    x = tf.gather(layers.weight([vocabulary, width], 1), tokens)
+    positions = layers.weight([longest, width], 1)
+    x += positions if tokens.shape[1] == longest else positions[:length]
     x = layers.layer_norm(tf.reshape(x, [-1, width]))
     for _ in range(4):
         x = layers.layer_norm(x + attention(x))
