@@ -13,6 +13,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   FoldScales.cpp
   Fuse.cpp
   Grouping.cpp
+  KeepState.cpp
   LowerBound.cpp
   LowerConvolutions.cpp
   LowerFills.cpp
@@ -37,6 +38,8 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   simplify/Movement.cpp
   simplify/Pointwise.cpp
   simplify/Rules.cpp
+  state/Appends.cpp
+  state/Layout.cpp
 )
 
 ingot_tablegen(IngotPasses Passes.td Passes.h.inc -gen-pass-decls -name=Graph)

@@ -49,6 +49,15 @@ def Differentiate : GraphPass<"differentiate"> {
            "The rows of a tape, where no bound on the loop is known at compile time">];
 }
 
+def KeepState : GraphPass<"keep-state"> {
+  let summary = "Keep the results that become feeds of the next call in hidden variables";
+  let description = [{
+    Removes the arguments and results that are marked `ingot.state`. State with a named size is laid
+    out at its capacity, beside a variable for that size, and a concatenation that appends to it
+    becomes an `update_slice`.
+  }];
+}
+
 def CheckNumerics : GraphPass<"check-numerics"> {
   let summary = "Check that each feed and each node's result is finite";
 }

@@ -30,6 +30,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   // Derivatives come before anything is folded or merged, so that none is lost.
   add(createDifferentiate({options.maxIterations}));
   add(createCheckNumerics(), options.checkNumerics);
+  add(createKeepState());
   reach(Phase::Differentiated);
 
   add(createDecompose());
