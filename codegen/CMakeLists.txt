@@ -4,9 +4,11 @@ ingot_library(IngotCodegen USES IngotDialect SOURCES
   Data.cpp
   Entry.cpp
   FenceMasks.cpp
+  Formulas.cpp
   Header.cpp
   Host.cpp
   Identifiers.cpp
+  InstanceClass.cpp
   Interface.cpp
   Kernels.cpp
   Link.cpp
@@ -15,6 +17,7 @@ ingot_library(IngotCodegen USES IngotDialect SOURCES
   ObjectBuilder.cpp
   Optimize.cpp
   Profile.cpp
+  Prototypes.cpp
   Runtime.cpp
   SetTarget.cpp
   Tables.cpp

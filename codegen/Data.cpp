@@ -17,6 +17,16 @@ int64_t alignFor(int64_t offset, int64_t bytes) {
   return alignTo(offset, std::clamp<int64_t>(PowerOf2Ceil(bytes), 1, kAlignment));
 }
 
+/// A cache or an optimiser's state can be large, and its zeros need no room in the library.
+bool isAllZeros(mlir::ElementsAttr value) {
+  auto dense = mlir::dyn_cast<mlir::DenseElementsAttr>(value);
+  auto isZero = [](char byte) { return byte == 0; };
+  if (dense)
+    return all_of(dense.getRawData(), isZero);
+  Array array = toArray(value);
+  return all_of(array.bytes(), isZero);
+}
+
 } // namespace
 
 Constants::Constants(Module &module)
@@ -33,7 +43,7 @@ void Constants::reserveFor(mlir::ModuleOp source) {
   DenseSet<mlir::Attribute> seen;
   source.walk([&](WeightsOp weights) {
     if (seen.insert(weights.getValue()).second)
-      total += alignTo(bytesOf(weights), kAlignment);
+      total += alignTo(bytesOf(weights).value(), kAlignment);
   });
   bytes.reserve(total);
 }
@@ -102,7 +112,9 @@ void InstanceLayout::add(VariableOp variable, Constants &constants) {
   slot.bytes = type.getNumElements() * bytesOf(dtypeOf(type));
   slot.offset = alignFor(variableBytes, slot.bytes);
   slot.flag = isOnDevice ? std::ssize(slots) - 1 : slot.offset + slot.bytes;
-  slot.initial = variable.getValue() ? constants.weights(*variable.getValue()) : nullptr;
+  std::optional<mlir::ElementsAttr> value = variable.getValue();
+  slot.initial = value && !isAllZeros(*value) ? constants.weights(*value) : nullptr;
+  slot.startsUnset = !value;
   variableBytes = slot.offset + slot.bytes + 1;
 }
 

@@ -3,6 +3,7 @@
 #ifndef INGOT_CODEGEN_DATA_H
 #define INGOT_CODEGEN_DATA_H
 
+#include "codegen/Formulas.h"
 #include "dialect/Ops.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -18,7 +19,7 @@ class Module;
 
 namespace ingot {
 
-/// Weights and strings, each stored once.
+/// Weights, strings and formulas, each stored once.
 class Constants {
 public:
   explicit Constants(llvm::Module &module);
@@ -41,6 +42,8 @@ public:
   void defineWeights();
   int64_t weightBytes() const { return std::ssize(bytes); }
 
+  Formulas formulas;
+
 private:
   size_t store(llvm::StringRef elements);
 
@@ -55,7 +58,9 @@ private:
 /// The runtime's `struct Slot`.
 struct Slot {
   int64_t offset, bytes, flag;
+  /// Null if it starts as zeros, or unset.
   llvm::Constant *initial;
+  bool startsUnset;
 };
 
 /// The layout of an instance's memory: its variables, and then the arena.

@@ -12,15 +12,16 @@ namespace {
 class EntryEmitter {
 public:
   EntryEmitter(Function *entry, Constants &constants, const FunctionInfo &info)
-      : builder(entry, constants), tensors(info.arguments()),
-        batch(info.isBatched() ? entry->getArg(1) : nullptr) {
-    for (Argument &argument : drop_begin(entry->args(), batch ? 2 : 1))
-      pointers.push_back(&argument);
-  }
+      : builder(entry, constants), info(info), tensors(info.arguments()), given(builder, info) {}
 
-  void emit(ArrayRef<Body> bodies) {
-    Value *rowsDone = batch ? builder.CreateAlloca(builder.getInt64Ty()) : nullptr;
-    checkArguments();
+  void emit(size_t number, ArrayRef<Body> bodies) {
+    Value *rowsDone = info.isBatched() ? builder.CreateAlloca(builder.getInt64Ty()) : nullptr;
+    if (info.sizes.empty())
+      checkArguments();
+    else
+      builder.callOrFail(builder.function->getParent()->getFunction("checkCall"),
+                         {builder.model(), builder.getInt64(number), given.batch, given.sizes,
+                          builder.onStack(builder.getPtrTy(), given.tensors)});
     Value *chosen = builder.callRuntime("modelProcessor", builder.model());
     while (!bodies.empty()) {
       size_t processor = bodies.front().processor;
@@ -36,33 +37,42 @@ public:
                              others);
         builder.SetInsertPoint(here);
       }
-      batch ? splitBatch(own, rowsDone) : forward(own.front());
+      rowsDone ? splitBatch(own, rowsDone) : forward(own.front());
       if (others)
         builder.SetInsertPoint(others);
     }
   }
 
 private:
+  Dim rowBytesOf(TensorInfo tensor) const {
+    tensor.shape = info.roomFor(tensor);
+    return tensor.bytesFor(1);
+  }
+
+  /// What the runtime's `checkCall` does, with no tables, as a small model takes only nanoseconds.
   void checkArguments() {
-    if (batch)
-      builder.failIf(builder.CreateIsNeg(batch), INGOT_INVALID_ARGUMENT,
-                     "the batch size is negative");
-    // A tensor with no elements may be null, as malloc(0) and an empty std::vector are.
+    builder.failIf(builder.CreateIsNeg(given.batch), INGOT_INVALID_ARGUMENT,
+                   "the batch size is negative");
     Value *lacksTensor = builder.getFalse();
-    for (auto [tensor, pointer] : zip_equal(tensors, pointers))
-      if (tensor.bytesFor(1) != 0)
+    for (auto [tensor, pointer] : zip_equal(tensors, given.tensors))
+      if (rowBytesOf(tensor) != 0)
         lacksTensor = builder.CreateOr(builder.CreateIsNull(pointer), lacksTensor);
-    if (batch)
-      lacksTensor = builder.CreateAnd(lacksTensor, builder.CreateIsNotNull(batch));
+    lacksTensor = builder.CreateAnd(lacksTensor, builder.CreateIsNotNull(given.batch));
     builder.failIf(builder.CreateOr(builder.CreateIsNull(builder.model()), lacksTensor),
                    INGOT_INVALID_ARGUMENT, "an argument is null");
   }
 
-  void forward(const Body &body) {
+  SmallVector<Value *> argumentsOfBody(ArrayRef<Value *> pointers) const {
     SmallVector<Value *> arguments = {builder.model()};
     append_range(arguments, pointers);
-    CallInst *status = builder.CreateCall(body.function, arguments);
-    status->setTailCall();
+    if (!info.sizes.empty())
+      arguments.push_back(given.sizes);
+    return arguments;
+  }
+
+  void forward(const Body &body) {
+    CallInst *status = builder.CreateCall(body.function, argumentsOfBody(given.tensors));
+    status->setTailCall(info.sizes.empty());
     builder.CreateRet(status);
   }
 
@@ -73,7 +83,7 @@ private:
       builder.emitWhile(
           [&] {
             first = builder.CreateLoad(builder.getInt64Ty(), rowsDone, "first");
-            return builder.CreateICmpSGE(builder.CreateSub(batch, first), rows);
+            return builder.CreateICmpSGE(builder.CreateSub(given.batch, first), rows);
           },
           [&] {
             builder.callOrFail(body.function, argumentsFrom(first));
@@ -84,19 +94,19 @@ private:
   }
 
   SmallVector<Value *> argumentsFrom(Value *row) {
-    SmallVector<Value *> arguments = {builder.model()};
-    for (auto [tensor, pointer] : zip_equal(tensors, pointers)) {
-      Value *rowBytes = builder.getInt64(tensor.isBatched() ? tensor.bytesFor(1) : 0);
-      arguments.push_back(builder.CreatePtrAdd(pointer, builder.CreateMul(row, rowBytes)));
+    SmallVector<Value *> pointers;
+    for (auto [tensor, pointer] : zip_equal(tensors, given.tensors)) {
+      Value *rowBytes =
+          builder.evaluate(tensor.isBatched() ? rowBytesOf(tensor) : 0, info.sizes, given.sizes);
+      pointers.push_back(builder.CreatePtrAdd(pointer, builder.CreateMul(row, rowBytes)));
     }
-    return arguments;
+    return argumentsOfBody(pointers);
   }
 
   StatusBuilder builder;
+  const FunctionInfo &info;
   std::vector<TensorInfo> tensors;
-  /// Null for a function with fixed shapes.
-  Value *batch;
-  SmallVector<Value *> pointers;
+  EntryArguments given;
 };
 
 } // namespace
@@ -104,17 +114,25 @@ private:
 Function *declareEntry(Module &module, const FunctionInfo &info) {
   LLVMContext &context = module.getContext();
   SmallVector<Type *> types(1 + info.arguments().size(), PointerType::getUnqual(context));
-  if (info.isBatched())
-    types.insert(types.begin() + 1, Type::getInt64Ty(context));
+  types.insert(types.begin() + 1, (info.isBatched() ? 1 : 0) + info.sizes.size(),
+               Type::getInt64Ty(context));
   Function *entry = StatusBuilder::declare(module, "entry", types);
   expectBuffers(*entry, types.size());
   return entry;
 }
 
-Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info,
+EntryArguments::EntryArguments(StatusBuilder &builder, const FunctionInfo &info) {
+  auto all = to_vector_of<Value *>(make_pointer_range(drop_begin(builder.function->args())));
+  ArrayRef<Value *> rest = all;
+  batch = info.isBatched() ? rest.consume_front() : builder.getInt64(1);
+  sizes = builder.onStack(builder.getInt64Ty(), rest.take_front(info.sizes.size()));
+  append_range(tensors, rest.drop_front(info.sizes.size()));
+}
+
+Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info, size_t number,
                     ArrayRef<Body> bodies) {
   Function *entry = declareEntry(module, info);
-  EntryEmitter(entry, constants, info).emit(bodies);
+  EntryEmitter(entry, constants, info).emit(number, bodies);
   return entry;
 }
 

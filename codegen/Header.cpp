@@ -1,6 +1,7 @@
 #include "codegen/Header.h"
 
 #include "codegen/Identifiers.h"
+#include "codegen/Prototypes.h"
 #include "codegen/Runtime.h"
 
 using namespace llvm;
@@ -36,6 +37,9 @@ size_t {0}_memory_size(void);
 ingot_status {0}_create(const ingot_options *options, {0}_model **model);
 void {0}_destroy({0}_model *model);
 
+/* Puts variables and state back to how they were after {0}_create. */
+ingot_status {0}_reset({0}_model *model);
+
 /* Why the instance's last failed call failed; with NULL, why the last {0}_create did. */
 const char *{0}_last_error(const {0}_model *model);
 )";
@@ -50,223 +54,122 @@ constexpr const char *kByName = R"(
 /* The names, types and shapes of the functions' arguments and of the variables. */
 const ingot_interface *{0}_interface(void);
 
-/* Calls a function by its index there. One with fixed shapes ignores `batch`. */
+/* The sizes that a function takes, by its index there; NULL if there is no such function. */
+const ingot_sizes *{0}_sizes(size_t function);
+
+/* The shape and the count of elements to provide for an argument. Either pointer may be NULL. */
+ingot_status {0}_argument_shape(size_t function, size_t argument, int64_t batch,
+    const int64_t *sizes, int64_t *shape, size_t *count);
+
+/* These call a function by its index. One with no size of ? ignores `batch`. */
 ingot_status {0}_call({0}_model *model, size_t function, int64_t batch,
     void *const *arguments);
+ingot_status {0}_call_sized({0}_model *model, size_t function, int64_t batch,
+    const int64_t *sizes, void *const *arguments);
 
 /* These copy a whole variable, of exactly `bytes`.{1} */
 ingot_status {0}_read_variable({0}_model *model, const char *name, void *data,
     size_t bytes);
 ingot_status {0}_write_variable({0}_model *model, const char *name, const void *data,
     size_t bytes);
+)";
 
-#ifdef __cplusplus
+constexpr const char *kAboutQueries = R"(
+/* What to provide for an argument at a call's sizes. The count is of elements, and is 0 if a size is
+ * outside its bounds. */)";
+
+/// {1} is the stem of the functions' names, {2} the indices of the function and the argument and
+/// then the batch size, {3} the declaration of `theSizes`, and {4} and {5} are parameters.
+constexpr const char *kQueries = R"(
+static inline size_t {1}_count({4}) {{
+  {3};
+  size_t theCount = 0;
+  {0}_argument_shape({2}, theSizes, NULL, &theCount);
+  return theCount;
 }
-#endif
+static inline ingot_status {1}_shape({5}) {{
+  {3};
+  return {0}_argument_shape({2}, theSizes, theShape, NULL);
+}
 )";
 
-constexpr const char *kClassOpening = R"(
-#if defined(__cplusplus) && __cplusplus >= 201103L
-
-#include <array>
-#include <utility>
-#if __cplusplus >= 202002L && defined(__has_include)
-#if __has_include(<span>)
-#include <span>
-#endif
-#endif
-
-/* Owns an instance. It throws nothing: test the object after making it. */
-class {0}_instance {{
-public:
-  explicit {0}_instance(const ingot_options *options = nullptr) noexcept {{
-    if ({0}_create(options, &theModel) != INGOT_OK)
-      theError = {0}_last_error(nullptr);
-  }
-  {0}_instance({0}_instance &&other) noexcept {{ *this = std::move(other); }
-  {0}_instance &operator=({0}_instance &&other) noexcept {{
-    std::swap(theModel, other.theModel);
-    std::swap(theError, other.theError);
-    return *this;
-  }
-  ~{0}_instance() {{ {0}_destroy(theModel); }
-
-  explicit operator bool() const noexcept {{ return theModel != nullptr; }
-  {0}_model *get() const noexcept {{ return theModel; }
-  const char *last_error() const noexcept {{ return theError ? theError : {0}_last_error(theModel); }
-)";
-
-constexpr const char *kClassClosing = R"(
-private:
-  {0}_model *theModel = nullptr;
-  /* An error that the library did not see. */
-  const char *theError = nullptr;
-};
-)";
-
-struct Parameter {
-  TensorInfo tensor;
-  bool isOutput;
-  std::string identifier;
-
-  std::string elementType() const {
-    return (isOutput ? "" : "const ") + cTypeOf(tensor.dtype).str();
-  }
-  int64_t rowSize() const { return product(tensor.shapeFor(1)); }
-};
-
-std::string describe(const TensorInfo &tensor) {
-  return quote(tensor.name) + ": " + describeType(tensor.dtype, tensor.shape);
+/// `float32[<= 2 * length,4]` has a first size that depends on data.
+std::string describe(const TensorInfo &tensor, const FunctionInfo &function = {}) {
+  SmallVector<std::string> sizes;
+  for (auto [size, room] : zip_equal(tensor.shape, function.roomFor(tensor)))
+    sizes.push_back(size == -1             ? "?"
+                    : function.tells(size) ? toString(size)
+                                           : "<= " + toString(room));
+  return formatv("{0}: {1}[{2}]", quote(tensor.name), nameOf(tensor.dtype), join(sizes, ","));
 }
 
-class HeaderWriter {
-public:
-  HeaderWriter(raw_ostream &os, StringRef name, const Interface &interface)
-      : os(os), name(name), interface(interface) {
-    IdentifierScope scope;
-    for (StringRef word : {"model", "batch"})
-      scope.reserve(word);
-    scope.reserve(name.str() + "_model");
-    for (const FunctionInfo &function : interface.functions)
-      scope.reserve(name.str() + "_" + function.name);
-    for (const FunctionInfo &function : interface.functions)
-      nameParameters(function, scope);
-  }
+void writePrototype(raw_ostream &os, StringRef name, const Prototype &function) {
+  os << "\n/* Runs '" << function.name << "'.";
+  if (function.info.isBatched())
+    os << " A size of ? is `batch`, which may be anything from 0 up.";
+  size_t width = 0;
+  for (const std::string &identifier : function.each(&Parameter::identifier))
+    width = std::max(width, identifier.size());
+  for (const std::string &identifier : function.sizes())
+    width = std::max(width, identifier.size());
+  for (auto [size, identifier] : zip_equal(function.info.sizes, function.sizes()))
+    os << "\n *       " << left_justify(identifier, width + 2)
+       << formatv("the size {0}, from {1} to {2}", size.name(), size.lowest(), size.highest());
+  for (const Parameter &parameter : function.parameters)
+    os << "\n *   " << (parameter.isOutput ? "out " : "in  ")
+       << left_justify(parameter.identifier, width + 2)
+       << describe(parameter.tensor, function.info);
+  if (any_of(function.info.outputs, std::mem_fn(&TensorInfo::isShape)))
+    os << "\n * A result with <= needs room for that much. It is dense in the shape that the call "
+          "writes to the\n * argument after it.";
+  os << formatv(" */\ningot_status {0}_{1}({2});\n", name, function.name,
+                function.list((name + "_model *model").str(), "int64_t ",
+                              function.each(&Parameter::asPointer)));
+}
 
-  void writeFunctions(bool usesOpenCl) {
-    for (auto [function, parameters] : zip_equal(interface.functions, parametersOfFunction))
-      writePrototype(function, parameters);
-    if (usesOpenCl)
-      writeBufferPrototypes();
-    std::string variables = interface.variables.empty() ? " This model has none." : "";
-    for (const TensorInfo &variable : interface.variables)
-      variables += "\n *   " + describe(variable);
-    os << formatv(kByName, name, variables);
-  }
+void writeBufferPrototype(raw_ostream &os, StringRef name, const Prototype &function) {
+  auto buffers =
+      function.each([](const Parameter &each) { return "struct _cl_mem *" + each.identifier; });
+  os << formatv("ingot_status {0}_{1}_cl({2});\n", name, function.name,
+                function.list((name + "_model *model").str(), "int64_t ", buffers));
+}
 
-  void writeClass() {
-    os << formatv(kClassOpening, name)
-       << "\n  /* A first size of -1 is the batch size; the count of elements is then one row's. "
-          "*/\n";
-    for (const Parameter &parameter : distinct) {
-      Ints shape = parameter.tensor.shape;
-      os << formatv("  static constexpr std::array<int64_t, {0}> {1}_shape{{{2}};\n", shape.size(),
-                    parameter.identifier,
-                    shape.empty() ? ""
-                                  : formatv("{{{0}}", make_range(shape.begin(), shape.end())).str())
-         << formatv("  static constexpr size_t {0}_count = {1};\n", parameter.identifier,
-                    parameter.rowSize());
-    }
-    for (auto [function, parameters] : zip_equal(interface.functions, parametersOfFunction)) {
-      writePointerMethod(function, parameters);
-      if (!parameters.empty())
-        writeSpanMethod(function, parameters);
-    }
-    os << formatv(kClassClosing, name);
-  }
-
-private:
-  /// A tensor has the same identifier in every function, unless one takes it twice.
-  void nameParameters(const FunctionInfo &function, IdentifierScope &scope) {
-    std::vector<Parameter> &parameters = parametersOfFunction.emplace_back();
-    std::map<std::pair<bool, std::string>, unsigned> occurrences;
-    for (auto [index, tensor] : enumerate(function.arguments())) {
-      bool isOutput = index >= function.inputs.size();
-      unsigned occurrence = occurrences[{isOutput, tensor.name}]++;
-      auto [entry, isNew] =
-          indexInDistinct.try_emplace({isOutput, tensor.name, occurrence}, distinct.size());
-      if (isNew)
-        distinct.push_back({tensor, isOutput, scope.claim(tensor.name)});
-      parameters.push_back({tensor, isOutput, distinct[entry->second].identifier});
+void writeQueries(raw_ostream &os, StringRef name, ArrayRef<Prototype> functions) {
+  const char *heading = kAboutQueries;
+  for (auto [number, function] : enumerate(functions)) {
+    std::string sizes = function.sizes().empty()
+                            ? "const int64_t *theSizes = NULL"
+                            : "const int64_t theSizes[] = {" + join(function.sizes(), ", ") + "}";
+    for (auto [index, parameter] : enumerate(function.parameters)) {
+      if (parameter.queryStem.empty())
+        continue;
+      std::string shape = formatv("int64_t theShape[{0}]", parameter.tensor.shape.size());
+      os << std::exchange(heading, "")
+         << formatv(
+                kQueries, name, parameter.queryStem,
+                formatv("{0}, {1}, {2}", number, index, function.info.isBatched() ? "batch" : "1"),
+                sizes, function.integers.empty() ? "void" : function.list("", "int64_t "),
+                function.list("", "int64_t ", shape));
     }
   }
+}
 
-  /// Joins `first`, the batch size if there is one, and a text for each parameter.
-  static std::string list(StringRef first, StringRef batch, const FunctionInfo &function,
-                          ArrayRef<Parameter> parameters,
-                          function_ref<std::string(const Parameter &)> text) {
-    constexpr size_t kLongestLine = 60;
-    SmallVector<std::string> items = {first.str(), function.isBatched() ? batch.str() : ""};
-    erase(items, "");
-    append_range(items, map_range(parameters, text));
-    std::string line = join(items, ", ");
-    return line.size() <= kLongestLine ? line : join(items, ",\n      ");
-  }
-
-  static std::string asPointer(const Parameter &parameter) {
-    return parameter.elementType() + " *" + parameter.identifier;
-  }
-
-  void writePrototype(const FunctionInfo &function, ArrayRef<Parameter> parameters) {
-    os << "\n/* Runs '" << function.name << "'.";
-    if (function.isBatched())
-      os << " A size of ? is `batch`, which may be anything from 0 up.";
-    size_t width = 0;
-    for (const Parameter &parameter : parameters)
-      width = std::max(width, parameter.identifier.size());
-    for (const Parameter &parameter : parameters)
-      os << "\n *   " << (parameter.isOutput ? "out " : "in  ")
-         << left_justify(parameter.identifier, width + 2) << describe(parameter.tensor);
-    os << formatv(" */\ningot_status {0}_{1}({2});\n", name, function.name,
-                  list(name + "_model *model", "int64_t batch", function, parameters, asPointer));
-  }
-
-  void writeBufferPrototypes() {
+void writeFunctions(raw_ostream &os, StringRef name, ArrayRef<Prototype> functions,
+                    ArrayRef<TensorInfo> variables, bool usesOpenCl) {
+  for (const Prototype &function : functions)
+    writePrototype(os, name, function);
+  if (usesOpenCl) {
     os << kOnBuffers;
-    for (auto [function, parameters] : zip_equal(interface.functions, parametersOfFunction))
-      os << formatv(
-          "ingot_status {0}_{1}_cl({2});\n", name, function.name,
-          list(name + "_model *model", "int64_t batch", function, parameters,
-               [](const Parameter &each) { return "struct _cl_mem *" + each.identifier; }));
+    for (const Prototype &function : functions)
+      writeBufferPrototype(os, name, function);
   }
-
-  void writePointerMethod(const FunctionInfo &function, ArrayRef<Parameter> parameters) {
-    os << formatv(R"(
-  ingot_status {1}({2}) noexcept {{
-    theError = theModel ? nullptr : theError;
-    return {0}_{1}({3});
-  }
-)",
-                  name, function.name, list("", "int64_t batch", function, parameters, asPointer),
-                  list("theModel", "batch", function, parameters, identifierOf));
-  }
-
-  static std::string identifierOf(const Parameter &parameter) { return parameter.identifier; }
-
-  void writeSpanMethod(const FunctionInfo &function, ArrayRef<Parameter> parameters) {
-    os << formatv("#ifdef __cpp_lib_span\n  ingot_status {0}({1}) noexcept {{\n", function.name,
-                  list("", "", function, parameters, [](const Parameter &parameter) {
-                    return "std::span<" + parameter.elementType() + "> " + parameter.identifier;
-                  }));
-    if (function.isBatched()) {
-      const Parameter *first = find_if(parameters, [](const Parameter &parameter) {
-        return parameter.tensor.isBatched() && parameter.rowSize() > 0;
-      });
-      os << "    const size_t batch = "
-         << (first == parameters.end()
-                 ? "1"
-                 : formatv("{0}.size() / {1}", first->identifier, first->rowSize()).str())
-         << ";\n";
-    }
-    for (const Parameter &parameter : parameters)
-      os << formatv("    if ({0}.size() != {1}{2}) {{\n"
-                    "      theError = \"the span '{0}' has the wrong size\";\n"
-                    "      return INGOT_INVALID_ARGUMENT;\n    }\n",
-                    parameter.identifier, parameter.tensor.isBatched() ? "batch * " : "",
-                    parameter.rowSize());
-    os << formatv(
-        "    return this->{0}({1});\n  }\n#endif\n", function.name,
-        list("", "static_cast<int64_t>(batch)", function, parameters,
-             [](const Parameter &parameter) { return parameter.identifier + ".data()"; }));
-  }
-
-  raw_ostream &os;
-  std::string name;
-  const Interface &interface;
-  std::vector<std::vector<Parameter>> parametersOfFunction;
-  std::vector<Parameter> distinct;
-  std::map<std::tuple<bool, std::string, unsigned>, size_t> indexInDistinct;
-};
+  std::string list = variables.empty() ? " This model has none." : "";
+  for (const TensorInfo &variable : variables)
+    list += "\n *   " + describe(variable);
+  os << formatv(kByName, name, list);
+  writeQueries(os, name, functions);
+  os << "\n#ifdef __cplusplus\n}\n#endif\n";
+}
 
 std::string describe(const Machine &machine) {
   auto names =
@@ -281,11 +184,11 @@ Expected<std::string> generateHeader(StringRef name, const Interface &interface,
                                      const Machine &machine, const TfcompileClass &tfcompile) {
   std::string text;
   raw_string_ostream os(text);
-  HeaderWriter writer(os, name, interface);
+  std::vector<Prototype> functions = prototypesOf(name, interface);
   os << formatv(kOpening, name, describe(machine), runtimeTypes(),
                 machine.usesOpenCl() ? " -lOpenCL" : "");
-  writer.writeFunctions(machine.usesOpenCl());
-  writer.writeClass();
+  writeFunctions(os, name, functions, interface.variables, machine.usesOpenCl());
+  writeInstanceClass(os, name, functions);
   if (!tfcompile.name.empty())
     if (Error error = writeTfcompileClass(os, name, interface, tfcompile))
       return error;

@@ -27,7 +27,11 @@ struct TfcompileClass {
 llvm::Expected<std::string> generateHeader(llvm::StringRef name, const Interface &interface,
                                            const Machine &machine, const TfcompileClass &tfcompile);
 
-/// A part of the header.
+struct Prototype;
+
+/// Parts of the header.
+void writeInstanceClass(llvm::raw_ostream &os, llvm::StringRef name,
+                        llvm::ArrayRef<Prototype> prototypes);
 llvm::Error writeTfcompileClass(llvm::raw_ostream &os, llvm::StringRef name,
                                 const Interface &interface, const TfcompileClass &options);
 

@@ -4,6 +4,7 @@
 #include "codegen/Profile.h"
 #include "codegen/Runtime.h"
 #include "dialect/Location.h"
+#include "dialect/Sizes.h"
 
 #include "llvm/IR/Module.h"
 
@@ -26,7 +27,8 @@ using Steps = llvm::SmallVector<mlir::Operation *>;
 class HostEmitter {
 public:
   HostEmitter(const HostContext &context, FuncOp source, Function *function)
-      : context(context), source(source), builder(function, context.constants) {
+      : context(context), source(source), builder(function, context.constants),
+        sizeTable(sizesOf(source->getParentOfType<mlir::ModuleOp>())) {
     compileFor(context.target, *function);
     expectBuffers(*function, source.getNumArguments());
     storage = builder.callRuntime("modelStorage", builder.model());
@@ -39,12 +41,13 @@ public:
     hasFewLaunches = launches <= kMaxLaunchesToInline;
 
     for (StringRef variable : variablesWith(kReadsAttr))
-      if (!context.storage.slot(variable).initial)
+      if (context.storage.slot(variable).startsUnset)
         builder.failIf(builder.CreateNot(loadBoolean(flagOf(variable))), INGOT_UNSET_VARIABLE,
                        unsetVariableMessage(variable));
+    storeGivenSizes();
     emitBlock(source.front());
     for (StringRef variable : variablesWith(kWritesAttr))
-      if (!context.storage.slot(variable).initial)
+      if (context.storage.slot(variable).startsUnset)
         builder.CreateStore(builder.getInt8(1), flagOf(variable));
     builder.succeed();
   }
@@ -86,8 +89,13 @@ private:
     Value *array = bufferArray(buffers.size());
     for (auto [index, buffer] : llvm::enumerate(buffers))
       builder.CreateStore(buffer, builder.CreateConstGEP1_64(builder.getPtrTy(), array, index));
-    builder.callRuntime("modelLaunch",
-                        {builder.model(), kernel.function, array, builder.getInt64(kernel.tasks)});
+    llvm::SmallVector<Value *> arguments = {builder.model(), kernel.function, array,
+                                            builder.getInt64(kernel.tasks)};
+    bool isAlwaysShared = always(kernel.isWorthSharing >= 0);
+    if (!isAlwaysShared)
+      arguments.push_back(
+          builder.getInt64(context.constants.formulas.add(kernel.isWorthSharing, sizeTable)));
+    builder.callRuntime(isAlwaysShared ? "modelLaunch" : "modelLaunchSized", arguments);
   }
 
   /// One array on the stack serves every launch.
@@ -102,8 +110,9 @@ private:
   }
 
   void emit(CopyOp copy) {
+    Value *bytes = evaluate(copy.countBytes());
     builder.CreateMemMove(addressOf(copy.getTarget()), llvm::Align(), addressOf(copy.getSource()),
-                          llvm::Align(), bytesOf(copy.getSource()));
+                          llvm::Align(), bytes);
   }
 
   Value *loadBoolean(Value *address) {
@@ -115,12 +124,43 @@ private:
     auto limit = static_cast<int64_t>(print.getLimit());
     auto types = print->getAttrOfType<mlir::ArrayAttr>(kTypeAttr);
     for (auto [index, input] : llvm::enumerate(print.getInputs())) {
-      DType dtype = dtypeOf(mlir::cast<mlir::TypeAttr>(types[index]).getValue());
-      int64_t count = sizeOf(input), shown = limit < 0 ? count : std::min(limit, count);
-      builder.callRuntime("printTensor", {addressOf(input), builder.getInt32(toRuntimeType(dtype)),
-                                          builder.getInt64(count), builder.getInt64(shown)});
+      mlir::Type type = mlir::cast<mlir::TypeAttr>(types[index]).getValue();
+      Dim count = sizeOf(type), shown = limit < 0 ? count : minimum(limit, count);
+      builder.callRuntime("printTensor",
+                          {addressOf(input), builder.getInt32(toRuntimeType(dtypeOf(type))),
+                           evaluate(count), evaluate(shown)});
     }
     builder.callRuntime("printEnd", {});
+  }
+
+  //===----------------------------------------------------------------------------------------===//
+  // Sizes
+  //===----------------------------------------------------------------------------------------===//
+
+  Value *evaluate(const Dim &size) { return builder.evaluate(size, sizeTable, arena); }
+
+  /// Copies an `i64` to the size table.
+  void setSize(const Dim &name, Value *address) {
+    Value *value = builder.CreateLoad(builder.getInt64Ty(), address);
+    builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt64Ty(), arena,
+                                                          indexOfSize(name, sizeTable)));
+  }
+
+  void storeGivenSizes() {
+    Value *given = builder.function->getArg(builder.function->arg_size() - 1);
+    Shape names = givenSizesOf(source);
+    for (auto [index, name] : llvm::enumerate(names))
+      setSize(name, builder.CreateConstGEP1_64(builder.getInt64Ty(), given, index));
+  }
+
+  void emit(DefineSizeOp definition) {
+    setSize(definition.getSize(), addressOf(definition.getValue()));
+  }
+
+  void emit(RequireOp requirement) {
+    builder.failIf(builder.CreateIsNeg(evaluate(requirement.getSlack())),
+                   isOnArguments(requirement) ? INGOT_INVALID_ARGUMENT : INGOT_CHECK_FAILED,
+                   messageOf(requirement));
   }
 
   //===----------------------------------------------------------------------------------------===//
@@ -138,14 +178,17 @@ private:
 
   Value *flagOf(StringRef variable) { return offset(storage, context.storage.slot(variable).flag); }
 
-  void emitTimed(LaunchOp launch) {
-    auto timer = launch->getAttrOfType<mlir::IntegerAttr>(kTimerAttr);
+  template <typename Op>
+  void emitTimed(Op step) {
+    std::optional<StepTimer> timer = findTimer(step);
     if (!timer)
-      return emit(launch);
+      return emit(step);
     Value *start = builder.callRuntime("clockNanoseconds", {});
-    emit(launch);
+    emit(step);
+    Value *elapsed = builder.CreateSub(builder.callRuntime("clockNanoseconds", {}), start);
     Value *timers = offset(storage, context.storage.slot(kProfileVariable).offset);
-    builder.callRuntime("timerStop", {timers, builder.getInt64(timer.getInt()), start});
+    builder.callRuntime("timerAdd",
+                        {timers, builder.getInt64(timer->row), elapsed, evaluate(timer->work)});
   }
 
   //===----------------------------------------------------------------------------------------===//
@@ -176,8 +219,8 @@ private:
 
   void emitStep(mlir::Operation *step) {
     llvm::TypeSwitch<mlir::Operation *>(step)
-        .Case([&](LaunchOp launch) { emitTimed(launch); })
-        .Case<CopyOp, PrintOp, scf::IfOp, scf::WhileOp>([&](auto op) { emit(op); })
+        .Case<LaunchOp, CopyOp>([&](auto op) { emitTimed(op); })
+        .Case<DefineSizeOp, RequireOp, PrintOp, scf::IfOp, scf::WhileOp>([&](auto op) { emit(op); })
         .Case([&](PredicateOp op) { predicates[op] = loadBoolean(addressOf(op.getCondition())); })
         .Case([&](CheckOp check) {
           builder.failIf(builder.CreateNot(loadBoolean(addressOf(check.getCondition()))),
@@ -206,7 +249,7 @@ private:
   void emitBlock(mlir::Block &block) {
     Steps straight;
     for (mlir::Operation &op : block.without_terminator()) {
-      if (mlir::isa<LaunchOp, CopyOp, CheckOp, PrintOp>(op)) {
+      if (mlir::isa<LaunchOp, CopyOp, CheckOp, DefineSizeOp, RequireOp, PrintOp>(op)) {
         straight.push_back(&op);
       } else if (!mlir::isa<BufferOp, WeightsOp>(op)) {
         emitStraight(std::exchange(straight, {}));
@@ -219,6 +262,7 @@ private:
   const HostContext &context;
   FuncOp source;
   StatusBuilder builder;
+  Shape sizeTable;
   Value *storage, *arena;
   llvm::AllocaInst *buffersOnStack = nullptr;
   size_t mostBuffers = 0;
@@ -233,15 +277,28 @@ Function *emitHostFunction(const HostContext &context, FuncOp source, const llvm
     return !source.getArgAttr(index, kVariableAttr);
   });
   llvm::SmallVector<llvm::Type *> pointers(
-      1 + feedsAndFetches, llvm::PointerType::getUnqual(context.module.getContext()));
+      1 + feedsAndFetches + (givenSizesOf(source).empty() ? 0 : 1),
+      llvm::PointerType::getUnqual(context.module.getContext()));
   Function *function = StatusBuilder::declare(context.module, name, pointers);
   HostEmitter(context, source, function).emitFunction();
   return function;
 }
 
-std::string messageOf(CheckOp check) {
-  llvm::SmallVector<NodeOrigin> nodes = originsOf(check.getLoc());
-  return (nodes.empty() ? "" : nodes.front().describe() + " ") + check.getMessage().str();
+static std::string withNode(mlir::Location location, llvm::StringRef message) {
+  llvm::SmallVector<NodeOrigin> nodes = originsOf(location);
+  return (nodes.empty() ? "" : nodes.front().describe() + " ") + message.str();
+}
+
+std::string messageOf(CheckOp check) { return withNode(check.getLoc(), check.getMessage()); }
+
+std::string messageOf(RequireOp requirement) {
+  return withNode(requirement.getLoc(), requirement.getMessage());
+}
+
+bool isOnArguments(RequireOp requirement) {
+  Shape given = givenSizesOf(requirement->getParentOfType<FuncOp>());
+  return llvm::all_of(namesIn(requirement.getSlack()),
+                      [&](const Dim &name) { return llvm::is_contained(given, name); });
 }
 
 } // namespace ingot

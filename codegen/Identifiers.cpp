@@ -1,6 +1,9 @@
 #include "codegen/Identifiers.h"
 
+#include "codegen/Interface.h"
+
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Format.h"
 
 using namespace llvm;
@@ -20,12 +23,17 @@ constexpr StringLiteral kReserved =
     "thread_local throw true try typedef typeid typename typeof typeof_unqual union unix unsigned "
     "using virtual void volatile while xor xor_eq";
 
+/// What follows `NAME_` in the types and functions that every header has.
+constexpr StringLiteral kOwnNames =
+    "argument_shape call call_sized create destroy instance interface last_error memory_size model "
+    "read_variable reset sizes write_variable";
+
+} // namespace
+
 bool isReserved(StringRef word) {
   return word.ends_with("_t") || word.starts_with("ingot_") ||
          is_contained(split(kReserved, ' '), word);
 }
-
-} // namespace
 
 bool isIdentifier(StringRef text) {
   return !text.empty() && !isDigit(text.front()) &&
@@ -47,6 +55,22 @@ std::string toIdentifier(StringRef name) {
   if (isDigit(word.front()))
     word = "tensor_" + word;
   return isReserved(word) ? word + "_tensor" : word;
+}
+
+std::vector<std::string> toExportedNames(const Interface &interface) {
+  StringSet<> taken(from_range, split(kOwnNames, ' '));
+  std::vector<std::string> names;
+  for (const FunctionInfo &function : interface.functions) {
+    std::string name = function.name;
+    std::ranges::replace_if(name, [](char c) { return !isAlnum(c); }, '_');
+    // Each has a twin on OpenCL's buffers.
+    while (taken.contains(name) || taken.contains(name + "_cl"))
+      name += "_signature";
+    taken.insert(name);
+    taken.insert(name + "_cl");
+    names.push_back(name);
+  }
+  return names;
 }
 
 std::string IdentifierScope::claim(StringRef name) {

@@ -6,15 +6,25 @@
 #include "llvm/ADT/StringMap.h"
 
 #include <string>
+#include <vector>
 
 namespace ingot {
+
+struct Interface;
 
 /// Whether the text has the form of an identifier. It may still be a keyword.
 bool isIdentifier(llvm::StringRef text);
 
-/// An identifier in lower case that resembles `name`. It is no keyword, and no standard header
-/// defines it as a type or an object-like macro.
+/// Whether it is a keyword, or a standard header may define it as a type or an object-like macro.
+bool isReserved(llvm::StringRef word);
+
+/// An identifier in lower case that resembles `name`, and is not reserved.
 std::string toIdentifier(llvm::StringRef name);
+
+/// What follows `NAME_` in the symbol of each of a model's functions. It is the function's own name
+/// where that is possible: a signature called `reset` becomes `reset_signature`, since every
+/// library has a `NAME_reset`.
+std::vector<std::string> toExportedNames(const Interface &interface);
 
 /// Gives out identifiers that are all different.
 class IdentifierScope {

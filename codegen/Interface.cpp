@@ -1,29 +1,31 @@
 #include "codegen/Interface.h"
 
-#include "dialect/Ops.h"
+#include "dialect/Sizes.h"
 
 using namespace mlir;
 
 namespace ingot {
 namespace {
 
-TensorInfo describeTensor(StringRef name, Type type) {
-  return {name.str(), dtypeOf(type), Shape(cast<ShapedType>(type).getShape())};
+TensorInfo describeTensor(StringRef name, Type type, bool isShape = false) {
+  return {name.str(), dtypeOf(type), Shape(shapeOf(type)), isShape};
 }
 
 FunctionInfo describeFunction(func::FuncOp function) {
-  FunctionInfo info{function.getName().str()};
+  FunctionInfo info{.name = function.getName().str(), .sizes = givenSizesOf(function)};
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     auto name = function.getArgAttrOfType<StringAttr>(index, kNameAttr);
     if (!name || function.getArgAttr(index, kVariableAttr))
       continue;
     auto tensor = function.getArgAttrOfType<TypeAttr>(index, kTypeAttr);
     (function.getArgAttr(index, kWritesAttr) ? info.outputs : info.inputs)
-        .push_back(describeTensor(name, tensor ? tensor.getValue() : type));
+        .push_back(describeTensor(name, tensor ? tensor.getValue() : type,
+                                  function.getArgAttr(index, kIsShapeAttr) != nullptr));
   }
   for (auto [index, type] : llvm::enumerate(function.getResultTypes()))
     if (auto name = function.getResultAttrOfType<StringAttr>(index, kNameAttr))
-      info.outputs.push_back(describeTensor(name, type));
+      info.outputs.push_back(
+          describeTensor(name, type, function.getResultAttr(index, kIsShapeAttr) != nullptr));
   return info;
 }
 
@@ -50,6 +52,42 @@ std::vector<TensorInfo> FunctionInfo::arguments() const {
 
 bool FunctionInfo::isBatched() const {
   return llvm::any_of(inputs, std::mem_fn(&TensorInfo::isBatched));
+}
+
+bool FunctionInfo::tells(Dims formulas) const {
+  return llvm::all_of(namesIn(formulas),
+                      [&](const Dim &name) { return llvm::is_contained(sizes, name); });
+}
+
+Shape FunctionInfo::roomFor(const TensorInfo &argument) const {
+  return llvm::map_to_vector<6>(argument.shape, [&](const Dim &size) {
+    return size.isFixed() ? size : maximum(size.boundIn(sizes), 0);
+  });
+}
+
+IntVector FunctionInfo::roomFor(const TensorInfo &argument, const CallSizes &call) const {
+  IntVector room = evaluate(roomFor(argument), call.named);
+  if (argument.isBatched())
+    room.front() = call.batch;
+  return room;
+}
+
+llvm::Expected<CallSizes> FunctionInfo::sizesOf(ArrayRef<Array> values) const {
+  CallSizes call;
+  bool hasBatch = false;
+  for (auto [feed, value] : llvm::zip_equal(inputs, values)) {
+    if (feed.isBatched() && value.rank() > 0 && !std::exchange(hasBatch, true))
+      call.batch = value.shape().front();
+    Shape shape = feed.shapeFor(call.batch);
+    auto fits = [](const Dim &size, int64_t given) { return !size.isFixed() || size == given; };
+    if (value.dtype() != feed.dtype || !llvm::equal(shape, value.shape(), fits))
+      return llvm::createStringError("'" + feed.name + "' is given a " +
+                                     describeType(value.dtype(), value.shape()) +
+                                     ", but must be a " + describeType(feed.dtype, shape));
+    if (llvm::Error error = bindSizes(feed.name, shape, value.shape(), call.named))
+      return error;
+  }
+  return call;
 }
 
 Interface Interface::of(ModuleOp module) {

@@ -42,6 +42,8 @@ struct FunctionInfo {
   std::vector<TensorInfo> arguments() const;
   bool isBatched() const;
 
+  /// Whether the formulas follow from `sizes`, and so depend neither on data nor on state.
+  bool tells(Dims formulas) const;
   /// The shape that a caller makes room for. Only where a size depends on data or on state is it
   /// not the argument's own. A batch stays -1.
   Shape roomFor(const TensorInfo &argument) const;

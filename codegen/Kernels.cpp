@@ -76,11 +76,13 @@ Expected<StringMap<Kernel>> addKernels(Module &module, mlir::ModuleOp source, co
 
   StringMap<Kernel> kernels;
   for (mlir::Operation &op : lowered) {
-    auto tasks = op.getAttrOfType<mlir::IntegerAttr>(kTasksAttr);
+    auto tasks = op.getAttr(kTasksAttr);
     if (!tasks)
       continue;
     StringRef name = mlir::SymbolTable::getSymbolName(&op);
-    Kernel kernel{module.getFunction((name + suffix).str()), tasks.getInt()};
+    Kernel kernel{module.getFunction((name + suffix).str()), fromSizeAttr(tasks).value()};
+    if (mlir::Attribute isWorthSharing = op.getAttr(kIsWorthSharingAttr))
+      kernel.isWorthSharing = fromSizeAttr(isWorthSharing);
     kernel.function->setLinkage(GlobalValue::InternalLinkage);
     if (kernel.tasks == 1)
       fixRange(*kernel.function);

@@ -4,6 +4,7 @@
 #define INGOT_CODEGEN_KERNELS_H
 
 #include "codegen/Machine.h"
+#include "dialect/Dim.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/StringMap.h"
@@ -20,6 +21,8 @@ struct Kernel {
   /// runtime's `Kernel`, which takes the buffers in an array.
   llvm::Function *function = nullptr;
   int64_t tasks = 1;
+  /// Negative at sizes where its tasks are to stay on one thread.
+  Dim isWorthSharing = 0;
 };
 
 /// Lets a function use all that a processor has.

@@ -1,6 +1,8 @@
 #include "codegen/Link.h"
 
 #include "lld/Common/Driver.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/BinaryFormat/Magic.h"
 #include "llvm/InterfaceStub/ELFObjHandler.h"
 #include "llvm/InterfaceStub/IFSStub.h"
 #include "llvm/Object/ArchiveWriter.h"
@@ -126,6 +128,35 @@ Error linkSharedLibrary(StringRef name, StringRef object, function_ref<Error(Str
       lld::lldMain(arguments, log, log, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
     return createStringError("cannot link the library: " + StringRef(messages).trim());
   return use(files.paths.front());
+}
+
+bool isLibraryFile(StringRef path) {
+  // Looking into a pipe would take its first bytes from the model's reader.
+  file_magic kind;
+  return sys::fs::is_regular_file(path) && !identify_magic(path, kind) &&
+         (kind == file_magic::elf_shared_object || kind == file_magic::archive);
+}
+
+Expected<SharedLibraryInfo> inspectSharedLibrary(StringRef contents) {
+  if (identify_magic(contents) == file_magic::archive)
+    return createStringError("a static library cannot be loaded; compile it with --emit shared");
+  auto file = object::ELF64LEObjectFile::create({contents, ""});
+  if (!file)
+    return createStringError("cannot read the library: " + toString(file.takeError()));
+  SetVector<StringRef> symbols;
+  for (object::SymbolRef symbol : file->getDynamicSymbolIterators()) {
+    Expected<StringRef> name = symbol.getName();
+    if (!name)
+      return createStringError("cannot read the library: " + toString(name.takeError()));
+    symbols.insert(*name);
+  }
+  SmallVector<StringRef> names;
+  for (StringRef name : symbols)
+    if (name.consume_back("_memory_size") && symbols.contains((name + "_write_variable").str()))
+      names.push_back(name);
+  if (names.size() != 1)
+    return createStringError("this is no library that 'ingot compile' wrote");
+  return SharedLibraryInfo{names.front().str(), file->getArch()};
 }
 
 } // namespace ingot

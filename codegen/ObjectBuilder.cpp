@@ -1,6 +1,7 @@
 #include "codegen/ObjectBuilder.h"
 
 #include "codegen/Host.h"
+#include "codegen/Identifiers.h"
 #include "codegen/Optimize.h"
 #include "codegen/Runtime.h"
 #include "codegen/opencl/Plan.h"
@@ -104,14 +105,15 @@ Error ObjectBuilder::withStorage(mlir::ModuleOp source, function_ref<void()> emi
 }
 
 Error ObjectBuilder::finishOpenCl(const Interface &interface) {
+  std::vector<std::string> exported = toExportedNames(interface);
   SmallVector<Function *> entries;
   for (auto [index, function] : enumerate(interface.functions)) {
     entries.push_back(
         opencl::emitEntry(*module, constants, function, index, /*takesBuffers=*/false));
     Function *onBuffers =
         opencl::emitEntry(*module, constants, function, index, /*takesBuffers=*/true);
-    if (Error error = joinErrors(exportAs(*entries.back(), name, function.name),
-                                 exportAs(*onBuffers, name, function.name + "_cl")))
+    if (Error error = joinErrors(exportAs(*entries.back(), name, exported[index]),
+                                 exportAs(*onBuffers, name, exported[index] + "_cl")))
       return error;
   }
   emitTables(*module, constants, interface, entries, storage, machine, /*isParallel=*/false,
@@ -122,10 +124,11 @@ Error ObjectBuilder::finishOpenCl(const Interface &interface) {
 Error ObjectBuilder::finish(const Interface &interface) {
   if (machine.usesOpenCl())
     return finishOpenCl(interface);
+  std::vector<std::string> exported = toExportedNames(interface);
   SmallVector<Function *> entries;
-  for (const FunctionInfo &function : interface.functions) {
-    entries.push_back(emitEntry(*module, constants, function, bodies[function.name]));
-    if (Error error = exportAs(*entries.back(), name, function.name))
+  for (auto [index, function] : enumerate(interface.functions)) {
+    entries.push_back(emitEntry(*module, constants, function, index, bodies[function.name]));
+    if (Error error = exportAs(*entries.back(), name, exported[index]))
       return error;
   }
   emitTables(*module, constants, interface, entries, storage, machine, isParallel, nullptr);

@@ -42,6 +42,18 @@ public:
     return constants.global(name, llvm::ConstantArray::get(type, elements));
   }
 
+  /// The address of structs that hold no pointers, which the compiler and every machine that it
+  /// compiles for lay out alike.
+  template <typename Plain>
+  llvm::Constant *plainArray(llvm::StringRef name, const std::vector<Plain> &items) {
+    static_assert(std::has_unique_object_representations_v<Plain> &&
+                  alignof(Plain) == sizeof(uint64_t));
+    llvm::StringRef bytes(reinterpret_cast<const char *>(items.data()),
+                          items.size() * sizeof(Plain));
+    return constants.global(name, llvm::ConstantDataArray::getRaw(
+                                      bytes, bytes.size() / sizeof(uint64_t), types.getInt64Ty()));
+  }
+
 protected:
   llvm::Module &module;
   Constants &constants;

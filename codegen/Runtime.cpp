@@ -118,6 +118,21 @@ Value *StatusBuilder::callRuntime(StringRef name, ArrayRef<Value *> arguments) {
   return CreateCall(function->getParent()->getFunction(name), arguments);
 }
 
+Value *StatusBuilder::evaluate(const Dim &size, Dims names, Value *values) {
+  if (size.isFixed())
+    return getInt64(size.value());
+  return callRuntime("evaluateFormula", {getInt64(constants.formulas.add(size, names)), values});
+}
+
+Value *StatusBuilder::onStack(Type *type, ArrayRef<Value *> values) {
+  if (values.empty())
+    return ConstantPointerNull::get(getPtrTy());
+  Value *array = CreateAlloca(ArrayType::get(type, values.size()));
+  for (auto [index, value] : enumerate(values))
+    CreateStore(value, CreateConstGEP1_64(type, array, index));
+  return array;
+}
+
 void StatusBuilder::returnIf(Value *condition, function_ref<Value *()> status) {
   BasicBlock *failed = addBlock("failed"), *fine = addBlock("fine");
   CreateCondBr(condition, failed, fine, MDBuilder(getContext()).createUnlikelyBranchWeights());

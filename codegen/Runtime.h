@@ -45,6 +45,11 @@ public:
   /// Calls a function of runtime/program.h.
   llvm::Value *callRuntime(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments);
 
+  /// The value of `size`, where `values` points to those of `names`.
+  llvm::Value *evaluate(const Dim &size, Dims names, llvm::Value *values);
+  /// The address of copies of `values`, which are of `type`, on the stack. Null if there are none.
+  llvm::Value *onStack(llvm::Type *type, llvm::ArrayRef<llvm::Value *> values);
+
   /// Returns `status`, with `message` as the model's last error, if `condition` holds.
   void failIf(llvm::Value *condition, ingot_status status, llvm::StringRef message);
   /// Calls another such function, and returns its status if that is an error.

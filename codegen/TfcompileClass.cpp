@@ -112,8 +112,9 @@ public:
   Error add(StringRef kind, size_t number, const TensorInfo &tensor, StringRef shortName,
             bool isWritten = false) {
     bool isVariable = kind == "var";
-    entries += formatv("\n      {{{0}, {1}, {2}, {3}},", quote(shortName),
-                       isVariable ? quote(tensor.name) : "nullptr", isWritten, tensor.bytesFor(1));
+    entries +=
+        formatv("\n      {{{0}, {1}, {2}, {3}},", quote(shortName),
+                isVariable ? quote(tensor.name) : "nullptr", isWritten, tensor.bytesFor(1).value());
     SmallVector<std::string> stems;
     if (!isVariable)
       stems.push_back(kind.str() + std::to_string(number));
@@ -139,14 +140,14 @@ private:
     SmallVector<std::string> parameters, terms;
     // tfcompile takes no index for a vector of one element either.
     if (tensor.shape != Shape{1}) {
-      for (auto [axis, stride] : enumerate(rowMajorStrides(tensor.shape))) {
+      for (auto [axis, stride] : enumerate(rowMajorStrides(valuesOf(tensor.shape)))) {
         parameters.push_back(formatv("size_t dim{0}", axis));
         terms.push_back(formatv("dim{0} * {1}", axis, stride));
       }
     }
     accessors += formatv(kAccessors, stem, cTypeOf(tensor.dtype), index, join(parameters, ", "),
-                         terms.empty() ? "0" : join(terms, " + "), tensor.bytesFor(1),
-                         product(tensor.shape));
+                         terms.empty() ? "0" : join(terms, " + "), tensor.bytesFor(1).value(),
+                         product(tensor.shape).value());
     if (canBeSet)
       accessors += formatv("  void set_{0}_data(const void *data) {{ set_arg_data({1}, data); }\n",
                            stem, index);
@@ -186,6 +187,10 @@ Error writeTfcompileClass(raw_ostream &os, StringRef name, const Interface &inte
   const FunctionInfo *run = interface.findFunction("run");
   if (!run || run->isBatched())
     return createStringError("--cpp-class needs something to fetch, and shapes without '?'");
+  for (const TensorInfo &tensor : run->arguments())
+    if (!areFixed(tensor.shape))
+      return createStringError("--cpp-class needs fixed shapes, but the shape of '" + tensor.name +
+                               "' is known only at run time");
   ClassWriter writer;
   if (Error error = addBuffers(writer, interface, *run, options))
     return error;

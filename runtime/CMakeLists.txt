@@ -4,7 +4,7 @@
 find_program(INGOT_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_program(INGOT_LLVM_LINK llvm-link HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
-set(sources cpu.c half.c layouts.c model.c pool.c report.c)
+set(sources cpu.c half.c layouts.c model.c pool.c report.c sizes.c)
 set(opencl build.c cache.c call.c devices.c error.c instance.c lock.c shared.c timers.c)
 list(TRANSFORM opencl PREPEND opencl/)
 file(GLOB_RECURSE headers *.h *.def)

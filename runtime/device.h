@@ -11,14 +11,14 @@ struct Device;
 ingot_status deviceCreate(const ingot_options *options, struct Device **result);
 void deviceDestroy(struct Device *device);
 
-/// These copy a whole variable.
+/// These copy a whole variable. To write null is to write zeros.
 ingot_status deviceRead(struct Model *model, const struct Slot *slot, void *data);
 ingot_status deviceWrite(struct Model *model, const struct Slot *slot, const void *data);
 
 /// Calls a function of the model, whose arguments are in the host's memory, or else are `cl_mem`s.
-/// `batch` is 1 for a function with fixed shapes.
-ingot_status deviceCall(struct Model *model, size_t function, int64_t batch, void *const *arguments,
-                        int areBuffers);
+/// `batch` is 1 for a function that has none.
+ingot_status deviceCall(struct Model *model, size_t function, int64_t batch, const int64_t *sizes,
+                        void *const *arguments, int areBuffers);
 
 struct Device *modelDevice(struct Model *model);
 

@@ -71,3 +71,27 @@ typedef struct ingot_interface {
 } ingot_interface;
 
 #endif
+
+/* These have a guard of their own, as the header of an earlier version may have come first. */
+#ifndef INGOT_TYPES_2
+#define INGOT_TYPES_2
+
+/* A size that each call gives. */
+typedef struct ingot_size {
+  const char *name;
+  int64_t lowest, highest;
+} ingot_size;
+
+/* How an argument's shape follows from those. Its ingot_tensor has the most that it can be. */
+typedef struct ingot_shape {
+  const char *const *formulas; /* one for each axis, like "2 * length"; NULL if they are numbers */
+  int32_t is_bound;            /* if so, the call writes the true shape to the next argument */
+} ingot_shape;
+
+typedef struct ingot_sizes {
+  size_t count;
+  const ingot_size *sizes;      /* in the order that the function takes them */
+  const ingot_shape *arguments; /* the inputs, then the outputs */
+} ingot_sizes;
+
+#endif

@@ -7,6 +7,11 @@
 ingot_tensor layoutOfTensor;
 ingot_function layoutOfFunction;
 ingot_interface layoutOfInterface;
+ingot_size layoutOfSize;
+ingot_shape layoutOfShape;
+ingot_sizes layoutOfSizes;
+struct Room layoutOfRoom;
+struct Signature layoutOfSignature;
 struct Slot layoutOfSlot;
 struct Program layoutOfProgram;
 struct KernelEntry layoutOfKernelEntry;

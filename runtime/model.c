@@ -30,6 +30,7 @@ struct Model {
   /// Null if the memory is the caller's.
   void *allocation;
   size_t processor;
+  uint64_t seed;
   alignas(kAlignment) char storage[];
 };
 
@@ -60,6 +61,14 @@ void modelLaunch(struct Model *model, Kernel *kernel, void *const *buffers, size
     kernel(buffers, 0, tasks);
 }
 
+void modelLaunchSized(struct Model *model, Kernel *kernel, void *const *buffers, size_t tasks,
+                      Formula isWorthSharing) {
+  if (model->pool && evaluateFormula(isWorthSharing, (const int64_t *)modelArena(model)) >= 0)
+    modelLaunch(model, kernel, buffers, tasks);
+  else
+    kernel(buffers, 0, tasks);
+}
+
 /// Takes the fields that the caller's version of the struct has.
 static const char *readOptions(const ingot_options *given, ingot_options *options) {
   if (!given)
@@ -83,24 +92,29 @@ static size_t chooseProcessor(void) {
   return index;
 }
 
+/// A null `value` stands for zeros.
 static ingot_status setVariable(struct Model *model, const struct Slot *slot, const void *value) {
   ingot_status status = INGOT_OK;
   if (program.plan)
     status = deviceWrite(model, slot, value);
-  else if (slot->bytes != 0)
+  else if (value)
     memcpy(model->storage + slot->offset, value, slot->bytes);
+  else
+    memset(model->storage + slot->offset, 0, slot->bytes);
   model->storage[slot->flag] = status == INGOT_OK;
   return status;
 }
 
-static ingot_status initializeVariables(struct Model *model, uint64_t seed) {
+ingot_status api_reset(struct Model *model) {
+  if (!model)
+    return modelFail(NULL, INGOT_INVALID_ARGUMENT, "an argument is null");
   for (size_t i = 0; i < program.slotCount; ++i) {
     const struct Slot *slot = &program.slots[i];
-    const void *value = i == program.seedSlot ? &seed : slot->initial;
+    const void *value = i == program.seedSlot ? &model->seed : slot->initial;
     model->storage[slot->flag] = false;
-    ingot_status status = value ? setVariable(model, slot, value) : INGOT_OK;
+    ingot_status status = value || !slot->unsetMessage ? setVariable(model, slot, value) : INGOT_OK;
     if (program.plan && status != INGOT_OK)
-      return modelFail(NULL, status, model->error);
+      return status;
   }
   return INGOT_OK;
 }
@@ -170,7 +184,8 @@ ingot_status api_create(const ingot_options *given, struct Model **result) {
   if (!memory)
     return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "there is not enough memory for the model");
   struct Model *model = (struct Model *)(memory + -(uintptr_t)memory % kAlignment);
-  *model = (struct Model){.error = "", .allocation = allocation, .processor = processor};
+  *model = (struct Model){
+      .error = "", .allocation = allocation, .processor = processor, .seed = options.seed};
 
   if (program.isParallel && options.threads > 1) {
     model->pool = poolCreate(options.threads, options.parallel_for, options.pool);
@@ -180,8 +195,11 @@ ingot_status api_create(const ingot_options *given, struct Model **result) {
     }
   }
   ingot_status status = program.plan ? deviceCreate(&options, &model->device) : INGOT_OK;
-  if (status == INGOT_OK)
-    status = initializeVariables(model, options.seed);
+  if (status == INGOT_OK) {
+    status = api_reset(model);
+    if (program.plan && status != INGOT_OK)
+      modelFail(NULL, status, model->error);
+  }
   if (program.plan && status != INGOT_OK) {
     api_destroy(model);
     return status;
@@ -194,13 +212,20 @@ const char *api_last_error(const struct Model *model) { return model ? model->er
 
 const ingot_interface *api_interface(void) { return &program.interface; }
 
-ingot_status api_call(struct Model *model, size_t function, int64_t batch, void *const *arguments) {
+ingot_status api_call_sized(struct Model *model, size_t function, int64_t batch,
+                            const int64_t *sizes, void *const *arguments) {
   if (function >= program.interface.function_count)
     return modelFail(model, INGOT_INVALID_ARGUMENT, "the model has no function of that index");
   const ingot_function *info = &program.interface.functions[function];
   if (!arguments && info->input_count + info->output_count != 0)
     return modelFail(model, INGOT_INVALID_ARGUMENT, "an argument is null");
-  return program.callers[function](model, batch, arguments);
+  if (!sizes && program.signatures[function].sizes.count != 0)
+    return modelFail(model, INGOT_INVALID_ARGUMENT, "the function takes sizes, and none are given");
+  return program.callers[function](model, batch, sizes, arguments);
+}
+
+ingot_status api_call(struct Model *model, size_t function, int64_t batch, void *const *arguments) {
+  return api_call_sized(model, function, batch, NULL, arguments);
 }
 
 ingot_status api_read_variable(struct Model *model, const char *name, void *data, size_t bytes) {

@@ -75,7 +75,8 @@ int64_t clockNanoseconds(void) {
   return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-void timerStop(int64_t (*timers)[2], size_t index, int64_t start) {
-  timers[index][0] += clockNanoseconds() - start;
-  timers[index][1] += 1;
+void timerAdd(struct Timer *timers, size_t index, int64_t nanoseconds, int64_t work) {
+  timers[index].nanoseconds += nanoseconds;
+  timers[index].runs += 1;
+  timers[index].work += work;
 }

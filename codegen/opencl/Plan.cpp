@@ -48,41 +48,34 @@ std::vector<Routine> stage(const Interface &interface, const Script &script,
                            std::vector<Place> &places) {
   std::vector<Routine> routines;
   for (auto [number, function] : enumerate(interface.functions)) {
-    const std::vector<Routine> &forms = script.routines.at(function.name);
-    for (Routine routine : forms) {
+    const std::vector<RoutineDraft> &forms = script.routines.at(function.name);
+    auto mostRows = static_cast<int64_t>(forms.front().routine.rows);
+    for (auto [routine, usedBytes] : forms) {
       routine.function = number;
       routine.staging = places.size();
       routines.push_back(routine);
-    }
-    uint64_t offset = 0;
-    for (const TensorInfo &tensor : function.arguments()) {
-      uint64_t bytes = tensor.bytesFor(static_cast<int64_t>(forms.front().rows));
-      places.push_back({offset, bytes, SpaceStaging});
-      offset = alignTo(offset + bytes, kAlignment);
+      uint64_t offset = 0;
+      for (auto [tensor, used] : zip_equal(function.arguments(), usedBytes)) {
+        uint64_t bytes = tensor.bytesFor(mostRows).highest();
+        places.push_back(
+            {.offset = offset, .bytes = bytes, .space = SpaceStaging, .usedBytes = used});
+        offset = alignTo(offset + bytes, kAlignment);
+      }
     }
   }
   return routines;
 }
 
-/// The compiler and every machine that it compiles for lay these structs out alike.
-template <typename Plain>
-Constant *plainArray(Constants &constants, StringRef name, const std::vector<Plain> &items,
-                     LLVMContext &context) {
-  static_assert(std::has_unique_object_representations_v<Plain> &&
-                alignof(Plain) == sizeof(uint64_t));
-  StringRef bytes(reinterpret_cast<const char *>(items.data()), items.size() * sizeof(Plain));
-  return constants.global(name, ConstantDataArray::getRaw(bytes, bytes.size() / sizeof(uint64_t),
-                                                          Type::getInt64Ty(context)));
-}
-
-Constant *family(Records &records, Constants &constants, const Source &source, bool isPresent) {
+Constant *family(Records &records, Constants &constants, const FamilySource &source,
+                 bool isPresent) {
   constexpr size_t kDigestBytes = 16;
   std::string text = source.text();
   int64_t groupSize = 0;
-  Constant *kernels = records.array("kernels", source.kernels, [&](const Source::Kernel &kernel) {
+  Constant *kernels = records.array("kernels", seq(source.kernels.size()), [&](size_t index) {
+    const Source::Kernel &kernel = source.kernels[index];
     groupSize = std::max(groupSize, kernel.groupSize);
     return records.record("KernelEntry",
-                          {constants.string(kernel.name), records.number(kernel.items),
+                          {constants.string(kernel.name), records.number(source.items[index]),
                            records.number(kernel.groupSize)});
   });
   return records.record(
@@ -110,16 +103,12 @@ uint64_t argumentBytesOf(const Script &script) {
 Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info, size_t number,
                     bool takesBuffers) {
   Function *entry = declareEntry(module, info);
-  size_t count = info.arguments().size();
   StatusBuilder builder(entry, constants);
-  Value *arguments = builder.CreateAlloca(ArrayType::get(builder.getPtrTy(), count));
-  for (size_t index : seq(count))
-    builder.CreateStore(entry->getArg(entry->arg_size() - count + index),
-                        builder.CreateConstGEP1_64(builder.getPtrTy(), arguments, index));
-  Value *batch = info.isBatched() ? static_cast<Value *>(entry->getArg(1)) : builder.getInt64(1);
-  builder.CreateRet(
-      builder.callRuntime("deviceCall", {builder.model(), builder.getInt64(number), batch,
-                                         arguments, builder.getInt32(takesBuffers)}));
+  EntryArguments given(builder, info);
+  builder.CreateRet(builder.callRuntime(
+      "deviceCall",
+      {builder.model(), builder.getInt64(number), given.batch, given.sizes,
+       builder.onStack(builder.getPtrTy(), given.tensors), builder.getInt32(takesBuffers)}));
   return entry;
 }
 
@@ -138,7 +127,6 @@ Constant *emitPlan(Module &module, Constants &constants, const Interface &interf
   // A model with no kernels runs as either family.
   size_t kernels = script.kernelCount();
   Records records(module, constants);
-  LLVMContext &context = module.getContext();
   return constants.global(
       "plan",
       records.record(
@@ -151,14 +139,15 @@ Constant *emitPlan(Module &module, Constants &constants, const Interface &interf
               records.number(argumentBytesOf(script)),
               constants.allWeights(),
               records.number(allocations.size()),
-              plainArray(constants, "allocations", allocations, context),
+              records.plainArray("allocations", allocations),
               records.number(routines.size()),
-              plainArray(constants, "routines", routines, context),
-              plainArray(constants, "steps", script.steps, context),
-              plainArray(constants, "places", places, context),
+              records.plainArray("routines", routines),
+              records.plainArray("steps", script.steps),
+              records.plainArray("places", places),
               records.array("messages", script.messages,
                             [&](const auto &entry) { return constants.string(entry.first); }),
               records.number(script.predicateCount),
+              records.number(script.sizeCount),
               records.number(timers.offset),
               records.number(timers.bytes),
           }));

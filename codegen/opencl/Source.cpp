@@ -254,11 +254,12 @@ LogicalResult Source::add(func::FuncOp function, const std::string &name, size_t
     usesDoubles |= llvm::any_of(op->getResultTypes(), isDouble);
     if (auto scratch = dyn_cast<memref::AllocaOp>(op);
         scratch && addressSpaceOf(scratch) == "local")
-      local += static_cast<int64_t>(llvm::alignTo(bytesOf(scratch), *scratch.getAlignment()));
+      local +=
+          static_cast<int64_t>(llvm::alignTo(bytesOf(scratch).value(), *scratch.getAlignment()));
   });
   localBytes = std::max(localBytes, local);
 
-  kernels.push_back({name, integerOf(function, kTasksAttr),
+  kernels.push_back({name, fromSizeAttr(function->getAttr(kTasksAttr)),
                      takesTasks(function) ? 1 : integerOf(function, kGroupSizeAttr)});
   llvm::raw_string_ostream os(definitions);
   os << "\n";
@@ -270,11 +271,11 @@ void Source::addCheck() {
   kernels.push_back({"check"});
 }
 
-void Source::addGuardedCopy(int64_t bytes) {
+void Source::addGuardedCopy(const Dim &bytes) {
   // The device picks a size for the groups that divides the count, so it must have good divisors.
   constexpr int64_t kRoundItems = 64;
   helpers.insert(kGuardedCopy);
-  kernels.push_back({"guarded_copy", llvm::divideCeilSigned(bytes, kRoundItems) * kRoundItems});
+  kernels.push_back({"guarded_copy", ceilDiv(bytes, kRoundItems) * kRoundItems});
 }
 
 std::string Source::text() const {

@@ -4,6 +4,7 @@
 #define INGOT_CODEGEN_OPENCL_SOURCE_H
 
 #include "codegen/opencl/Expressions.h"
+#include "dialect/Dim.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -15,8 +16,9 @@ class Source {
 public:
   struct Kernel {
     std::string name;
-    /// A group size of zero leaves it to the device.
-    int64_t items = 1, groupSize = 0;
+    Dim items = 1;
+    /// Zero leaves it to the device.
+    int64_t groupSize = 0;
   };
 
   /// Adds a function that has been through `generate-kernels` or `generate-gpu-kernels`, and that
@@ -27,7 +29,7 @@ public:
   /// Adds a kernel that takes a condition, the failure word, and a number to set it to.
   void addCheck();
   /// Adds a guarded kernel that takes a source, a target, the failure word, and the count of bytes.
-  void addGuardedCopy(int64_t bytes);
+  void addGuardedCopy(const Dim &bytes);
 
   std::string text() const;
 

@@ -4,6 +4,7 @@
 #include "codegen/Interface.h"
 #include "codegen/Profile.h"
 #include "codegen/Runtime.h"
+#include "dialect/Sizes.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -40,6 +41,8 @@ public:
   }
 
   LogicalResult write(ModuleOp host) {
+    sizeTable = sizesOf(host);
+    script.sizeCount = std::max(script.sizeCount, sizeTable.size());
     auto functions = llvm::filter_to_vector(host.getOps<func::FuncOp>(),
                                             [](func::FuncOp each) { return each.isPublic(); });
     for (func::FuncOp function : llvm::make_filter_range(functions, hasChecks))
@@ -55,6 +58,9 @@ public:
 private:
   void write(func::FuncOp function) {
     routine = {.rows = static_cast<uint64_t>(rows), .hasChecks = hasChecks(function)};
+    routine.openingStep = script.steps.size();
+    giveSizes(givenSizesOf(function));
+    add(StepEnd);
     routine.firstStep = script.steps.size();
     for (StringRef variable : unsetVariables(function, kReadsAttr))
       add(StepNeedVariable, {}, message(unsetVariableMessage(variable)),
@@ -65,7 +71,54 @@ private:
     for (StringRef variable : unsetVariables(function, kWritesAttr))
       add(StepMarkVariable, {}, 0, storage.slot(variable).flag);
     add(StepEnd);
-    script.routines[function.getName().str()].push_back(routine);
+
+    std::vector<Formula> usedBytes;
+    for (BlockArgument argument : function.getArguments()) {
+      if (variableOf(argument))
+        continue;
+      auto tensor = function.getArgAttrOfType<TypeAttr>(argument.getArgNumber(), kTypeAttr);
+      usedBytes.push_back(bytesIn(tensor ? tensor.getValue() : argument.getType()));
+    }
+    script.routines[function.getName().str()].push_back({routine, std::move(usedBytes)});
+  }
+
+  Formula formulaOf(const Dim &size) { return constants.formulas.add(size, sizeTable); }
+  Formula bytesIn(Type tensor) { return formulaOf(sizeOf(tensor) * bytesOf(dtypeOf(tensor))); }
+
+  /// Sends the size table's entries from `first` up to and including `last`.
+  void sendSizes(size_t first, size_t last) {
+    add(StepSendSizes,
+        Place{first * sizeof(int64_t), (last + 1 - first) * sizeof(int64_t), SpaceArena});
+  }
+
+  void giveSizes(Dims given) {
+    size_t last = 0;
+    for (auto [index, name] : llvm::enumerate(given)) {
+      size_t entry = indexOfSize(name, sizeTable);
+      add(StepGiveSize, {}, entry, index);
+      last = std::max(last, entry);
+    }
+    if (!given.empty())
+      sendSizes(0, last);
+  }
+
+  void write(DefineSizeOp definition) {
+    size_t entry = indexOfSize(definition.getSize(), sizeTable);
+    add(StepDefineSize, placeOf(definition.getValue()), entry);
+    sendSizes(entry, entry);
+  }
+
+  void write(RequireOp requirement) {
+    add(isOnArguments(requirement) ? StepRequireArgument : StepRequire, {},
+        message(messageOf(requirement)), formulaOf(requirement.getSlack()));
+  }
+
+  /// Gives the last step the timer that `op` has, if any.
+  void time(Operation *op) {
+    if (std::optional<StepTimer> timer = findTimer(op)) {
+      script.steps.back().timer = timer->row + 1;
+      script.steps.back().work = formulaOf(timer->work);
+    }
   }
 
   /// Those that start with no value.
@@ -74,7 +127,7 @@ private:
     for (BlockArgument argument : function.getArguments())
       if (auto variable = variableOf(argument);
           variable && function.getArgAttr(argument.getArgNumber(), access) &&
-          !storage.slot(variable.getValue()).initial)
+          storage.slot(variable.getValue()).startsUnset)
         names.push_back(variable.getValue());
     return names;
   }
@@ -94,7 +147,7 @@ private:
 
   Place placeOf(Value buffer, DType dtype) {
     auto at = [&](Space space, uint64_t offset) {
-      return Place{offset, static_cast<uint64_t>(bytesOf(buffer)), space,
+      return Place{offset, static_cast<uint64_t>(bytesOf(buffer).value()), space,
                    static_cast<uint16_t>(toRuntimeType(dtype)),
                    static_cast<uint16_t>(bytesOf(dtype))};
     };
@@ -111,9 +164,12 @@ private:
   /// The number of a kernel, which `define` adds to each family when it is first wanted.
   uint32_t kernel(const std::string &key, function_ref<void(Source &, SymbolTable &)> define) {
     auto [entry, isNew] = kernels.try_emplace(key, script.kernelCount());
-    if (isNew)
-      for (auto &[source, symbols] : sources)
-        define(*source, symbols);
+    if (!isNew)
+      return entry->second;
+    for (auto &[source, symbols] : sources) {
+      define(*source, symbols);
+      source->items.push_back(formulaOf(source->kernels.back().items));
+    }
     return entry->second;
   }
 
@@ -132,33 +188,39 @@ private:
       routine.hasChecks = true;
     }
     add(StepLaunch, places, number);
-    if (auto timer = launch->getAttrOfType<IntegerAttr>(kTimerAttr))
-      script.steps.back().timer = timer.getInt() + 1;
+    time(launch);
   }
 
   void write(CopyOp copy) {
     Place from = placeOf(copy.getSource(), DType::U8), to = placeOf(copy.getTarget(), DType::U8);
-    if (!routine.hasChecks || !variableOf(copy.getTarget())) {
-      add(StepCopy, {from, to});
+    Dim bytes = copy.countBytes();
+    if (bytes == 0)
       return;
+    from.usedBytes = formulaOf(bytes);
+    if (routine.hasChecks && variableOf(copy.getTarget())) {
+      uint32_t number = kernel("copy " + toString(bytes), [&](Source &source, SymbolTable &) {
+        source.addGuardedCopy(bytes);
+      });
+      add(StepLaunch, {from, to, kFailureWord}, number, from.usedBytes);
+    } else {
+      add(StepCopy, {from, to});
     }
-    int64_t bytes = bytesOf(copy.getSource());
-    uint32_t number = kernel("copy " + std::to_string(bytes),
-                             [&](Source &source, SymbolTable &) { source.addGuardedCopy(bytes); });
-    add(StepLaunch, {from, to, kFailureWord}, number, bytes);
+    time(copy);
   }
 
   void write(CheckOp check) {
     uint32_t number = kernel("check", [](Source &source, SymbolTable &) { source.addCheck(); });
     add(StepLaunch, {placeOf(check.getCondition()), kFailureWord}, number,
-        message(messageOf(check)) + 1);
+        formulaOf(message(messageOf(check)) + 1));
   }
 
   void write(PrintOp print) {
     SmallVector<Place> places;
     auto types = print->getAttrOfType<ArrayAttr>(kTypeAttr);
-    for (auto [index, input] : llvm::enumerate(print.getInputs()))
-      places.push_back(placeOf(input, dtypeOf(cast<TypeAttr>(types[index]).getValue())));
+    for (auto [index, input] : llvm::enumerate(print.getInputs())) {
+      Type type = cast<TypeAttr>(types[index]).getValue();
+      places.emplace_back(placeOf(input, dtypeOf(type))).usedBytes = bytesIn(type);
+    }
     // A negative limit becomes one that nothing reaches.
     add(StepPrint, places, message(print.getMessage().str()), print.getLimit());
   }
@@ -192,8 +254,8 @@ private:
   void write(Block &block) {
     for (Operation &op : block.without_terminator())
       llvm::TypeSwitch<Operation *>(&op)
-          .Case<LaunchOp, CopyOp, CheckOp, PrintOp, PredicateOp, scf::IfOp, scf::WhileOp>(
-              [&](auto step) { write(step); })
+          .Case<LaunchOp, CopyOp, CheckOp, DefineSizeOp, RequireOp, PrintOp, PredicateOp, scf::IfOp,
+                scf::WhileOp>([&](auto step) { write(step); })
           .Case<BufferOp, WeightsOp>([](auto) {})
           .DefaultUnreachable("memory planning leaves no other op");
   }
@@ -202,7 +264,8 @@ private:
   Constants &constants;
   const InstanceLayout &storage;
   int64_t rows;
-  SmallVector<std::pair<Source *, SymbolTable>, 2> sources;
+  SmallVector<std::pair<FamilySource *, SymbolTable>, 2> sources;
+  Shape sizeTable;
   llvm::StringMap<uint32_t> kernels;
   /// Those that write a variable where a check may have failed.
   llvm::StringSet<> guardedKernels;

@@ -17,17 +17,32 @@ struct Families {
   mlir::ModuleOp gpu, cpu;
 };
 
+/// The runtime's `Family` in the making.
+struct FamilySource : Source {
+  /// One for each kernel.
+  std::vector<Formula> items;
+};
+
+/// A routine that lacks its function's number and its staging.
+struct RoutineDraft {
+  Routine routine;
+  /// What each feed and fetch has at a call's sizes.
+  std::vector<Formula> usedBytes;
+};
+
 /// The runtime's `Plan` in the making.
 struct Script {
   size_t kernelCount() const { return std::max(gpu.kernels.size(), cpu.kernels.size()); }
 
-  Source gpu, cpu;
+  FamilySource gpu, cpu;
   std::vector<Step> steps;
   std::vector<Place> places;
-  /// By the name of their function. They lack its number and their staging.
-  std::map<std::string, std::vector<Routine>> routines;
+  /// By the name of their function.
+  std::map<std::string, std::vector<RoutineDraft>> routines;
   llvm::MapVector<std::string, uint32_t, std::map<std::string, unsigned>> messages;
   uint32_t predicateCount = 0;
+  /// Of the longest size table.
+  size_t sizeCount = 0;
 };
 
 /// Adds the functions of `host`, which is one of `families`, as the forms for that many `rows`.

@@ -5,6 +5,9 @@
 #include "compiler/driver/Rows.h"
 #include "compiler/run/Reference.h"
 #include "dialect/Location.h"
+#include "dialect/Sizes.h"
+
+#include <set>
 
 using namespace mlir;
 using llvm::Error;
@@ -26,9 +29,9 @@ static SmallVector<int64_t> choosePieces(const Interface &interface) {
   for (const FunctionInfo &function : interface.functions)
     for (const TensorInfo &tensor : function.arguments())
       if (tensor.isBatched())
-        rowElements = std::max(rowElements, product(tensor.shapeFor(1)));
+        rowElements = std::max(rowElements, product(tensor.shapeFor(1)).highest());
   return llvm::filter_to_vector(kPieceRows, [&](int64_t rows) {
-    return rows == 1 || rows * rowElements <= kMaxPieceElements;
+    return rows == 1 || rowElements <= kMaxPieceElements / rows;
   });
 }
 
@@ -55,7 +58,7 @@ MessageHandler LibraryBuilder::handlerForForm(bool hasRemarks) {
   };
 }
 
-Expected<OwningOpRef<ModuleOp>> LibraryBuilder::lower(Form &form, int64_t rows, Phase last,
+Expected<OwningOpRef<ModuleOp>> LibraryBuilder::lower(Form &form, const Dim &rows, Phase last,
                                                       const Target *target, bool isLastImport) {
   OwningOpRef<ModuleOp> module;
   {
@@ -67,12 +70,15 @@ Expected<OwningOpRef<ModuleOp>> LibraryBuilder::lower(Form &form, int64_t rows, 
   PassList passes = passesOf(Phase::Imported, last, options, forms.isBatched);
   if (!module || failed(stages.run(*module, std::move(passes), "import")))
     return form.takeError();
+  namedSizes = sizesOf(*module);
+  llvm::append_range(namedSizes, namesDefinedIn(*module));
   return module;
 }
 
 Expected<std::unique_ptr<Instance>> LibraryBuilder::interpret(const RunOptions &runOptions) {
   if (forms.isBatched)
-    return makeError("--target reference needs fixed shapes; replace '?' with a size");
+    return makeError(
+        "--target reference needs fixed shapes or named sizes; replace '?' with a size");
   Form form(handlerForForm(/*hasRemarks=*/false));
   auto module = lower(form, 1, Phase::Differentiated, nullptr, /*isLastImport=*/true);
   if (!module)
@@ -115,19 +121,16 @@ Expected<Library> LibraryBuilder::build() {
 
 Expected<Interface> LibraryBuilder::proveBatch() {
   Form form(handlerForForm(/*hasRemarks=*/false));
-  SmallVector<OwningOpRef<ModuleOp>> probes;
-  for (int64_t rows : {kProbeRows, kOtherProbeRows}) {
-    if (Error error = lower(form, rows, Phase::Decomposed, nullptr, /*isLastImport=*/false)
-                          .moveInto(probes.emplace_back()))
-      return llvm::joinErrors(std::move(error),
-                              makeError("the model does not take every batch size, as '?' needs: " +
-                                        Twine(rows) + " was tried"));
-    form.diagnostics.reset();
-    form.diagnostics = std::make_unique<DiagnosticCollector>(*form.context);
-  }
-  FailureOr<Interface> proved = proveRowsIndependent(*probes[0], *probes[1]);
+  // No user's size can have this name together with a `?`.
+  Dim batch = Dim::unbounded("batch");
+  auto module = lower(form, batch, Phase::Decomposed, nullptr, /*isLastImport=*/false);
+  if (!module)
+    return module.takeError();
+  FailureOr<Interface> proved = proveRowsIndependent(**module, batch);
   if (failed(proved))
     return form.takeError();
+  for (FunctionInfo &function : proved->functions)
+    llvm::erase(function.sizes, batch);
   return std::move(*proved);
 }
 
@@ -136,13 +139,19 @@ Expected<Interface> LibraryBuilder::proveBatch() {
 Error LibraryBuilder::fitToBatch(ModuleOp module, const Interface &batched, int64_t rows) const {
   Interface piece = Interface::of(module);
   for (auto [whole, part] : llvm::zip_equal(batched.functions, piece.functions)) {
-    for (auto [wanted, given] : llvm::zip_equal(whole.outputs, part.outputs))
-      if (wanted.bytesFor(rows) != given.bytesFor(rows))
+    for (auto [wanted, given] : llvm::zip_equal(whole.outputs, part.outputs)) {
+      if (wanted.isBatched() && !whole.tells(wanted.shape))
+        return fileError(forms.path,
+                         "the shape of the result '" + given.name +
+                             "' depends on data, so its rows cannot be computed in "
+                             "pieces; give the batch bounds with --size in place of '?'");
+      if (Shape room = whole.roomFor({.shape = wanted.shapeFor(rows)});
+          product(room) != product(part.roomFor(given)))
         return fileError(forms.path,
                          llvm::formatv("the result '{0}' is {1} for a batch of {2}, not {3}, so "
                                        "the batch size cannot be left to run time",
-                                       given.name, toString(given.shape), rows,
-                                       toString(wanted.shapeFor(rows))));
+                                       given.name, toString(given.shape), rows, toString(room)));
+    }
     if (rows != 1 && !whole.isBatched())
       module.lookupSymbol(whole.name)->erase();
   }
@@ -183,10 +192,12 @@ Error LibraryBuilder::addForm(ObjectBuilder &object, Library &library, size_t pr
     library.interface = Interface::of(*module);
   else if (Error error = fitToBatch(*module, library.interface, rows))
     return error;
-  module->walk([&](CheckOp check) {
+  auto locate = [&](auto check) {
     for (const NodeOrigin &node : originsOf(check.getLoc()))
       library.checks.try_emplace(messageOf(check), node.file.str(), node.line, node.column);
-  });
+  };
+  module->walk([&](CheckOp check) { locate(check); });
+  module->walk([&](RequireOp requirement) { locate(requirement); });
 
   if (target.usesOpenCl())
     return object.add(*module, families, rows);
@@ -198,18 +209,28 @@ Error LibraryBuilder::addForm(ObjectBuilder &object, Library &library, size_t pr
   return object.add(*module, processor, rows);
 }
 
+/// What makes tensors with these sizes smaller.
+static std::string adviceOn(Dims sizes) {
+  llvm::SetVector<std::string, SmallVector<std::string>, std::set<std::string>> flags;
+  for (const Dim &name : namesIn(sizes))
+    flags.insert(dependsOnData(name) ? "--max-size" : "the bound of --size " + toString(name));
+  return flags.empty()
+             ? "use smaller shapes"
+             : "memory is planned for the largest sizes, so lower " + llvm::join(flags, " or ");
+}
+
 Error LibraryBuilder::checkSizes(const Interface &interface, const ProgramSizes &sizes) const {
-  auto tooLarge = [&](const Twine &what, int64_t bytes) {
+  auto tooLarge = [&](const Twine &what, int64_t bytes, Dims causes) {
     return fileError(forms.path, what + " would take " + Twine(bytes >> 30) +
-                                     " GiB, and the limit is " + Twine(kMaxBytes >> 30) +
-                                     " GiB; use smaller shapes");
+                                     " GiB, and the limit is " + Twine(kMaxBytes >> 30) + " GiB; " +
+                                     adviceOn(causes));
   };
   for (const FunctionInfo &function : interface.functions)
     for (const TensorInfo &tensor : function.arguments())
-      if (tensor.bytesFor(1) > kMaxBytes)
-        return tooLarge("the tensor '" + tensor.name + "'", tensor.bytesFor(1));
+      if (int64_t bytes = tensor.bytesFor(1).highest(); bytes > kMaxBytes)
+        return tooLarge("the tensor '" + tensor.name + "'", bytes, tensor.shape);
   if (int64_t bytes = sizes.arenaBytes + sizes.variableBytes; bytes > kMaxBytes)
-    return tooLarge("the variables and intermediate results", bytes);
+    return tooLarge("the variables and intermediate results", bytes, namedSizes);
   return Error::success();
 }
 

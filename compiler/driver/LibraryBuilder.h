@@ -52,6 +52,8 @@ private:
   const Listener &listener;
   Stages stages;
   bool hasShownNotes = false, hasShownRemarks = false;
+  /// The named sizes of the last form, those that its ops define included.
+  Shape namedSizes;
 };
 
 } // namespace ingot

@@ -1,6 +1,7 @@
 #include "compiler/run/Benchmark.h"
 
 #include "compiler/files/Diagnostics.h"
+#include "compiler/run/RunOnce.h"
 
 #include <random>
 
@@ -25,56 +26,114 @@ Array randomArray(DType dtype, Ints shape, std::mt19937 &generator) {
 
 class Benchmark {
 public:
-  Benchmark(Runner &runner, const Library &library, BenchmarkOptions options)
+  Benchmark(Runner &runner, const Library *library, BenchmarkOptions options)
       : runner(runner), library(library), options(std::move(options)) {}
 
   Expected<Timings> measure(int64_t threads) {
-    const FunctionInfo *function = runner.interface.findFunction("step");
-    function = function ? function : runner.interface.findFunction("run");
-    if (!function)
-      return makeError("there is nothing to time; give --fetch or --step");
-    if (Error error = initialize())
+    if (Error error = checkSizes())
       return error;
-    Expected<Arrays> inputs = inputsOf(*function);
+    Expected<const FunctionInfo *> function = prepare();
+    if (!function)
+      return function.takeError();
+    Expected<Arrays> inputs = inputsOf(**function);
     if (!inputs)
       return inputs.takeError();
-    Expected<std::vector<double>> samples = runner.time(*function, *inputs, options.milliseconds);
+    runner.restartOnFailure();
+    Expected<std::vector<double>> samples = runner.time(**function, *inputs, options.milliseconds);
     if (!samples)
       return samples.takeError();
 
-    Timings timings{function->name, threads, library.sizes, std::move(*samples)};
+    Timings timings{.function = (*function)->name, .threads = threads, .samples = *samples};
     llvm::sort(timings.samples);
-    if (!library.launches.empty())
-      if (Error error = profile(*function, *inputs, timings))
+    CallSizes call = cantFail((*function)->sizesOf(*inputs));
+    for (const Dim &size : (*function)->sizes)
+      timings.callSizes.emplace_back(size.name(), size.evaluate(call.named));
+    if (library)
+      timings.sizes = library->sizes;
+    if (library && !library->launches.empty())
+      if (Error error = profile(**function, *inputs, timings))
         return error;
     return timings;
   }
 
 private:
-  Expected<Arrays> inputsOf(const FunctionInfo &function) {
-    for (const TensorInfo &feed : function.inputs)
-      if (auto given = options.inputs.find(feed.name);
-          given != options.inputs.end() && feed.isBatched())
-        options.batch = given->second.shape().front();
-    Arrays inputs;
-    for (const TensorInfo &feed : function.inputs) {
-      Shape shape = feed.shapeFor(options.batch);
-      if (std::optional<std::string> problem = findShapeProblem(shape))
-        return makeError("the feed '" + feed.name + "' " + *problem);
-      auto [entry, isRandom] = options.inputs.try_emplace(feed.name);
-      if (isRandom)
-        entry->second = randomArray(feed.dtype, shape, generator);
-      inputs.push_back(entry->second);
+  Error checkSizes() const {
+    Shape sizes;
+    for (const FunctionInfo &function : runner.interface.functions)
+      llvm::append_range(sizes, function.sizes);
+    for (const auto &[name, value] : options.sizes) {
+      const Dim *size = llvm::find_if(sizes, [&](const Dim &each) { return each.name() == name; });
+      std::string flag = ("--at " + name + "=" + llvm::Twine(value) + ": ").str();
+      if (size == sizes.end())
+        return makeError(flag + "no function takes a size of that name");
+      if (value < size->lowest() || value > size->highest())
+        return makeError(flag + "the size was compiled for " + llvm::Twine(size->lowest()) + ".." +
+                         llvm::Twine(size->highest()));
     }
-    return inputs;
+    return Error::success();
   }
 
-  Error initialize() {
-    const FunctionInfo *init = runner.interface.findFunction("init");
-    if (!init)
-      return Error::success();
-    Expected<Arrays> inputs = inputsOf(*init);
-    return inputs ? runner.call(*init, *inputs).takeError() : inputs.takeError();
+  /// Makes the calls that come first, and gives the function to time.
+  Expected<const FunctionInfo *> prepare() {
+    const Interface &interface = runner.interface;
+    auto functions = selectFunctions(interface, options.functions);
+    if (!functions)
+      return functions.takeError();
+    if (const FunctionInfo *step = interface.findFunction("step");
+        step && options.functions.empty())
+      *functions = {step};
+    if (functions->empty())
+      return makeError("there is nothing to time; give --fetch or --step");
+    if (const FunctionInfo *init = interface.findFunction("init"))
+      functions->insert(functions->begin(), init);
+    for (const FunctionInfo *function : llvm::drop_end(*functions)) {
+      Expected<Arrays> inputs = inputsOf(*function);
+      if (Error error = inputs ? runner.call(*function, *inputs).takeError() : inputs.takeError())
+        return error;
+    }
+    return functions->back();
+  }
+
+  /// What the given inputs tell, and for the rest what the options say.
+  Expected<CallSizes> sizesOf(const FunctionInfo &function) const {
+    FunctionInfo given;
+    Arrays values;
+    for (const TensorInfo &feed : function.inputs) {
+      if (const Array *value = findInput(options.inputs, function, feed)) {
+        given.inputs.push_back(feed);
+        values.push_back(*value);
+      }
+    }
+    Expected<CallSizes> call = given.sizesOf(values);
+    if (!call)
+      return call;
+    if (!given.isBatched())
+      call->batch = options.batch;
+    for (const Dim &size : function.sizes) {
+      auto chosen = options.sizes.find(size.name());
+      bool isChosen = chosen != options.sizes.end();
+      int64_t value = isChosen ? chosen->second : size.highest();
+      if (int64_t told = call->named.try_emplace(size.name(), value).first->second;
+          isChosen && told != value)
+        return makeError("--at " + size.name() + "=" + llvm::Twine(value) +
+                         ": an --input makes that size " + llvm::Twine(told));
+    }
+    return call;
+  }
+
+  Expected<Arrays> inputsOf(const FunctionInfo &function) {
+    Expected<CallSizes> call = sizesOf(function);
+    if (!call)
+      return call.takeError();
+    Arrays inputs;
+    for (const TensorInfo &feed : function.inputs) {
+      IntVector shape = function.roomFor(feed, *call);
+      if (std::optional<std::string> problem = findShapeProblem(shape))
+        return makeError("the feed '" + feed.name + "' " + *problem);
+      const Array *given = findInput(options.inputs, function, feed);
+      inputs.push_back(given ? *given : randomArray(feed.dtype, shape, generator));
+    }
+    return inputs;
   }
 
   /// The timers have counted the warm-up and `init` too, so they start again for a known number of
@@ -82,7 +141,7 @@ private:
   Error profile(const FunctionInfo &function, llvm::ArrayRef<Array> inputs,
                 Timings &timings) const {
     const TensorInfo &variable = *runner.interface.findVariable(kProfileVariable);
-    if (Error error = runner.write(variable, Array(variable.dtype, variable.shape)))
+    if (Error error = runner.write(variable, Array(variable.dtype, valuesOf(variable.shape))))
       return error;
     double calls = std::ceil(static_cast<double>(options.milliseconds) * 1e-3 / timings.median());
     if (Error error = runner.call(function, inputs, static_cast<int64_t>(calls)).takeError())
@@ -92,11 +151,12 @@ private:
       return timers.takeError();
     int64_t next = 0;
     double total = 0;
-    for (const TimedLaunch &launch : library.launches) {
-      double nanoseconds = timers->doubleAt(next++), runs = timers->doubleAt(next++);
+    for (const TimedLaunch &launch : library->launches) {
+      double nanoseconds = timers->doubleAt(next++), runs = timers->doubleAt(next++),
+             work = timers->doubleAt(next++);
       if (runs == 0)
         continue;
-      timings.kernels.push_back({launch, nanoseconds * 1e-9 / calls, runs / calls});
+      timings.kernels.push_back({launch, nanoseconds * 1e-9 / calls, runs / calls, work / calls});
       total += timings.kernels.back().seconds;
     }
     for (KernelTiming &kernel : timings.kernels)
@@ -105,14 +165,14 @@ private:
   }
 
   Runner &runner;
-  const Library &library;
+  const Library *library;
   BenchmarkOptions options;
   std::mt19937 generator;
 };
 
 } // namespace
 
-Expected<Timings> benchmark(Runner &runner, const Library &library, int64_t threads,
+Expected<Timings> benchmark(Runner &runner, const Library *library, int64_t threads,
                             BenchmarkOptions options) {
   return Benchmark(runner, library, std::move(options)).measure(threads);
 }

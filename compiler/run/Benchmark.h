@@ -10,14 +10,13 @@ namespace ingot {
 
 struct KernelTiming {
   TimedLaunch launch;
-  /// Both are for one call of the function. A kernel in a loop runs several times.
-  double seconds, runs;
-  /// Of the time of all kernels.
+  /// These are for one call of the function. A kernel in a loop runs several times. The work is a
+  /// kernel's operations, or a copy's bytes.
+  double seconds, runs, work;
+  /// Of the time of all kernels and copies.
   double share = 0;
 
-  double gigaflops() const {
-    return seconds > 0 ? static_cast<double>(launch.flops) * runs / seconds * 1e-9 : 0;
-  }
+  double gigaflops() const { return seconds > 0 ? work / seconds * 1e-9 : 0; }
 };
 
 struct Timings {
@@ -25,10 +24,13 @@ struct Timings {
 
   std::string function;
   int64_t threads;
-  ProgramSizes sizes;
+  /// The call's named sizes, in the function's order.
+  std::vector<std::pair<std::string, int64_t>> callSizes;
+  /// A library that is loaded from a file does not tell these.
+  std::optional<ProgramSizes> sizes;
   /// The seconds of one call, in ascending order.
   std::vector<double> samples;
-  /// In the order that they run; empty without a profile.
+  /// With the copies, in the order that they run; empty without a profile.
   std::vector<KernelTiming> kernels;
 };
 
@@ -37,13 +39,17 @@ struct BenchmarkOptions {
   int64_t milliseconds = 1000;
   /// The size of `?`, unless an input tells it.
   int64_t batch = 1;
+  /// Likewise for named sizes. One that has no value takes its highest.
+  SizeValues sizes;
+  /// The functions to call after `init`, of which the last is timed. If there are none, that is
+  /// `step`, or else the last of all.
+  std::vector<std::string> functions;
   /// By feed. The others get random values.
   llvm::StringMap<Array> inputs;
 };
 
-/// Calls `init` if there is one, and times `step`, or else `run`. `runner` has `library` loaded, on
-/// that many `threads`.
-llvm::Expected<Timings> benchmark(Runner &runner, const Library &library, int64_t threads,
+/// `runner` has `library` loaded, on that many `threads`. That is null for one from a file.
+llvm::Expected<Timings> benchmark(Runner &runner, const Library *library, int64_t threads,
                                   BenchmarkOptions options);
 
 } // namespace ingot

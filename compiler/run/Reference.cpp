@@ -19,6 +19,8 @@ public:
 
   Expected<Arrays> call(const FunctionInfo &function, ArrayRef<Array> inputs,
                         int64_t times) override {
+    if (Error error = function.sizesOf(inputs).takeError())
+      return error;
     auto callee = module->lookupSymbol<func::FuncOp>(function.name);
     Expected<Arrays> outputs = interpretCall(callee, inputs, values);
     while (outputs && --times > 0)

@@ -1,52 +1,49 @@
 #include "compiler/run/Runner.h"
 
 #include "codegen/Link.h"
-#include "compiler/files/Diagnostics.h"
+#include "compiler/files/InputFile.h"
+#include "compiler/run/Description.h"
 
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-
-#include <cstring>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "llvm/TargetParser/Host.h"
 
 using llvm::ArrayRef;
 using llvm::Error;
 using llvm::Expected;
+using llvm::StringRef;
 
 namespace ingot {
 namespace {
 
+/// Past the last if there is none.
 template <typename Info>
-size_t indexOf(const Info &info, const std::vector<Info> &all) {
-  return llvm::find_if(all, [&](const Info &other) { return other.name == info.name; }) -
-         all.begin();
+size_t indexOf(StringRef name, const std::vector<Info> &all) {
+  return llvm::find_if(all, [&](const Info &other) { return other.name == name; }) - all.begin();
 }
 
-Error checkFits(const TensorInfo &info, const Array &value, int64_t batch) {
-  if (value.dtype() == info.dtype && value.shape() == Ints(info.shapeFor(batch)))
-    return Error::success();
-  return makeError("'" + info.name + "' is given a " + describeType(value.dtype(), value.shape()) +
-                   ", but must be a " + describeType(info.dtype, info.shapeFor(batch)));
+Expected<std::unique_ptr<RunnerProcess>> startOn(StringRef path, StringRef name,
+                                                 const RunOptions &options) {
+  // The loader would search its own folders for a bare name.
+  return RunnerProcess::start(
+      {options.runner.empty() ? helperPath("ingot-runner") : options.runner,
+       (path.contains('/') ? "" : "./") + path.str(), name.str(), std::to_string(options.threads),
+       std::to_string(static_cast<uint64_t>(options.seed)), std::to_string(options.device)});
 }
 
-/// The batch size that the inputs have, after checking them.
-Expected<int64_t> batchOf(const FunctionInfo &function, ArrayRef<Array> inputs) {
-  std::optional<int64_t> batch;
-  for (auto [info, input] : llvm::zip_equal(function.inputs, inputs)) {
-    if (!batch && info.isBatched() && input.rank() > 0)
-      batch = input.shape().front();
-    if (Error error = checkFits(info, input, batch.value_or(1)))
-      return error;
-  }
-  return batch.value_or(0);
+Expected<Interface> describe(RunnerProcess &process) {
+  Expected<size_t> bytes = process.request({runner::Action::Describe});
+  if (!bytes)
+    return bytes.takeError();
+  std::string text(*bytes, '\0');
+  if (Error error = process.receive(text.data(), text.size()))
+    return error;
+  return parseDescription(text);
 }
 
 } // namespace
 
-std::string helperPath(llvm::StringRef name) {
+std::string helperPath(StringRef name) {
   // The build tree and an installation have the same layout.
   static char anchor;
   std::string program = llvm::sys::fs::getMainExecutable("ingot", &anchor);
@@ -58,104 +55,75 @@ Expected<std::unique_ptr<Runner>> Runner::start(const Library &library, const Ru
     return makeError("code for " + library.machine.triple().getArchName() +
                      " cannot run on this machine; write a library with 'ingot compile', "
                      "or give a --runner that emulates it");
-  std::unique_ptr<Runner> runner(new Runner(library));
-  if (Error error =
-          linkSharedLibrary(library.name, library.objectBytes(), [&](llvm::StringRef path) {
-            if (Error error = runner->spawn(
-                    {options.runner.empty() ? helperPath("ingot-runner") : options.runner,
-                     path.str(), library.name, std::to_string(options.threads),
-                     std::to_string(static_cast<uint64_t>(options.seed)),
-                     std::to_string(options.device)}))
-              return error;
-            return runner->awaitReply().takeError();
-          }))
+  std::unique_ptr<RunnerProcess> process;
+  if (Error error = linkSharedLibrary(library.name, library.objectBytes(), [&](StringRef path) {
+        return startOn(path, library.name, options).moveInto(process);
+      }))
     return error;
+  std::unique_ptr<Runner> runner(new Runner(library.interface, std::move(process)));
+  runner->checks = library.checks;
   return runner;
 }
 
-Runner::~Runner() {
-  if (socket >= 0)
-    close(socket);
-  if (child != 0)
-    llvm::consumeError(explainEnd());
-}
-
-Error Runner::spawn(const std::vector<std::string> &command) {
-  std::array<int, 2> ends;
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return makeError("cannot open a socket to the runner: " + llvm::errnoAsErrorCode().message());
-  socket = ends[0];
-
-  std::vector<char *> words;
-  for (const std::string &word : command)
-    words.push_back(const_cast<char *>(word.c_str()));
-  words.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], runner::kSocket);
-  int problem = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (problem == 0)
-    return Error::success();
-  child = 0;
-  return makeError("cannot start " + command[0] + ": " + std::strerror(problem));
-}
-
-Error Runner::explainEnd() {
-  int status = 0;
-  if (child == 0 ||
-      llvm::sys::RetryAfterSignal(-1, waitpid, std::exchange(child, 0), &status, 0) < 0)
-    return makeError("the process that runs the model has gone");
-  if (!WIFSIGNALED(status))
-    return makeError("the process that runs the model ended with status " +
-                     llvm::Twine(WEXITSTATUS(status)));
-  if (WTERMSIG(status) == SIGKILL)
-    return makeError("the process that runs the model was killed, perhaps for lack of memory");
-  return makeError("the compiled model crashed (" + llvm::Twine(strsignal(WTERMSIG(status))) +
-                   "); this is a fault in ingot, so please report it");
-}
-
-Error Runner::receive(void *data, size_t bytes) {
-  return runner::receiveAll(socket, data, bytes) ? Error::success() : explainEnd();
-}
-
-Expected<size_t> Runner::awaitReply() {
-  runner::Reply reply{};
-  if (Error error = receive(&reply, sizeof reply))
-    return error;
-  if (!reply.failed)
-    return reply.bytes;
-  std::string message(reply.bytes, '\0');
-  if (Error error = receive(message.data(), message.size()))
-    return error;
-  auto check = checks.find(message);
-  if (check == checks.end())
-    return makeError(message);
-  const SourcePosition &where = check->second;
-  return fileError(where.file, message, where.line, where.column);
+Expected<std::unique_ptr<Runner>> Runner::load(StringRef path, const RunOptions &options) {
+  auto file = readFile(path);
+  if (!file)
+    return file.takeError();
+  Expected<SharedLibraryInfo> library = inspectSharedLibrary((*file)->getBuffer());
+  if (!library)
+    return inFile(path, library.takeError());
+  if (library->arch != llvm::Triple(llvm::sys::getProcessTriple()).getArch() &&
+      options.runner.empty())
+    return fileError(path, "code for " + llvm::Triple::getArchTypeName(library->arch) +
+                               " cannot run on this machine; give a --runner that emulates it");
+  auto process = startOn(path, library->name, options);
+  if (!process)
+    return inFile(path, process.takeError());
+  Expected<Interface> interface = describe(**process);
+  if (!interface)
+    return inFile(path, interface.takeError());
+  return std::unique_ptr<Runner>(new Runner(std::move(*interface), std::move(*process)));
 }
 
 Expected<size_t> Runner::request(runner::Request request, ArrayRef<Array> payload) {
-  // If the child stops listening, its reply or its end says why.
-  bool isHeard = runner::sendAll(socket, &request, sizeof request);
-  for (const Array &array : payload)
-    isHeard = isHeard && runner::sendAll(socket, array.bytes().data(), array.bytes().size());
-  return awaitReply();
+  Expected<size_t> bytes = process->request(request, payload);
+  if (bytes)
+    return bytes;
+  std::string message = toMessages(bytes.takeError()).front().text;
+  SourcePosition where = checks.lookup(message);
+  return fileError(where.file, message, where.line, where.column);
+}
+
+Expected<size_t> Runner::requestCalls(runner::Action action, const FunctionInfo &function,
+                                      ArrayRef<Array> inputs, int64_t amount) {
+  Expected<CallSizes> call = function.sizesOf(inputs);
+  if (!call)
+    return call.takeError();
+  Array sizes(DType::I64, {std::ssize(function.sizes)});
+  llvm::copy(evaluate(function.sizes, call->named), sizes.elements<int64_t>().begin());
+  Arrays payload = {sizes};
+  llvm::append_range(payload, inputs);
+  return request({action, indexOf(function.name, interface.functions), call->batch, amount,
+                  restarts, indexOf(kProfileVariable, interface.variables)},
+                 payload);
+}
+
+Expected<Array> Runner::receiveArray(DType dtype, Ints shape) {
+  Array array(dtype, shape);
+  if (Error error = process->receive(array.bytes().data(), array.bytes().size()))
+    return error;
+  return array;
 }
 
 Expected<Arrays> Runner::call(const FunctionInfo &function, ArrayRef<Array> inputs, int64_t times) {
-  Expected<int64_t> batch = batchOf(function, inputs);
-  if (!batch)
-    return batch.takeError();
-  size_t index = indexOf(function, interface.functions);
-  if (Error error = request({runner::Action::Call, index, *batch, times}, inputs).takeError())
+  if (Error error = requestCalls(runner::Action::Call, function, inputs, times).takeError())
     return error;
   Arrays outputs;
   for (const TensorInfo &info : function.outputs) {
-    llvm::MutableArrayRef<char> bytes =
-        outputs.emplace_back(info.dtype, info.shapeFor(*batch)).bytes();
-    if (Error error = receive(bytes.data(), bytes.size()))
+    IntVector shape(info.shape.size());
+    if (Error error = process->receive(shape.data(), shape.size() * sizeof(int64_t)))
+      return error;
+    if (Error error = receiveArray(info.dtype, shape).moveInto(outputs.emplace_back()))
       return error;
   }
   return outputs;
@@ -163,33 +131,26 @@ Expected<Arrays> Runner::call(const FunctionInfo &function, ArrayRef<Array> inpu
 
 Expected<std::vector<double>> Runner::time(const FunctionInfo &function, ArrayRef<Array> inputs,
                                            int64_t milliseconds) {
-  Expected<int64_t> batch = batchOf(function, inputs);
-  if (!batch)
-    return batch.takeError();
-  size_t index = indexOf(function, interface.functions);
-  Expected<size_t> bytes = request({runner::Action::Time, index, *batch, milliseconds}, inputs);
+  Expected<size_t> bytes = requestCalls(runner::Action::Time, function, inputs, milliseconds);
   if (!bytes)
     return bytes.takeError();
   std::vector<double> samples(*bytes / sizeof(double));
-  if (Error error = receive(samples.data(), *bytes))
+  if (Error error = process->receive(samples.data(), *bytes))
     return error;
   return samples;
 }
 
 Expected<Array> Runner::read(const TensorInfo &variable) {
-  size_t index = indexOf(variable, interface.variables);
-  if (Error error = request({runner::Action::Read, index}, {}).takeError())
+  size_t index = indexOf(variable.name, interface.variables);
+  if (Error error = request({runner::Action::Read, index}).takeError())
     return error;
-  Array value(variable.dtype, variable.shape);
-  if (Error error = receive(value.bytes().data(), value.bytes().size()))
-    return error;
-  return value;
+  return receiveArray(variable.dtype, valuesOf(variable.shape));
 }
 
 Error Runner::write(const TensorInfo &variable, const Array &value) {
-  if (Error error = checkFits(variable, value, 0))
+  if (Error error = FunctionInfo{.inputs = {variable}}.sizesOf(value).takeError())
     return error;
-  return request({runner::Action::Write, indexOf(variable, interface.variables)}, value)
+  return request({runner::Action::Write, indexOf(variable.name, interface.variables)}, value)
       .takeError();
 }
 

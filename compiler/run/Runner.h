@@ -5,7 +5,7 @@
 
 #include "codegen/Library.h"
 #include "compiler/run/Instance.h"
-#include "compiler/run/RunnerProtocol.h"
+#include "compiler/run/RunnerProcess.h"
 
 namespace ingot {
 
@@ -17,7 +17,9 @@ public:
   /// Links the library, and has a child load it and create an instance.
   static llvm::Expected<std::unique_ptr<Runner>> start(const Library &library,
                                                        const RunOptions &options);
-  ~Runner() override;
+  /// The same for a shared library that `writeLibrary` wrote.
+  static llvm::Expected<std::unique_ptr<Runner>> load(llvm::StringRef path,
+                                                      const RunOptions &options);
 
   llvm::Expected<Arrays> call(const FunctionInfo &function, llvm::ArrayRef<Array> inputs,
                               int64_t times = 1) override;
@@ -28,20 +30,23 @@ public:
   llvm::Expected<std::vector<double>> time(const FunctionInfo &function,
                                            llvm::ArrayRef<Array> inputs, int64_t milliseconds);
 
+  /// From now on, a call that fails is tried once more, after a reset and the last call of `init`.
+  /// That lets a model whose state grows be called any number of times. Timers keep counting.
+  void restartOnFailure() { restarts = true; }
+
 private:
-  explicit Runner(const Library &library) : Instance(library.interface), checks(library.checks) {}
+  Runner(Interface interface, std::unique_ptr<RunnerProcess> process)
+      : Instance(std::move(interface)), process(std::move(process)) {}
 
-  llvm::Error spawn(const std::vector<std::string> &command);
-  /// Gives the size of what follows the reply.
-  llvm::Expected<size_t> request(runner::Request request, llvm::ArrayRef<Array> payload);
-  llvm::Expected<size_t> awaitReply();
-  llvm::Error receive(void *data, size_t bytes);
-  /// Waits for a child that has closed its socket, and says how it ended.
-  llvm::Error explainEnd();
+  /// These give the size of what follows the reply.
+  llvm::Expected<size_t> request(runner::Request request, llvm::ArrayRef<Array> payload = {});
+  llvm::Expected<size_t> requestCalls(runner::Action action, const FunctionInfo &function,
+                                      llvm::ArrayRef<Array> inputs, int64_t amount);
+  llvm::Expected<Array> receiveArray(DType dtype, Ints shape);
 
+  std::unique_ptr<RunnerProcess> process;
   llvm::StringMap<SourcePosition> checks;
-  int socket = -1;
-  pid_t child = 0;
+  bool restarts = false;
 };
 
 } // namespace ingot

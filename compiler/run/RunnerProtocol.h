@@ -18,9 +18,19 @@ namespace ingot::runner {
 constexpr int kSocket = 3;
 
 enum class Action : uint8_t {
-  /// The inputs follow the request, and the outputs follow the reply.
+  /// Text follows the reply: what the library's tables say, as words that each end in a zero byte.
+  /// A list is its length and then its items.
+  ///
+  ///     interface = functions, tensors (the variables)
+  ///     function  = name, sizes, tensors (the inputs), tensors (the outputs)
+  ///     size      = name, lowest, highest
+  ///     tensor    = name, type, whether it is a shape, axes
+  ///     axis      = its highest size, its formula or else an empty word
+  Describe,
+  /// The function's sizes and the inputs follow the request. The outputs follow the reply, each
+  /// after its shape.
   Call,
-  /// The inputs follow the request. Doubles follow the reply: samples of the seconds for one call.
+  /// As for a call, but doubles follow the reply: samples of the seconds for one call.
   Time,
   /// The variable's value follows the reply.
   Read,
@@ -31,10 +41,15 @@ enum class Action : uint8_t {
 struct Request {
   Action action;
   /// Of the function or the variable.
-  size_t index;
+  size_t index = 0;
   int64_t batch = 0;
   /// How often to call, or for how many milliseconds to time.
   int64_t amount = 0;
+  /// If a call fails, as it does once state has filled its room, the instance is reset, `init` is
+  /// called as it last was, and the call is tried again.
+  bool restarts = false;
+  /// The index of a variable that keeps its value through that.
+  size_t keptVariable = SIZE_MAX;
 };
 
 struct Reply {

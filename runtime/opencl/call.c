@@ -1,5 +1,5 @@
 // Runs the steps of a function. They only fill the queue, so a call waits once, at its end, unless
-// a branch or a Print needs a value.
+// a branch, a Print or a size that depends on data needs a value.
 //
 // A check that fails sets a word on the device. Kernels that write variables look at it first, and
 // the host sees it whenever it next waits.
@@ -13,7 +13,10 @@ struct Call {
   struct Error error;
   struct Device *device;
   char *flags;
+  /// The function, and its index in the interface.
   const ingot_function *function;
+  size_t index;
+  const int64_t *sizes;
   void *const *arguments;
   bool areBuffers;
   /// What is running, and the first row of the batch that it takes.
@@ -23,18 +26,16 @@ struct Call {
   bool hasChecks;
 };
 
-static bool isBatched(const ingot_tensor *tensor) {
-  return tensor->rank > 0 && tensor->shape[0] < 0;
-}
-
-static size_t bytesOfRows(const ingot_tensor *tensor, size_t rows) {
-  return tensor->bytes * (isBatched(tensor) ? rows : 1);
+static size_t valueOf(const struct Call *call, Formula formula) {
+  return (size_t)evaluateFormula(formula, call->device->sizes);
 }
 
 /// Where the running routine's rows begin in an argument.
 static size_t rowOffset(const struct Call *call, size_t argument) {
   const ingot_tensor *tensor = &call->function->arguments[argument];
-  return isBatched(tensor) ? call->row * tensor->bytes : 0;
+  return call->row != 0 && isBatched(tensor)
+             ? call->row * rowBytesOf(call->index, argument, call->sizes)
+             : 0;
 }
 
 static struct Address argumentAddress(const struct Call *call, size_t argument) {
@@ -66,11 +67,9 @@ static bool resetFailure(struct Call *call) {
   struct Device *device = call->device;
   if (!device->needsReset || !call->hasChecks)
     return true;
-  const uint32_t none = 0;
-  struct Address word = findAddress(device, SpaceFailure, 0);
   device->needsReset = false;
-  return CL_CALL(&call->error, clEnqueueFillBuffer, device->queue, word.buffer, &none, sizeof none,
-                 word.offset, sizeof none, 0, NULL, NULL);
+  return enqueueZeros(&call->error, device, findAddress(device, SpaceFailure, 0),
+                      sizeof device->failure);
 }
 
 //===------------------------------------------------------------------------------------------===//
@@ -88,54 +87,72 @@ static bool setArguments(struct Call *call, cl_kernel kernel, const struct Step 
         !CL_CALL(&call->error, clSetKernelArg, kernel, next++, sizeof skip, &skip))
       return false;
   }
+  cl_ulong number = valueOf(call, step->number);
   return step->number == 0 ||
-         CL_CALL(&call->error, clSetKernelArg, kernel, next, sizeof step->number, &step->number);
+         CL_CALL(&call->error, clSetKernelArg, kernel, next, sizeof number, &number);
 }
 
 static bool launch(struct Call *call, const struct Step *step) {
   struct Device *device = call->device;
   const struct KernelEntry *entry = &device->shared->family->kernels[step->subject];
   cl_kernel kernel = device->kernels[step->subject];
+  size_t items = valueOf(call, entry->items);
+  if (items == 0)
+    return true;
   cl_event event = NULL;
   return setArguments(call, kernel, step) &&
-         CL_CALL(&call->error, clEnqueueNDRangeKernel, device->queue, kernel, 1, NULL,
-                 &entry->items, entry->groupSize != 0 ? &entry->groupSize : NULL, 0, NULL,
+         CL_CALL(&call->error, clEnqueueNDRangeKernel, device->queue, kernel, 1, NULL, &items,
+                 entry->groupSize != 0 ? &entry->groupSize : NULL, 0, NULL,
                  step->timer != 0 ? &event : NULL) &&
-         (!event || addTimedEvent(&call->error, device, event, step->timer - 1));
+         (!event || addTimedEvent(&call->error, device, event, step));
 }
 
-static bool copy(struct Call *call, const struct Place places[2]) {
+static bool copy(struct Call *call, const struct Step *step, const struct Place places[2]) {
   struct Address from = addressOf(call, &places[0]);
   struct Address to = addressOf(call, &places[1]);
-  return (from.buffer == to.buffer && from.offset == to.offset) ||
-         CL_CALL(&call->error, clEnqueueCopyBuffer, call->device->queue, from.buffer, to.buffer,
-                 from.offset, to.offset, places[0].bytes, 0, NULL, NULL);
+  size_t bytes = valueOf(call, places[0].usedBytes);
+  if (bytes == 0 || (from.buffer == to.buffer && from.offset == to.offset))
+    return true;
+  cl_event event = NULL;
+  return CL_CALL(&call->error, clEnqueueCopyBuffer, call->device->queue, from.buffer, to.buffer,
+                 from.offset, to.offset, bytes, 0, NULL, step->timer != 0 ? &event : NULL) &&
+         (!event || addTimedEvent(&call->error, call->device, event, step));
 }
 
-static size_t shownOf(const struct Step *step, const struct Place *place) {
-  size_t count = place->bytes / place->elementBytes;
+/// An earlier check that has failed on the device comes first.
+static bool require(struct Call *call, const struct Step *step, ingot_status status) {
+  return evaluateFormula(step->number, call->device->sizes) >= 0 ||
+         (awaitDevice(call) &&
+          failWith(&call->error, status, program.plan->messages[step->subject]));
+}
+
+static size_t countOf(const struct Call *call, const struct Place *place) {
+  return valueOf(call, place->usedBytes) / place->elementBytes;
+}
+
+static size_t shownOf(const struct Call *call, const struct Step *step, const struct Place *place) {
+  size_t count = countOf(call, place);
   return count < step->number ? count : step->number;
 }
 
 static bool print(struct Call *call, const struct Step *step, const struct Place *places) {
   size_t total = 0;
   for (size_t i = 0; i < step->placeCount; ++i)
-    total += shownOf(step, &places[i]);
+    total += shownOf(call, step, &places[i]);
   // There is room for the widest type, which keeps each tensor aligned.
   uint64_t *elements = allocateZeroed(&call->error, total, sizeof *elements);
   if (!elements)
     return false;
   uint64_t *next = elements;
-  for (size_t i = 0; i < step->placeCount; next += shownOf(step, &places[i++]))
+  for (size_t i = 0; i < step->placeCount; next += shownOf(call, step, &places[i++]))
     enqueueRead(&call->error, call->device, addressOf(call, &places[i]),
-                shownOf(step, &places[i]) * places[i].elementBytes, next);
+                shownOf(call, step, &places[i]) * places[i].elementBytes, next);
   bool isFine = awaitDevice(call);
   if (isFine) {
     printStart(program.plan->messages[step->subject]);
     next = elements;
-    for (size_t i = 0; i < step->placeCount; next += shownOf(step, &places[i++]))
-      printTensor(next, places[i].type, places[i].bytes / places[i].elementBytes,
-                  shownOf(step, &places[i]));
+    for (size_t i = 0; i < step->placeCount; next += shownOf(call, step, &places[i++]))
+      printTensor(next, places[i].type, countOf(call, &places[i]), shownOf(call, step, &places[i]));
     printEnd();
   }
   free(elements);
@@ -146,17 +163,34 @@ static bool print(struct Call *call, const struct Step *step, const struct Place
 static bool runStep(struct Call *call, const struct Step *step, size_t *next) {
   const struct Place *places = &program.plan->places[step->firstPlace];
   unsigned char *predicates = call->device->predicates;
+  int64_t *sizes = call->device->sizes;
   switch (step->kind) {
   case StepLaunch:
     return launch(call, step);
   case StepCopy:
-    return copy(call, places);
+    return copy(call, step, places);
   case StepPrint:
     return print(call, step, places);
   case StepTest:
     return enqueueRead(&call->error, call->device, addressOf(call, places), 1,
                        &predicates[step->subject]) &&
            awaitDevice(call);
+  case StepGiveSize:
+    // An earlier piece of the batch may have enqueued this entry, which must then stay untouched.
+    if (sizes[step->subject] != call->sizes[step->number])
+      sizes[step->subject] = call->sizes[step->number];
+    return true;
+  case StepDefineSize:
+    return enqueueRead(&call->error, call->device, addressOf(call, places), sizeof *sizes,
+                       &sizes[step->subject]) &&
+           awaitDevice(call);
+  case StepSendSizes:
+    return enqueueWrite(&call->error, call->device, addressOf(call, places), places->bytes,
+                        (char *)sizes + places->offset);
+  case StepRequireArgument:
+    return require(call, step, INGOT_INVALID_ARGUMENT);
+  case StepRequire:
+    return require(call, step, INGOT_CHECK_FAILED);
   case StepJump:
   case StepJumpUnless:
     if (step->kind == StepJump || !predicates[step->subject])
@@ -201,19 +235,11 @@ static bool checkBuffer(struct Call *call, const ingot_tensor *tensor, cl_mem bu
                                           "the buffer for '%s' is too small", tensor->name);
 }
 
-static bool checkArguments(struct Call *call, int64_t batch) {
-  if (batch < 0)
-    return failWith(&call->error, INGOT_INVALID_ARGUMENT, "the batch size is negative");
+static bool checkBuffers(struct Call *call, size_t batch) {
   for (size_t i = 0; i < call->function->input_count + call->function->output_count; ++i) {
     const ingot_tensor *tensor = &call->function->arguments[i];
-    if (batch == 0 || tensor->bytes == 0)
-      continue;
-    if (!call->arguments[i])
-      return failWith(&call->error, INGOT_INVALID_ARGUMENT, "an argument is null");
-    if (isBatched(tensor) && (size_t)batch > SIZE_MAX / tensor->bytes)
-      return failWith(&call->error, INGOT_INVALID_ARGUMENT, "the batch size is too large");
-    if (call->areBuffers &&
-        !checkBuffer(call, tensor, call->arguments[i], bytesOfRows(tensor, (size_t)batch)))
+    size_t bytes = rowBytesOf(call->index, i, call->sizes) * (isBatched(tensor) ? batch : 1);
+    if (bytes != 0 && !checkBuffer(call, tensor, call->arguments[i], bytes))
       return false;
   }
   return true;
@@ -224,11 +250,10 @@ static bool transfer(struct Call *call, bool fetches) {
   const ingot_function *function = call->function;
   size_t end = function->input_count + (fetches ? function->output_count : 0);
   for (size_t i = fetches ? function->input_count : 0; i < end && !call->areBuffers; ++i) {
-    const ingot_tensor *tensor = &function->arguments[i];
-    if (tensor->bytes == 0 || (call->row != 0 && !isBatched(tensor)))
+    size_t bytes = valueOf(call, program.plan->places[call->routine->staging + i].usedBytes);
+    if (bytes == 0 || (call->row != 0 && !isBatched(&function->arguments[i])))
       continue;
     struct Address address = argumentAddress(call, i);
-    size_t bytes = bytesOfRows(tensor, call->routine->rows);
     char *data = (char *)call->arguments[i] + rowOffset(call, i);
     if (!(fetches ? enqueueRead(&call->error, call->device, address, bytes, data)
                   : enqueueWrite(&call->error, call->device, address, bytes, data)))
@@ -237,34 +262,37 @@ static bool transfer(struct Call *call, bool fetches) {
   return true;
 }
 
-static void enqueueBatch(struct Call *call, size_t function, size_t batch) {
+static void enqueueBatch(struct Call *call, size_t batch) {
   const struct Plan *plan = program.plan;
   for (size_t i = 0; i < plan->routineCount; ++i) {
     const struct Routine *routine = &plan->routines[i];
-    for (; routine->function == function && batch - call->row >= routine->rows;
+    for (; routine->function == call->index && batch - call->row >= routine->rows;
          call->row += routine->rows) {
       call->routine = routine;
       call->hasChecks |= routine->hasChecks;
-      if (!resetFailure(call) || !transfer(call, false) || !runSteps(call, routine->firstStep) ||
-          !transfer(call, true))
+      if (!resetFailure(call) || !runSteps(call, routine->openingStep) || !transfer(call, false) ||
+          !runSteps(call, routine->firstStep) || !transfer(call, true))
         return;
     }
   }
 }
 
-ingot_status deviceCall(struct Model *model, size_t function, int64_t batch, void *const *arguments,
-                        int areBuffers) {
-  if (!model)
-    return modelFail(NULL, INGOT_INVALID_ARGUMENT, "an argument is null");
+ingot_status deviceCall(struct Model *model, size_t function, int64_t batch, const int64_t *sizes,
+                        void *const *arguments, int areBuffers) {
+  ingot_status status = checkCall(model, function, batch, sizes, arguments);
+  if (status != INGOT_OK || batch == 0)
+    return status;
   struct Call call = {.device = modelDevice(model),
                       .flags = modelStorage(model),
                       .function = &program.interface.functions[function],
+                      .index = function,
+                      .sizes = sizes,
                       .arguments = arguments,
                       .areBuffers = areBuffers};
-  if (!checkArguments(&call, batch) || batch == 0)
+  if (areBuffers && !checkBuffers(&call, (size_t)batch))
     return reportError(model, &call.error);
 
-  enqueueBatch(&call, function, (size_t)batch);
+  enqueueBatch(&call, (size_t)batch);
   if (awaitDevice(&call))
     runSteps(&call, call.routine->finalStep);
   else

@@ -29,6 +29,12 @@ bool enqueueWrite(struct Error *error, struct Device *device, struct Address to,
                                to.offset, bytes, data, 0, NULL, NULL);
 }
 
+bool enqueueZeros(struct Error *error, struct Device *device, struct Address to, size_t bytes) {
+  const char zero = 0;
+  return bytes == 0 || CL_CALL(error, clEnqueueFillBuffer, device->queue, to.buffer, &zero,
+                               sizeof zero, to.offset, bytes, 0, NULL, NULL);
+}
+
 bool finishQueue(struct Error *error, struct Device *device) {
   return CL_CALL(error, clFinish, device->queue) && error->status == INGOT_OK;
 }
@@ -94,6 +100,7 @@ static bool setUp(struct Error *error, struct Device *device, const ingot_option
   device->kernels = (cl_kernel *)allocateZeroed(error, plan->kernelCount, sizeof(cl_kernel));
   device->buffers = (cl_mem *)allocateZeroed(error, plan->allocationCount, sizeof(cl_mem));
   device->predicates = allocateZeroed(error, plan->predicateCount, 1);
+  device->sizes = allocateZeroed(error, plan->sizeCount, sizeof(int64_t));
   if (plan->timerBytes != 0)
     device->timers = createTimers(error);
   if (error->status == INGOT_OK)
@@ -127,6 +134,7 @@ void deviceDestroy(struct Device *device) {
   free((void *)device->kernels);
   free((void *)device->buffers);
   free(device->predicates);
+  free(device->sizes);
   free(device->timers);
   free(device);
 }
@@ -142,8 +150,11 @@ ingot_status deviceRead(struct Model *model, const struct Slot *slot, void *data
 ingot_status deviceWrite(struct Model *model, const struct Slot *slot, const void *data) {
   struct Device *device = modelDevice(model);
   struct Error error = {0};
-  enqueueWrite(&error, device, findAddress(device, SpaceVariables, slot->offset), slot->bytes,
-               data);
+  struct Address variable = findAddress(device, SpaceVariables, slot->offset);
+  if (data)
+    enqueueWrite(&error, device, variable, slot->bytes, data);
+  else
+    enqueueZeros(&error, device, variable, slot->bytes);
   finishQueue(&error, device);
   return reportError(model, &error);
 }

@@ -20,6 +20,8 @@ struct Device {
   /// One for each of the plan's allocations; null for weights.
   cl_mem *buffers;
   unsigned char *predicates;
+  /// The host's copy of the size table.
+  int64_t *sizes;
   /// Null unless the library is profiled.
   struct Timers *timers;
   /// The host's copy of the failure word.
@@ -35,6 +37,7 @@ bool enqueueRead(struct Error *error, struct Device *device, struct Address from
                  void *data);
 bool enqueueWrite(struct Error *error, struct Device *device, struct Address to, size_t bytes,
                   const void *data);
+bool enqueueZeros(struct Error *error, struct Device *device, struct Address to, size_t bytes);
 /// Waits for the queue, even after a failure. False if there has been one.
 bool finishQueue(struct Error *error, struct Device *device);
 

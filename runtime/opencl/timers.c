@@ -3,28 +3,33 @@
 /// A loop can launch any number of kernels, so a call settles after each so many.
 enum { kMaxEvents = 4096 };
 
+struct Run {
+  cl_event event;
+  size_t timer;
+  int64_t work;
+};
+
 struct Timers {
   size_t count;
-  struct {
-    cl_event event;
-    size_t index;
-  } pending[kMaxEvents];
-  /// A copy of the variable: nanoseconds, and a count of runs.
-  int64_t totals[][2];
+  struct Run pending[kMaxEvents];
+  /// A copy of the variable.
+  struct Timer totals[];
 };
 
 struct Timers *createTimers(struct Error *error) {
   return allocateZeroed(error, 1, sizeof(struct Timers) + program.plan->timerBytes);
 }
 
-bool addTimedEvent(struct Error *error, struct Device *device, cl_event event, size_t index) {
+bool addTimedEvent(struct Error *error, struct Device *device, cl_event event,
+                   const struct Step *step) {
   struct Timers *timers = device->timers;
-  timers->pending[timers->count].event = event;
-  timers->pending[timers->count].index = index;
+  timers->pending[timers->count] =
+      (struct Run){event, step->timer - 1, evaluateFormula(step->work, device->sizes)};
   return ++timers->count < kMaxEvents || settleTimers(error, device);
 }
 
-static bool addTime(struct Error *error, cl_event event, int64_t total[2]) {
+static bool addTime(struct Error *error, const struct Run *run, struct Timer *totals) {
+  cl_event event = run->event;
   cl_ulong start = 0;
   cl_ulong end = 0;
   if (!CL_CALL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START, sizeof start,
@@ -32,8 +37,7 @@ static bool addTime(struct Error *error, cl_event event, int64_t total[2]) {
       !CL_CALL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end,
                NULL))
     return false;
-  total[0] += (int64_t)(end - start);
-  total[1] += 1;
+  timerAdd(totals, run->timer, (int64_t)(end - start), run->work);
   return true;
 }
 
@@ -44,9 +48,8 @@ bool settleTimers(struct Error *error, struct Device *device) {
   enqueueRead(error, device, variable, bytes, timers->totals);
   bool isFine = finishQueue(error, device);
   for (size_t i = 0; i < timers->count; ++i) {
-    cl_event event = timers->pending[i].event;
-    isFine = isFine && addTime(error, event, timers->totals[timers->pending[i].index]);
-    clReleaseEvent(event);
+    isFine = isFine && addTime(error, &timers->pending[i], timers->totals);
+    clReleaseEvent(timers->pending[i].event);
   }
   timers->count = 0;
   return isFine && enqueueWrite(error, device, variable, bytes, timers->totals) &&

@@ -1,4 +1,4 @@
-// Each launch's time on the device, from events, for profiles.
+// Each launch's and each copy's time on the device, from events, for profiles.
 
 #ifndef INGOT_RUNTIME_OPENCL_TIMERS_H
 #define INGOT_RUNTIME_OPENCL_TIMERS_H
@@ -7,8 +7,9 @@
 
 /// The caller frees it. Null after a failure.
 struct Timers *createTimers(struct Error *error);
-/// Takes over the event of a launch, which counts for timer `index`.
-bool addTimedEvent(struct Error *error, struct Device *device, cl_event event, size_t index);
+/// Takes over the event of a step that has a timer.
+bool addTimedEvent(struct Error *error, struct Device *device, cl_event event,
+                   const struct Step *step);
 /// Adds the events so far to the profile's variable, unless there was a failure, and releases them.
 bool settleTimers(struct Error *error, struct Device *device);
 

@@ -8,6 +8,7 @@ ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   Export.cpp
   Flags.cpp
   Inspect.cpp
+  LibraryFlags.cpp
   Main.cpp
   Ops.cpp
   PrintArray.cpp

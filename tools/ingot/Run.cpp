@@ -1,8 +1,9 @@
 // ingot run
 
+#include "codegen/Link.h"
 #include "compiler/run/RunOnce.h"
 #include "tools/ingot/Commands.h"
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/LibraryFlags.h"
 #include "tools/ingot/PrintArray.h"
 
 using llvm::Error;
@@ -13,10 +14,13 @@ namespace {
 
 class Run {
 public:
-  explicit Run(Command command) : model(command) {
+  explicit Run(Command command) : command(command), model(command) {
     command.option("-o,--output", "FILE.npz", output, "Save the results instead of printing them");
-    command.option("--steps", "N", steps, "How many times the --step nodes run (default 1)")
+    command
+        .option("--steps", "N", sequence.steps, "How many times the --step nodes run (default 1)")
         .within(0, INT64_MAX);
+    command.option("--calls", "N", sequence.calls, "How many times to run, for --state (default 1)")
+        .within(1, INT64_MAX);
     addRunFlags(command, runOptions);
     compiling.addTo(command);
   }
@@ -24,14 +28,10 @@ public:
   Error run() {
     if (output.ends_with(".npy"))
       return usageError("-o " + output + ": the results go into one archive; end its name in .npz");
-    if (Error error = compiling.resolve())
-      return error;
-    if (Error error = model.resolve())
-      return error;
-    auto instance = model.instantiate(compiling.options, runOptions);
+    Expected<std::unique_ptr<Instance>> instance = instantiate();
     if (!instance)
       return instance.takeError();
-    Expected<std::vector<NamedArray>> results = runOnce(**instance, model.inputs, steps);
+    Expected<std::vector<NamedArray>> results = runOnce(**instance, model.inputs, sequence);
     if (!results)
       return inFile(model.path, results.takeError());
 
@@ -43,21 +43,35 @@ public:
   }
 
 private:
+  Expected<std::unique_ptr<Instance>> instantiate() {
+    if (isLibraryFile(model.path)) {
+      sequence.functions = model.selection.signatures;
+      return loadLibrary(command, model, runOptions);
+    }
+    if (Error error = compiling.resolve())
+      return error;
+    if (Error error = model.resolve())
+      return error;
+    return model.instantiate(compiling.options, runOptions);
+  }
+
+  Command command;
   ModelFlags model;
   CompileFlags compiling;
   RunOptions runOptions;
   std::string output;
-  int64_t steps = 1;
+  CallSequence sequence;
 };
 
 } // namespace
 
 void addRunCommand(Command program) {
   program
-      .addCommand("run", "Compile a model, run it once, and print or save the results",
+      .addCommand("run", "Run a model or a compiled library, and print or save the results",
                   {"ingot run model.pb --input x=x.npy --fetch logits",
                    "ingot run model.pb --input x=x.npy --grad energy --wrt x -o forces.npz",
-                   "ingot run train.pbtxt --init init --step train --steps 100 --fetch loss"})
+                   "ingot run train.pbtxt --init init --step train --steps 100 --fetch loss",
+                   "ingot run libnet.so --input ids=ids.npy"})
       .implement<Run>();
 }
 
