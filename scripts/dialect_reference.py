@@ -12,8 +12,9 @@ INTRODUCTION = """\
 # The dialect
 
 <!-- Generated from dialect/*.td. test/dialect/reference.test says how. -->
-Every tensor has a static shape, and elements of a type in `dialect/DTypes.def`. Signless integers
-are signed. [architecture.md](architecture.md#the-dialect) says why the ops are as they are, and
+A tensor's sizes are numbers or [formulas](architecture.md#sizes), and its elements are of a type in
+`dialect/DTypes.def`. Signless integers are signed.
+[architecture.md](architecture.md#the-dialect) says why the ops are as they are, and
 `dialect/Traits.h` what each trait means. An op's class says how its elements are computed:
 
 | class | an element of the result |
