@@ -32,7 +32,8 @@ struct SizeArithmetic {
   static Result ifHeldBy(MLIRContext *context, DType dtype, Result x) {
     if (!x || x->denominator > kMaxDenominator)
       return std::nullopt;
-    if (!x->numerator.isBounded())
+    // No batch is too large for 32 bits, but one may well be for fewer.
+    if (!x->numerator.isBounded() && bytesOf(dtype) >= 4)
       return x;
     int64_t lowest = x->numerator.lowest(), highest = x->numerator.highest();
     if (isFloat(dtype)) {

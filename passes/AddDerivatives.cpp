@@ -8,6 +8,10 @@ namespace ingot {
 #define GEN_PASS_DEF_ADDDERIVATIVES
 #include "passes/Passes.h.inc"
 
+/// In the order of their results.
+constexpr std::array kDerivatives = {Role::Gradient, Role::Jacobian, Role::Hessian,
+                                     Role::RowJacobian, Role::RowHessian};
+
 /// Moves the builder to the request's node, and fails there with `rule` unless it gives floats.
 static Tensor floatsOf(const Request &request, StringRef rule) {
   Builder &builder = request.tensor.builder();
@@ -17,12 +21,21 @@ static Tensor floatsOf(const Request &request, StringRef rule) {
   return request.tensor;
 }
 
+static Tensor sumOfEachRow(Tensor y) {
+  if (y.rank() <= 1)
+    return y;
+  return reshape(sum(y, llvm::to_vector(llvm::seq<int64_t>(1, y.rank()))), y.dim(0));
+}
+
 /// One for each of `wrt`.
 static Tensors derivativesOf(Tensor y, ArrayRef<Tensor> wrt, Role role) {
   if (role == Role::Gradient)
     return gradient(y, wrt);
+  bool byRows = role == Role::RowJacobian || role == Role::RowHessian;
   return llvm::map_to_vector<4>(wrt, [&](Tensor x) {
-    return jacobian(role == Role::Hessian ? gradient(y, x).front() : y, x);
+    if (role == Role::RowHessian)
+      return jacobian(jacobian(sumOfEachRow(y), x, byRows), x, byRows);
+    return jacobian(role == Role::Hessian ? gradient(y, x).front() : y, x, byRows);
   });
 }
 
@@ -32,7 +45,7 @@ static LogicalResult addDerivatives(func::FuncOp op) {
   Tensors wrt = llvm::map_to_vector<4>(sources, [](const Request &source) {
     return floatsOf(source, "derivatives are taken by floats");
   });
-  for (Role role : {Role::Gradient, Role::Jacobian, Role::Hessian}) {
+  for (Role role : kDerivatives) {
     for (const Request &request : function.takeRequests(role)) {
       Tensor y = floatsOf(request, "only floats have derivatives");
       if (function.builder.failed() || wrt.empty())
@@ -48,7 +61,8 @@ namespace {
 struct AddDerivatives : impl::AddDerivativesBase<AddDerivatives> {
   void runOnOperation() override {
     llvm::SetVector<func::FuncOp> functions;
-    for (Role role : {Role::Gradient, Role::Jacobian, Role::Hessian, Role::Wrt})
+    functions.insert_range(findFunctionsWith(getOperation(), Role::Wrt));
+    for (Role role : kDerivatives)
       functions.insert_range(findFunctionsWith(getOperation(), role));
     if (functions.empty())
       return markAllAnalysesPreserved();

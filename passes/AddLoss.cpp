@@ -1,5 +1,6 @@
 #include "compiler/formulas/Losses.h"
 #include "dialect/EntryPoint.h"
+#include "dialect/Sizes.h"
 #include "passes/Passes.h"
 
 using namespace mlir;
@@ -29,6 +30,8 @@ static Tensor lossOf(EntryPoint &function, const Training &training, Tensor pred
   auto [dtype, shape] = chooseLabelType(training, prediction);
   if (std::optional<std::string> problem = findShapeProblem(shape))
     return builder.fail("cannot have labels whose shape " + *problem);
+  if (llvm::any_of(shape, dependsOnData))
+    return builder.fail("cannot be compared with labels, since its shape depends on data");
   Tensor labels =
       function.addArgument(training.labels, tensorType(builder.getContext(), dtype, shape));
   return compareWithLabels(training.loss, prediction, labels);

@@ -206,7 +206,7 @@ LogicalResult StepBuilder::buildUpdate(func::FuncOp after) {
   Dim start = 0;
   for (RankedTensorType type : llvm::map_range(weights, typeOf)) {
     Tensor piece = sliceAxis(joined, 0, start, type.getNumElements());
-    gradients.push_back(cast(reshape(piece, type.getShape()), dtypeOf(type)));
+    gradients.push_back(cast(reshape(piece, shapeOf(type)), dtypeOf(type)));
     start += piece.size();
   }
   addUpdate(function, gradients);

@@ -2,9 +2,11 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   AddDerivatives.cpp
   AddLoss.cpp
   AddOptimizer.cpp
+  AddShapes.cpp
   Arena.cpp
   CheckNumerics.cpp
   ControlFlow.cpp
+  Counters.cpp
   DeadCode.cpp
   Decompose.cpp
   Differentiate.cpp
@@ -34,10 +36,17 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   differentiate/Reverse.cpp
   differentiate/ReverseLoops.cpp
   differentiate/TripCount.cpp
+  rows/Algebra.cpp
+  rows/Analysis.cpp
+  rows/Carry.cpp
+  rows/ElementFinder.cpp
+  rows/Indexing.cpp
+  rows/Rows.cpp
   simplify/Combinations.cpp
   simplify/Movement.cpp
   simplify/Pointwise.cpp
   simplify/Rules.cpp
+  simplify/SizeArithmetic.cpp
   state/Appends.cpp
   state/Layout.cpp
 )

@@ -1,5 +1,7 @@
 #include "passes/ControlFlow.h"
 
+#include "dialect/Sizes.h"
+
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
 
@@ -49,19 +51,24 @@ void replaceCarried(scf::WhileOp loop, unsigned index, Value replacement) {
   loop.getResult(index).replaceAllUsesWith(replacement);
 }
 
+bool isUnchanged(scf::WhileOp loop, unsigned index) {
+  Value next = loop.getYieldOp().getOperand(index);
+  return next == loop.getOperand(index) || next == loop.getAfterArguments()[index];
+}
+
 void bypassUnchangedValues(scf::WhileOp loop) {
-  for (auto [index, initial] : llvm::enumerate(loop.getInits())) {
-    Value next = loop.getYieldOp().getOperand(index);
-    if (next == initial || next == loop.getAfterArguments()[index])
+  for (auto [index, initial] : llvm::enumerate(loop.getInits()))
+    if (isUnchanged(loop, index))
       replaceCarried(loop, index, initial);
-  }
 }
 
 void hoistInvariants(scf::WhileOp loop, function_ref<bool(Operation *)> accept) {
   auto isOutside = [&](Value value) { return value.getParentBlock()->getParentOp() != loop; };
+  Shape ownNames = namesDefinedIn(loop);
   for (Block *block : {loop.getBeforeBody(), loop.getAfterBody()})
     for (Operation &op : llvm::make_early_inc_range(*block))
-      if (isa<TensorOp>(op) && accept(&op) && llvm::all_of(op.getOperands(), isOutside))
+      if (isa<TensorOp>(op) && accept(&op) && llvm::all_of(op.getOperands(), isOutside) &&
+          !usesAnyOf(&op, ownNames))
         op.moveBefore(loop);
 }
 
@@ -77,7 +84,7 @@ static void copyViewsInto(Block *block) {
       SmallVector<Operation *> chain;
       for (Value value = use.get(); isFreeElsewhere(value) && !copies.contains(value);) {
         chain.push_back(value.getDefiningOp());
-        if (isa<IotaOp>(chain.back()))
+        if (!isa<ViewOp>(chain.back()))
           break;
         value = chain.back()->getOperand(0);
       }

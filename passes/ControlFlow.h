@@ -24,15 +24,19 @@ llvm::SmallVector<mlir::Value, 2> forwardedTo(mlir::OpOperand &use);
 /// Replaces the uses of a carried value, in the loop and after it.
 void replaceCarried(mlir::scf::WhileOp loop, unsigned index, mlir::Value replacement);
 
+/// Whether the loop plainly carries a value round as it is.
+bool isUnchanged(mlir::scf::WhileOp loop, unsigned index);
+
 /// Lets whatever uses a carried value that never changes use the initial value instead.
 void bypassUnchangedValues(mlir::scf::WhileOp loop);
 
-/// Moves the tensor ops that `accept` takes in front of the loop, if it does not change their
-/// operands.
+/// Moves the tensor ops that `accept` takes in front of the loop, if it changes neither their
+/// operands nor their sizes.
 void hoistInvariants(mlir::scf::WhileOp loop, llvm::function_ref<bool(mlir::Operation *)> accept);
 
-/// Gives each block its own copies of the views and iotas that it uses. Inside a kernel they cost
-/// nothing, whereas a value from another block is in memory. Packed operands stay where they are.
+/// Gives each block its own copies of the views, iotas and sizes that it uses. Inside a kernel they
+/// cost nothing, whereas a value from another block is in memory. Packed operands stay where they
+/// are.
 void localizeViews(mlir::ModuleOp module);
 
 } // namespace ingot

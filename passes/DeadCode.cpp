@@ -1,5 +1,6 @@
 #include "passes/DeadCode.h"
 
+#include "dialect/Sizes.h"
 #include "passes/ControlFlow.h"
 
 #include "mlir/IR/OperationSupport.h"
@@ -28,9 +29,12 @@ class Liveness {
 public:
   Liveness(Block &block, ArrayRef<Operation *> ops) : scope(block.getParent()) {
     llvm::append_range(pending, block.getTerminator()->getOperands());
-    for (Operation *op : ops)
-      if (!isControl(op) && !isMemoryEffectFree(op))
+    for (Operation *op : ops) {
+      if (auto definition = dyn_cast<DefineSizeOp>(op))
+        definitions[definition.getSize().name()].push_back(op);
+      else if (!isControl(op) && !isMemoryEffectFree(op))
         mark(op);
+    }
     while (!pending.empty())
       mark(pending.pop_back_val());
   }
@@ -61,10 +65,22 @@ private:
         pending.push_back(loop.getConditionOp().getCondition());
       else
         llvm::append_range(pending, op->getOperands());
+      if (!definitions.empty())
+        markDefinitionsFor(op);
     }
   }
 
+  /// A block and its replay in a gradient define the same names, so the scope counts too.
+  void markDefinitionsFor(Operation *user) {
+    for (const Dim &name : namesIn(user))
+      for (Operation *definition : definitions.lookup(name.name()))
+        if (Operation *local = definition->getBlock()->findAncestorOpInBlock(*user);
+            local && definition->isBeforeInBlock(local))
+          mark(definition);
+  }
+
   Region *scope;
+  llvm::StringMap<SmallVector<Operation *, 2>> definitions;
   DenseSet<Operation *> liveOps;
   DenseSet<Value> liveValues;
   SmallVector<Value> pending;
@@ -128,14 +144,18 @@ void eraseDeadCode(ModuleOp module) {
 }
 
 namespace {
-/// Hashes and compares ops by what they compute.
+/// Hashes and compares ops by what they compute, and requirements by their conditions alone.
 struct SameValue {
   size_t operator()(Operation *op) const {
+    if (auto requirement = dyn_cast<RequireOp>(op))
+      return hash_value(requirement.getSlackAttr());
     return OperationEquivalence::computeHash(op, OperationEquivalence::directHashValue,
                                              OperationEquivalence::ignoreHashValue,
                                              OperationEquivalence::IgnoreLocations);
   }
   bool operator()(Operation *a, Operation *b) const {
+    if (isa<RequireOp>(a) && isa<RequireOp>(b))
+      return cast<RequireOp>(a).getSlackAttr() == cast<RequireOp>(b).getSlackAttr();
     return OperationEquivalence::isEquivalentTo(a, b, OperationEquivalence::IgnoreLocations);
   }
 };
@@ -150,7 +170,7 @@ static void mergeEqualOps(Block &block, Computed &computed) {
     for (Region &region : op.getRegions())
       for (Block &inner : region)
         mergeEqualOps(inner, computed);
-    if (op.getNumRegions() > 0 || !isMemoryEffectFree(&op))
+    if (op.getNumRegions() > 0 || !(isMemoryEffectFree(&op) || isa<RequireOp, DefineSizeOp>(op)))
       continue;
     if (auto [first, isNew] = computed.insert(&op); isNew) {
       added.push_back(&op);

@@ -10,11 +10,12 @@
 namespace ingot {
 
 /// Erases the ops, carried values and results of conditionals that neither the block's terminator
-/// nor a check or a print needs. Conditionals and loops that lose a result are replaced.
+/// nor a check or a print needs, and the definitions of sizes that nothing else uses. Conditionals
+/// and loops that lose a result are replaced.
 void eraseDeadCode(mlir::Block &block);
 void eraseDeadCode(mlir::ModuleOp module);
 
-/// Merges equal ops that have no effects, and erases dead code.
+/// Merges equal ops that have no effects, and equal requirements, and erases dead code.
 void eraseRedundantCode(mlir::ModuleOp module);
 
 /// Releases the blobs that a module refers to at first, once it no longer does.

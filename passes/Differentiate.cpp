@@ -3,6 +3,7 @@
 #include "passes/Passes.h"
 #include "passes/differentiate/Activity.h"
 #include "passes/differentiate/Reverse.h"
+#include "passes/rows/Analysis.h"
 
 using namespace mlir;
 
@@ -38,6 +39,8 @@ public:
 
   LogicalResult expand() {
     Tensors results = isa<GradientOp>(op) ? pullBack(operand(0).filled(1)) : Tensors{jacobian()};
+    if (auto request = dyn_cast<JacobianOp>(op); request && request.getRows())
+      checkRowsApart();
     if (builder.failed())
       return failure();
     op->replaceAllUsesWith(valuesOf(results));
@@ -58,25 +61,59 @@ private:
                                   [&](Value wrt) { return gradients.get(wrt); });
   }
 
-  /// A loop that makes one row at a time.
+  /// The gradient of the element of `of` at `position`, or of that element in each row.
+  Tensor pullBackElement(Tensor position, Dims shape) {
+    Tensor of = operand(0), seed = of.filled(1);
+    if (position) {
+      Tensor isChosen = equal(builder.iota(DType::I64, product(shape), 0), position);
+      seed = broadcast(reshape(cast(isChosen, of.dtype()), shape), of.shape());
+    }
+    Tensor gradient = pullBack(seed).front();
+    backwardPass = {seed.value(), gradient.value()};
+    return gradient;
+  }
+
+  /// One backward pass serves all rows only if each row's gradient comes from its own seed alone.
+  void checkRowsApart() {
+    auto [seed, gradient] = backwardPass;
+    if (builder.failed() || !seed || shapeOf(seed).front().highest() <= 1)
+      return;
+    rows::Analysis analysis(shapeOf(seed).front(), rows::Claim::Separate);
+    analysis.addSource(seed);
+    Block::iterator end =
+        seed.getParentBlock() == op->getBlock() ? op->getIterator() : seed.getParentBlock()->end();
+    Operation *mixer = analysis.run({std::next(seed.getDefiningOp()->getIterator()), end});
+    if (!mixer)
+      mixer = rows::join(analysis.rowsOf(gradient), analysis.rowsOf(seed), op).mixer;
+    if (!mixer)
+      return;
+    builder.setLoc(mixer->getLoc());
+    builder.fail("mixes the rows of the batch, so there are no derivatives row by row; "
+                 "--jacobian and --hessian give those of each row by all rows");
+  }
+
+  /// A loop with a backward pass for each element of `of`, or of a row of it.
   Tensor jacobian() {
     Tensor result = builder.wrap(op->getResult(0));
-    int64_t rows = operand(0).size(), columns = operand(1).size();
     if (result.size() == 0 || !isFloat(operand(0).dtype()))
       return result.filled(0);
-    if (rows == 1)
-      return reshape(pullBack(operand(0).filled(1)).front(), result.shape());
+    size_t batchRank = cast<JacobianOp>(op).getRows() ? 1 : 0;
+    Dims outputs = operand(0).shape().drop_front(batchRank);
+    if (product(outputs) == 1)
+      return reshape(pullBackElement({}, outputs), result.shape());
 
+    Shape line(result.shape().take_front(batchRank)), whole = line;
+    line.append({1, product(operand(1).shape().drop_front(batchRank))});
+    whole.append({product(outputs), line.back()});
     Tensor zero = builder.integer(DType::I64, 0);
-    auto hasMore = [&](ArrayRef<Tensor> carried) { return carried[0] < static_cast<double>(rows); };
-    auto addRow = [&](ArrayRef<Tensor> carried) -> Tensors {
-      Tensor row = carried[0], isRow = equal(builder.iota(DType::I64, rows, 0), row);
-      Tensor seed = reshape(cast(isRow, operand(0).dtype()), operand(0).shape());
-      Tensor gradient = reshape(pullBack(seed).front(), {1, columns});
-      return {row + 1, updateSlice(carried[1], gradient, {row, zero})};
+    auto hasMore = [&](ArrayRef<Tensor> carried) { return carried[0] < product(outputs); };
+    auto addLine = [&](ArrayRef<Tensor> carried) -> Tensors {
+      Tensor gradient = reshape(pullBackElement(carried[0], outputs), line);
+      Tensors starts(line.size(), zero);
+      starts[batchRank] = carried[0];
+      return {carried[0] + 1, updateSlice(carried[1], gradient, starts)};
     };
-    Tensors done =
-        builder.loop({zero, builder.full(result.dtype(), {rows, columns}, 0)}, hasMore, addRow);
+    Tensors done = builder.loop({zero, builder.full(result.dtype(), whole, 0)}, hasMore, addLine);
     return reshape(done[1], result.shape());
   }
 
@@ -84,6 +121,8 @@ private:
   Builder builder;
   SmallVector<Operation *> earlier;
   Reverse reverse;
+  /// The seed and the result of a Jacobian's.
+  std::pair<Value, Value> backwardPass;
 };
 
 struct Differentiate : impl::DifferentiateBase<Differentiate> {

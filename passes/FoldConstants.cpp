@@ -27,6 +27,9 @@ constexpr int64_t kFreeWork = 1 << 22;
 constexpr double kFreeTotalWork = 1 << 28;
 constexpr int64_t kFreeTotalSize = 1 << 26;
 
+/// Only ops of fixed sizes are folded. A view at run-time sizes takes the folded constant.
+static int64_t countElements(Operation *op) { return sizeOf(op->getResult(0)).value(); }
+
 namespace {
 /// What is known about a value that follows from constants.
 struct Facts {
@@ -66,7 +69,7 @@ public:
 private:
   void survey(Operation *op) {
     if (isa<ConstantOp>(op)) {
-      int64_t size = sizeOf(op->getResult(0));
+      int64_t size = countElements(op);
       facts[op] = {.data = size, .storable = true};
       spareWork += kWorkPerElement * static_cast<double>(size);
       spareSize += kMaxGrowth * size;
@@ -86,7 +89,7 @@ private:
   }
 
   Facts derive(Operation *op) const {
-    int64_t size = sizeOf(op->getResult(0));
+    int64_t size = countElements(op);
     Facts found = {
         .generated = isPointwise(op) || isa<ViewOp>(op), .work = evaluationCost(op), .peak = size};
     for (Value operand : op->getOperands()) {
@@ -111,7 +114,7 @@ private:
   void plan() {
     DenseSet<Operation *> vanishing;
     for (Operation *op : llvm::reverse(candidates)) {
-      int64_t size = sizeOf(op->getResult(0));
+      int64_t size = countElements(op);
       if (llvm::all_of(op->getUsers(), [&](Operation *user) { return vanishing.contains(user); })) {
         vanishing.insert(op);
       } else if (facts[op].storable && size <= spareSize) {

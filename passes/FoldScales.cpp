@@ -25,16 +25,16 @@ using Channels = llvm::SmallVector<double, 0>;
 
 /// The elements along the last axis, if `value` is a constant that varies along no other.
 static std::optional<Channels> channelsOf(Value value) {
-  int64_t count = shapeOf(value).back();
+  int64_t count = shapeOf(value).back().value();
   if (auto repeated = value.getDefiningOp<BroadcastOp>())
     value = repeated.getInput();
   auto constant = value.getDefiningOp<ConstantOp>();
-  int64_t size = sizeOf(value);
+  Dim size = sizeOf(value);
   if (!constant || (size != 1 && (size != count || shapeOf(value).back() != count)))
     return std::nullopt;
   Array array = toArray(constant.getValue());
-  return llvm::map_to_vector<0>(llvm::seq(count),
-                                [&](int64_t index) { return array.doubleAt(index % size); });
+  return llvm::map_to_vector<0>(
+      llvm::seq(count), [&](int64_t index) { return array.doubleAt(index % array.size()); });
 }
 
 /// The least and the greatest magnitude of each channel's weights, leaving out zeros.
@@ -78,8 +78,8 @@ namespace {
 class AffineChain {
 public:
   explicit AffineChain(Operation *contraction)
-      : contraction(contraction), end(contraction->getResult(0)), scales(shapeOf(end).back(), 1),
-        offsets(scales.size(), 0) {
+      : contraction(contraction), end(contraction->getResult(0)),
+        scales(shapeOf(end).back().value(), 1), offsets(scales.size(), 0) {
     while (end.hasOneUse() && absorb(*end.use_begin()))
       end = end.user_begin()->getResult(0);
   }
@@ -187,8 +187,8 @@ struct FoldScales : impl::FoldScalesBase<FoldScales> {
       return false;
     // Scaled float16 weights would lose too many digits.
     Value result = op->getResult(0);
-    return isFloat(dtypeOf(result)) && !isNarrowFloat(dtypeOf(result)) && sizeOf(result) > 0 &&
-           shapeOf(result).back() <= kMaxChannels;
+    return isFloat(dtypeOf(result)) && !isNarrowFloat(dtypeOf(result)) && sizeOf(result) != 0 &&
+           shapeOf(result).back().isFixed() && shapeOf(result).back().value() <= kMaxChannels;
   }
 };
 } // namespace

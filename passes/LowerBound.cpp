@@ -24,6 +24,8 @@ static double boundOf(ConstantOp op, int) {
   return least;
 }
 
+static double boundOf(SizeOp op, int) { return static_cast<double>(op.getValue().lowest()); }
+
 static double boundOf(UnaryOp op, int depth) {
   switch (op.getFunction()) {
   case Unary::Sqrt:
@@ -83,7 +85,7 @@ static double boundOf(Value value, int depth) {
   if (!op || depth > kMaxDepth)
     return kUnbounded;
   return llvm::TypeSwitch<Operation *, double>(op)
-      .Case<ConstantOp, UnaryOp, BinaryOp, ReduceOp>(
+      .Case<ConstantOp, SizeOp, UnaryOp, BinaryOp, ReduceOp>(
           [&](auto typed) { return boundOf(typed, depth + 1); })
       .Default(kUnbounded);
 }

@@ -34,10 +34,6 @@ def AddDerivatives : GraphPass<"add-derivatives"> {
   }];
 }
 
-def AddShapes : GraphPass<"add-shapes"> {
-  let summary = "Follow each result whose shape depends on data by the result `NAME_shape`";
-}
-
 def Differentiate : GraphPass<"differentiate"> {
   let summary = "Generate the ops that compute each `gradient` and `jacobian`";
   let description = [{
@@ -60,6 +56,10 @@ def KeepState : GraphPass<"keep-state"> {
 
 def CheckNumerics : GraphPass<"check-numerics"> {
   let summary = "Check that each feed and each node's result is finite";
+}
+
+def AddShapes : GraphPass<"add-shapes"> {
+  let summary = "Follow each result whose shape depends on data by the result `NAME_shape`";
 }
 
 def Decompose : GraphPass<"decompose"> {

@@ -139,10 +139,11 @@ static SmallVector<Value> sourcesOf(Value value, const Updates &updates) {
 }
 
 /// The length of the rows within which an op looks for ties, as `argmax` does. It is 1 if elements
-/// from anywhere meet, and nothing if none meets another.
+/// from anywhere may meet, and nothing if none meets another.
 static std::optional<int64_t> findTiedRows(Operation *op) {
+  auto ifFixed = [](const Dim &length) { return length.isFixed() ? length.value() : 1; };
   if (isa<TopKOp>(op))
-    return shapeOf(op->getOperand(0)).back();
+    return ifFixed(shapeOf(op->getOperand(0)).back());
   auto isComputed = [](Value value) {
     Operation *source = withoutViews(value).getDefiningOp();
     return source && !isa<ConstantOp>(source);
@@ -152,7 +153,7 @@ static std::optional<int64_t> findTiedRows(Operation *op) {
     return std::nullopt;
   for (Value operand : op->getOperands())
     if (auto extreme = withoutViews(operand).getDefiningOp<ReduceOp>())
-      return rowLengthOf(extreme).value_or(1);
+      return ifFixed(rowLengthOf(extreme).value_or(1));
   return 1;
 }
 

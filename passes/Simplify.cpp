@@ -3,6 +3,7 @@
 #include "passes/DeadCode.h"
 #include "passes/Passes.h"
 #include "passes/simplify/Rules.h"
+#include "passes/simplify/SizeArithmetic.h"
 
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -18,12 +19,19 @@ static bool isEmptyTensor(Value value) {
 }
 
 static Tensor emptyLike(Builder &builder, Value value) {
-  return builder.constant(Array(dtypeOf(value), shapeOf(value)));
+  IntVector shape = hasFixedShape(value) ? IntVector(fixedShapeOf(value)) : IntVector{0};
+  return reshape(builder.constant(Array(dtypeOf(value), shape)), shapeOf(value));
+}
+
+/// Whether the op is what `emptyLike` makes, or any other constant.
+static bool isFolded(Operation *op) {
+  return isa<ConstantOp>(op) || (isa<ReshapeOp>(op) && !hasFixedShape(op->getResult(0)) &&
+                                 op->getOperand(0).getDefiningOp<ConstantOp>());
 }
 
 /// Folds just what the other rules look at: empty tensors and scalars.
 static Tensor foldTrivial(Builder &builder, Operation *op) {
-  if (isa<ConstantOp>(op))
+  if (isFolded(op))
     return {};
   if (isEmptyTensor(op->getResult(0)))
     return emptyLike(builder, op->getResult(0));
@@ -67,20 +75,34 @@ static LogicalResult dropPassedCheck(CheckOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-static LogicalResult applyRules(TensorOp op, bool exact, PatternRewriter &rewriter) {
+using Rule = Tensor (*)(Builder &, Operation *);
+
+/// A rule holds at all sizes, but formulas may not show that. The builder then pads an operand and
+/// requires the rest of each call, or the result's shape is another formula. Neither is simpler.
+static LogicalResult tryRule(Rule rule, Operation *op, PatternRewriter &rewriter) {
+  Operation *previous = op->getPrevNode();
   Builder builder(op);
-  builder.setListener(rewriter.getListener());
-  Tensor simpler = foldTrivial(builder, op);
-  if (!simpler && isEmptyTensor(op->getResult(0)))
+  Value simpler = rule(builder, op).value();
+  SmallVector<Operation *> built;
+  for (Operation *last = op->getPrevNode(); last != previous; last = last->getPrevNode())
+    built.push_back(last);
+  if (!simpler || simpler.getType() != op->getResult(0).getType() ||
+      llvm::any_of(built, llvm::IsaPred<PadOp, RequireOp>)) {
+    llvm::for_each(built, std::mem_fn(&Operation::erase));
     return failure();
-  for (auto rule : {simplifyPointwise, simplifyMovement, simplifyCombination})
-    simpler = simpler ? simpler : rule(builder, op);
-  if (!simpler && !exact)
-    simpler = expandSmallPower(builder, op);
-  if (!simpler)
-    return failure();
-  rewriter.replaceOp(op, simpler.value());
+  }
+  for (Operation *added : llvm::reverse(built))
+    rewriter.getListener()->notifyOperationInserted(added, {});
+  rewriter.replaceOp(op, simpler);
   return success();
+}
+
+static LogicalResult applyRules(TensorOp op, bool exact, PatternRewriter &rewriter) {
+  auto applies = [&](Rule rule) { return succeeded(tryRule(rule, op, rewriter)); };
+  if (isEmptyTensor(op->getResult(0)))
+    return success(applies(foldTrivial));
+  return success(applies(foldTrivial) || applies(simplifyPointwise) || applies(simplifyMovement) ||
+                 applies(simplifyCombination) || (!exact && applies(expandSmallPower)));
 }
 
 /// Takes out of conditionals and loops whatever need not pass through them.
@@ -155,6 +177,7 @@ struct Simplify : impl::SimplifyBase<Simplify> {
   }
 
   static void tidy(ModuleOp module) {
+    foldSizeArithmetic(module);
     module.walk(simplifyControl);
     eraseRedundantCode(module);
   }

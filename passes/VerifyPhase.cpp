@@ -1,4 +1,5 @@
 #include "dialect/Access.h"
+#include "dialect/Sizes.h"
 #include "passes/Passes.h"
 
 using namespace mlir;
@@ -62,21 +63,47 @@ static Fault findFault(Operation *op, Phase phase) {
   return nullptr;
 }
 
+/// The first op that uses a size outside the scope of its name. A tensor that left the block which
+/// defines one would be the result of such an op.
+static Operation *findUseOutOfScope(Block &block, Shape names) {
+  auto isInScope = [&](const Dim &name) { return llvm::is_contained(names, name); };
+  for (Operation &op : block) {
+    if (!llvm::all_of(namesIn(&op), isInScope))
+      return &op;
+    if (auto definition = dyn_cast<DefineSizeOp>(op))
+      names.push_back(definition.getSize());
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        if (Operation *user = findUseOutOfScope(inner, names))
+          return user;
+  }
+  return nullptr;
+}
+
 namespace {
 struct VerifyPhase : impl::VerifyPhaseBase<VerifyPhase> {
   using Base::Base;
 
   void runOnOperation() override {
     markAllAnalysesPreserved();
-    getOperation().walk([&](Operation *op) {
+    WalkResult walk = getOperation().walk([&](Operation *op) {
       Fault fault = findFault(op, phase);
-      if (!fault)
-        return WalkResult::advance();
-      op->emitOpError(fault) << ", which its phase rules out; this is a fault in ingot, so please "
-                                "report it";
-      signalPassFailure();
-      return WalkResult::interrupt();
+      return fault ? report(op, fault) : WalkResult::advance();
     });
+    // From then on the size table holds the names.
+    if (walk.wasInterrupted() || phase >= Phase::Planned)
+      return;
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      for (Block &body : function.getBody())
+        if (Operation *user = findUseOutOfScope(body, givenSizesOf(function)))
+          report(user, "uses a size that is neither given nor defined there");
+  }
+
+  WalkResult report(Operation *op, Fault fault) {
+    op->emitOpError(fault) << ", which its phase rules out; this is a fault in ingot, so please "
+                              "report it";
+    signalPassFailure();
+    return WalkResult::interrupt();
   }
 };
 } // namespace

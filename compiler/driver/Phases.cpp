@@ -31,6 +31,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createDifferentiate({options.maxIterations}));
   add(createCheckNumerics(), options.checkNumerics);
   add(createKeepState());
+  add(createAddShapes());
   reach(Phase::Differentiated);
 
   add(createDecompose());

@@ -1,4 +1,4 @@
-// The passes that take one form of a model, with fixed shapes and for one target, to kernels.
+// The passes that take one form of a model, for one target, to kernels.
 
 #ifndef INGOT_COMPILER_DRIVER_PHASES_H
 #define INGOT_COMPILER_DRIVER_PHASES_H

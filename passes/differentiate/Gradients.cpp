@@ -24,18 +24,19 @@ Tensor Gradients::joinNeighbours(Tensor whole, llvm::SmallVectorImpl<Part> &part
   llvm::erase_if(parts, [&](Part part) {
     if (cutAxisOf(part.op) != axis)
       return false;
-    byStart.emplace(part.op.getStarts()[*axis], part);
+    byStart.emplace(part.op.getStarts()[*axis].highest(), part);
     return true;
   });
 
   Tensors pieces;
-  int64_t end = 0;
-  auto skipTo = [&](int64_t start) {
-    if (start > end)
+  Dim end = 0;
+  auto skipTo = [&](const Dim &start) {
+    if (start != end)
       pieces.push_back(sliceAxis(whole.filled(0), *axis, end, start - end));
   };
-  for (auto &[start, part] : byStart) {
-    if (start < end) {
+  for (Part part : llvm::make_second_range(byStart)) {
+    Dim start = part.op.getStarts()[*axis];
+    if (!always(start >= end)) {
       parts.push_back(part);
       continue;
     }

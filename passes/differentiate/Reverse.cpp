@@ -39,8 +39,33 @@ void Reverse::passBack(Operation *op, Gradients &gradients) {
       gradients.add(operand.get(), gradient);
 }
 
+/// Whether inlining the rule would give a name a second value, while the first is still in use.
+static bool wouldRedefineSize(CustomGradientOp op) {
+  DenseSet<Value> seeded(llvm::from_range,
+                         op.getBody()->getArguments().take_front(op.getNumResults()));
+  Shape names;
+  for (Operation &step : *op.getBody()) {
+    if (step.getNumRegions() == 0 &&
+        llvm::none_of(step.getOperands(), [&](Value value) { return seeded.contains(value); }))
+      continue;
+    seeded.insert_range(step.getResults());
+    if (auto definition = dyn_cast<DefineSizeOp>(step))
+      names.push_back(definition.getSize());
+  }
+  auto isEarlier = [&](DefineSizeOp definition) {
+    return !definition->getParentOfType<CustomGradientOp>() &&
+                   llvm::is_contained(names, definition.getSize())
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return !names.empty() && op->getParentOfType<func::FuncOp>().walk(isEarlier).wasInterrupted();
+}
+
 /// The rule is inlined, so a second derivative is that of the rule's own ops.
 void Reverse::passBack(CustomGradientOp op, Gradients &gradients) {
+  if (wouldRedefineSize(op))
+    builder.fail("can be differentiated only once: a size in its gradient rule depends on the "
+                 "gradient's own values");
   SmallVector<Value> arguments;
   for (Value result : op.getResults())
     arguments.push_back(gradients.get(result).value());
@@ -96,15 +121,17 @@ void Reverse::passBack(scf::IfOp op, Gradients &gradients) {
     gradients.set(target, total);
 }
 
+static bool onlyReports(Operation *op) { return isa<CheckOp, RequireOp, PrintOp>(op); }
+
 Tensors Reverse::replay(Block &block, IRMapping &copies, ArrayRef<unsigned> positions,
                         ArrayRef<Tensor> seeds, ArrayRef<Value> targets, ArrayRef<Tensor> totals) {
   SmallVector<Operation *> ops;
   for (Operation &op : block.without_terminator()) {
-    if (isa<CheckOp, PrintOp>(op))
+    if (onlyReports(&op))
       continue;
     ops.push_back(builder.clone(op, copies));
     ops.back()->walk([](Operation *inner) {
-      if (isa<CheckOp, PrintOp>(inner))
+      if (onlyReports(inner))
         inner->erase();
     });
   }

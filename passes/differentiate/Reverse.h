@@ -32,9 +32,9 @@ private:
   void passBack(mlir::scf::IfOp op, Gradients &gradients);
   void passBack(mlir::scf::WhileOp loop, Gradients &gradients);
 
-  /// Computes `block` again without its effects, and passes `seeds` of its results at `positions`
-  /// back through that copy. `totals` are the gradients of `targets` so far; the new ones are
-  /// returned.
+  /// Computes `block` again without its checks and prints, and passes `seeds` of its results at
+  /// `positions` back through that copy, which defines the same sizes again. `totals` are the
+  /// gradients of `targets` so far; the new ones are returned.
   Tensors replay(mlir::Block &block, mlir::IRMapping &copies, llvm::ArrayRef<unsigned> positions,
                  llvm::ArrayRef<Tensor> seeds, llvm::ArrayRef<mlir::Value> targets,
                  llvm::ArrayRef<Tensor> totals);

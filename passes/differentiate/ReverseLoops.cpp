@@ -1,6 +1,8 @@
 // The gradient of a loop is a loop that runs the iterations backwards. Each of its iterations
 // computes the body again from a few recorded values, and passes gradients back through that.
 
+#include "dialect/Sizes.h"
+#include "passes/Counters.h"
 #include "passes/DeadCode.h"
 #include "passes/differentiate/Reverse.h"
 #include "passes/differentiate/TripCount.h"
@@ -13,7 +15,7 @@ namespace ingot {
 static bool isWorthRecording(Operation *op) {
   // To read a list again, the whole list would have to be recorded in every iteration.
   if (isa<DynamicSliceOp, GatherOp, SliceOp>(op))
-    return sizeOf(op->getResult(0)) < sizeOf(op->getOperand(0));
+    return possibly(sizeOf(op->getResult(0)) < sizeOf(op->getOperand(0)));
   // Recording an activation spares its input, so the activation stays fused.
   if (auto unary = dyn_cast<UnaryOp>(op))
     return unary.getFunction() == Unary::Tanh || unary.getFunction() == Unary::Sigmoid;
@@ -21,12 +23,14 @@ static bool isWorthRecording(Operation *op) {
 }
 
 /// The results that are worth recording, bar those that can be had again from a counter and what
-/// the loop does not change.
+/// the loop does not change, and those whose shapes differ from one iteration to the next.
 static SmallVector<Value> findCostlyValues(Block &body) {
   DenseSet<Value> changing(body.args_begin(), body.args_end()), changingData;
   for (Value argument : body.getArguments())
-    if (isFloat(dtypeOf(argument)) || sizeOf(argument) > 1)
+    if (isFloat(dtypeOf(argument)) || possibly(sizeOf(argument) > 1))
       changingData.insert(argument);
+  Shape ownNames = namesDefinedIn(body.getParentOp());
+  auto isOwn = [&](const Dim &name) { return llvm::is_contained(ownNames, name); };
   SmallVector<Value> costly;
   for (Operation &op : body) {
     auto uses = [&](const DenseSet<Value> &values) {
@@ -37,13 +41,14 @@ static SmallVector<Value> findCostlyValues(Block &body) {
       changing.insert_range(op.getResults());
     if (uses(changingData))
       changingData.insert_range(op.getResults());
-    if (isWorthRecording(&op) && uses(isContraction(&op) ? changing : changingData))
+    if (isWorthRecording(&op) && uses(isContraction(&op) ? changing : changingData) &&
+        llvm::none_of(namesIn(shapeOf(op.getResult(0))), isOwn))
       costly.push_back(op.getResult(0));
   }
   return costly;
 }
 
-static Shape withLeadingAxis(int64_t size, Ints shape) {
+static Shape withLeadingAxis(const Dim &size, Dims shape) {
   Shape result = {size};
   llvm::append_range(result, shape);
   return result;
@@ -54,6 +59,23 @@ static Tensors rowStarts(Tensor index, int64_t rank) {
   Tensors starts(rank + 1, index.scalar(0));
   starts.front() = index;
   return starts;
+}
+
+static Value valueAt(const Counter &counter, Tensor trip, Value like) {
+  return reshape(cast(trip, dtypeOf(like)) * Dim(counter.step) + counter.start, shapeOf(like))
+      .value();
+}
+
+/// The counters of a loop that runs up to a size, by their positions. They go on no tape, so the
+/// reversed loop shows which row of a batch it is at.
+static DenseMap<unsigned, Counter> findCountersOfSize(scf::WhileOp loop) {
+  CounterFinder finder;
+  DenseMap<unsigned, Counter> counters;
+  if (std::optional<TripBound> bound = finder.findTrips(loop); bound && !bound->trips.isFixed())
+    for (unsigned index : llvm::seq(loop.getNumOperands()))
+      if (std::optional<Counter> counter = finder.findCounter(loop, index))
+        counters.try_emplace(index, *counter);
+  return counters;
 }
 
 void Reverse::passBack(scf::WhileOp loop, Gradients &gradients) {
@@ -70,6 +92,7 @@ void Reverse::passBack(scf::WhileOp loop, Gradients &gradients) {
   for (Value capture : captures)
     initial.push_back(gradients.get(capture));
 
+  DenseMap<unsigned, Counter> counters = findCountersOfSize(loop);
   Builder::InsertionGuard guard(builder);
   OpBuilder::InsertPoint position = builder.saveInsertionPoint();
   builder.setInsertionPoint(loop);
@@ -90,8 +113,11 @@ void Reverse::passBack(scf::WhileOp loop, Gradients &gradients) {
   auto backwards = [&](ArrayRef<Tensor> carried) {
     trip = carried.front() - 1;
     IRMapping copies;
-    for (Value argument : body.getArguments())
-      copies.map(argument, standInFor(argument));
+    for (BlockArgument argument : body.getArguments()) {
+      auto counter = counters.find(argument.getArgNumber());
+      copies.map(argument, counter == counters.end() ? standInFor(argument)
+                                                     : valueAt(counter->second, trip, argument));
+    }
     SmallVector<Value> targets;
     for (unsigned index : positions)
       targets.push_back(copies.lookup(body.getArgument(index)));
@@ -130,10 +156,10 @@ void Reverse::record(scf::WhileOp loop, scf::WhileOp reversed, ArrayRef<Recordin
     else
       needed.push_back(recording);
   }
-  std::optional<int64_t> bound = findMaxTrips(loop);
+  std::optional<Dim> bound = findMaxTrips(loop);
   if (needed.empty() && !bound)
     return;
-  int64_t rows = std::max<int64_t>(bound.value_or(maxIterations), 1);
+  Dim rows = maximum(bound.value_or(maxIterations), 1);
   setMaxTrips(loop, rows);
   setMaxTrips(reversed, rows);
 
@@ -147,8 +173,8 @@ void Reverse::record(scf::WhileOp loop, scf::WhileOp reversed, ArrayRef<Recordin
   Tensor count = builder.wrap(loop.getAfterArguments().back());
   auto append = [&](ArrayRef<Tensor> tapes) {
     if (!bound)
-      builder.check(count < static_cast<double>(rows),
-                    "ran for more than the " + Twine(rows) +
+      builder.check(count < rows,
+                    "ran for more than the " + toString(rows) +
                         " iterations that its gradient has room for; raise --max-iterations");
     Tensors next;
     for (auto [tape, recording] : llvm::zip_equal(tapes, needed)) {
@@ -161,7 +187,7 @@ void Reverse::record(scf::WhileOp loop, scf::WhileOp reversed, ArrayRef<Recordin
 
   builder.setInsertionPointAfterValue(trip.value());
   for (auto [tape, recording] : llvm::zip(loop.getResults().take_back(needed.size()), needed)) {
-    Ints shape = shapeOf(recording.value);
+    Dims shape = shapeOf(recording.value);
     Tensor row = dynamicSlice(builder.wrap(tape), rowStarts(trip, std::ssize(shape)),
                               withLeadingAxis(1, shape));
     recording.standIn->getResult(0).replaceAllUsesWith(reshape(row, shape).value());

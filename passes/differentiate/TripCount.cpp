@@ -1,9 +1,10 @@
-// Runs a loop's counters at compile time, so that any way of counting is understood.
+// Runs a loop's counters at compile time, so that any way of counting to a constant is understood.
 
 #include "passes/differentiate/TripCount.h"
 
 #include "dialect/Evaluator.h"
 #include "passes/ControlFlow.h"
+#include "passes/Counters.h"
 
 using namespace mlir;
 
@@ -15,36 +16,21 @@ constexpr int64_t kMaxEvaluations = 1 << 21;
 /// A counter is a scalar, or as small as a shape.
 constexpr double kMaxCounterCost = 4 * kMaxRank;
 
-/// The booleans that must all be true for `condition` to be.
-static SetVector<Value> termsOf(Value condition) {
-  SetVector<Value> seen, terms;
-  seen.insert(condition);
-  for (size_t index = 0; index < seen.size(); ++index) {
-    Operation *op = seen[index].getDefiningOp();
-    auto both = dyn_cast_if_present<BinaryOp>(op);
-    if (isa_and_present<PredicateOp, ReshapeOp, IdentityOp>(op) ||
-        (both && both.getFunction() == Binary::And))
-      seen.insert_range(op->getOperands());
-    else if (isa<RankedTensorType>(seen[index].getType()))
-      terms.insert(seen[index]);
-  }
-  return terms;
-}
-
 namespace {
 class Simulation {
 public:
   explicit Simulation(scf::WhileOp loop) : loop(loop) {
-    for (Value term : termsOf(loop.getConditionOp().getCondition()))
+    for (Value term : termsOfCondition(loop))
       if (include(term))
         terms.push_back(term);
   }
 
-  std::optional<int64_t> countTrips() {
+  std::optional<int64_t> countTrips(int64_t most) {
     if (terms.empty())
       return std::nullopt;
     copy(loop.getInits(), loop.getBeforeArguments());
-    for (int64_t trips = 0; trips * std::ssize(needed) < kMaxEvaluations; ++trips) {
+    for (int64_t trips = 0; trips <= most && trips * std::ssize(needed) < kMaxEvaluations;
+         ++trips) {
       run(*loop.getBeforeBody());
       if (llvm::any_of(terms, [&](Value term) { return arrays.at(term).intAt(0) == 0; }))
         return trips;
@@ -108,14 +94,19 @@ private:
 };
 } // namespace
 
-std::optional<int64_t> findMaxTrips(scf::WhileOp loop) {
-  if (auto known = loop->getAttrOfType<IntegerAttr>(kMaxTripsAttr))
-    return known.getInt();
-  return Simulation(loop).countTrips();
+std::optional<Dim> findMaxTrips(scf::WhileOp loop) {
+  if (Attribute known = loop->getAttr(kMaxTripsAttr))
+    return fromSizeAttr(known);
+  // A constant that is too far to run to only stands for "no limit".
+  std::optional<TripBound> bound = CounterFinder().findTrips(loop);
+  if (!bound || bound->trips.isFixed())
+    return Simulation(loop).countTrips(kMaxEvaluations);
+  std::optional<int64_t> counted = Simulation(loop).countTrips(bound->trips.highest());
+  return counted ? minimum(bound->trips, *counted) : bound->trips;
 }
 
-void setMaxTrips(scf::WhileOp loop, int64_t trips) {
-  loop->setAttr(kMaxTripsAttr, OpBuilder(loop).getI64IntegerAttr(trips));
+void setMaxTrips(scf::WhileOp loop, const Dim &trips) {
+  loop->setAttr(kMaxTripsAttr, toSizeAttr(loop.getContext(), trips));
 }
 
 } // namespace ingot

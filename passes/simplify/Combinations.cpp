@@ -30,12 +30,14 @@ static Tensor simplify(Builder &builder, ReduceOp op) {
     return {};
   Tensor distinct = withoutRepeats(builder, input),
          total = reduce(combiner, distinct, op.getAxes());
-  if (combiner == Binary::Add) {
-    int64_t copies = 1;
-    for (int64_t axis : op.getAxes())
-      copies *= shapeOf(input)[axis] / distinct.dim(axis);
-    total = total * builder.integer(total.dtype(), copies);
-  }
+  Dim copies = 1;
+  for (int64_t axis : op.getAxes())
+    copies *= distinct.dim(axis) == 1 ? shapeOf(input)[axis] : 1;
+  if (combiner == Binary::Add)
+    total = total * copies;
+  if (!always(copies > 0))
+    total = select(builder.integer(DType::I64, copies) > 0, total,
+                   builder.constant(identityOf(combiner, total.dtype())));
   return broadcast(total, shapeOf(op));
 }
 
@@ -90,7 +92,7 @@ static Tensor simplify(Builder &builder, TransposeOp op) {
 static Tensor absorbPadding(Builder &builder, ConvOp op, PadOp padding) {
   // Padding stays far below the limit that the op sets on it.
   constexpr int64_t kMaxPadding = 1 << 20;
-  auto isSpatial = [](Ints amounts) { return amounts.front() == 0 && amounts.back() == 0; };
+  auto isSpatial = [](Dims amounts) { return amounts.front() == 0 && amounts.back() == 0; };
   if (!isAll(padding.getValue(), Array(dtypeOf(op), {})) || !isSpatial(padding.getLow()) ||
       !isSpatial(padding.getHigh()) || *llvm::max_element(padding.getInterior()) > 0)
     return {};
@@ -98,7 +100,7 @@ static Tensor absorbPadding(Builder &builder, ConvOp op, PadOp padding) {
   for (int64_t axis : llvm::seq(window.rank())) {
     window.low[axis] += padding.getLow()[axis + 1];
     window.high[axis] += padding.getHigh()[axis + 1];
-    if (window.low[axis] + window.high[axis] > kMaxPadding)
+    if ((window.low[axis] + window.high[axis]).highest() > kMaxPadding)
       return {};
   }
   return conv(builder.wrap(padding.getInput()), builder.wrap(op.getFilter()), window);
@@ -110,21 +112,22 @@ static Tensor absorbSpaceToBatch(Builder &builder, ConvOp op, TransposeOp moved)
   Window window = op.getWindow();
   int64_t rank = window.rank();
   // `[batch, (position, block)..., channels]` becomes `[block..., batch, position..., channels]`.
-  Shape permutation(2 * rank + 2, 0);
+  IntVector permutation(2 * rank + 2, 0);
   for (int64_t axis : llvm::seq(rank)) {
     permutation[axis] = 2 * axis + 2;
     permutation[rank + 1 + axis] = 2 * axis + 1;
   }
   permutation.back() = 2 * rank + 1;
   if (moved.getPermutation() != Ints(permutation) || product(window.strides) != 1 ||
+      !areFixed(shapeOf(moved).take_front(rank)) ||
       shapeOf(moved).take_back(rank + 1) != shapeOf(op.getInput()).drop_front())
     return {};
 
   Shape whole(shapeOf(moved).drop_front(rank)), split(shapeOf(moved.getInput()));
   for (int64_t axis : llvm::seq(rank)) {
-    int64_t block = shapeOf(moved)[axis];
-    for (int64_t *amount :
-         {&whole[axis + 1], &window.dilations[axis], &window.low[axis], &window.high[axis]})
+    int64_t block = shapeOf(moved)[axis].value();
+    window.dilations[axis] *= block;
+    for (Dim *amount : {&whole[axis + 1], &window.low[axis], &window.high[axis]})
       *amount *= block;
     split[2 * axis + 1] = shapeOf(op)[axis + 1];
   }
@@ -152,11 +155,11 @@ static Tensor simplify(Builder &builder, SliceOp op) {
     return {};
   Window window = source.getWindow();
   for (int64_t axis : llvm::seq(window.rank())) {
-    int64_t before = op.getStarts()[axis + 1];
-    int64_t after = shapeOf(source)[axis + 1] - shapeOf(op)[axis + 1] - before;
+    Dim before = op.getStarts()[axis + 1];
+    Dim after = shapeOf(source)[axis + 1] - shapeOf(op)[axis + 1] - before;
     window.low[axis] -= before * window.strides[axis];
     window.high[axis] -= after * window.strides[axis];
-    if (window.low[axis] < 0 || window.high[axis] < 0)
+    if (!always(window.low[axis] >= 0) || !always(window.high[axis] >= 0))
       return {};
   }
   builder.setLoc(source.getLoc());
@@ -164,7 +167,8 @@ static Tensor simplify(Builder &builder, SliceOp op) {
 }
 
 Tensor simplifyCombination(Builder &builder, Operation *op) {
-  if (accumulates(op) && llvm::is_contained(llvm::map_range(op->getOperands(), sizeOf), 0))
+  auto isEmpty = [](Value operand) { return sizeOf(operand) == 0; };
+  if (accumulates(op) && llvm::any_of(op->getOperands(), isEmpty))
     return combineNothing(builder, op);
   return llvm::TypeSwitch<Operation *, Tensor>(op)
       .Case<ReduceOp, ScanOp, MatMulOp, TransposeOp, ConvOp, SliceOp>(

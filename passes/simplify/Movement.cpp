@@ -1,7 +1,8 @@
 // Shorter ways to pick and join the same elements. Broadcasts end up last in a chain of views,
 // where the ops that follow can see them.
 
-#include "dialect/Evaluator.h"
+#include "dialect/Access.h"
+#include "dialect/SizeFinder.h"
 #include "passes/simplify/Rules.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -15,7 +16,7 @@ namespace ingot {
 /// Whether a view takes all of its operand's elements, in order.
 static bool onlyReshapes(ViewOp view) {
   Value result = view->getResult(0);
-  Layout layout = view.getLayout();
+  ViewLayout layout = view.getLayout();
   for (auto [size, stride, dense] :
        llvm::zip(shapeOf(result), layout.strides, rowMajorStrides(shapeOf(result))))
     if (size != 1 && stride != dense)
@@ -25,20 +26,20 @@ static bool onlyReshapes(ViewOp view) {
 
 /// The shape that broadcasts to `target` as `distinct` does to `shape`, unless an axis of `target`
 /// mixes repeated and distinct elements.
-static std::optional<Shape> regroupRepeats(Ints distinct, Ints shape, Ints target) {
+static std::optional<Shape> regroupRepeats(Dims distinct, Dims shape, Dims target) {
   Shape regrouped;
   size_t axis = 0;
   // The unused part of a run of axes that are all repeated or all distinct.
-  int64_t run = 1;
+  Dim run = 1;
   bool repeats = false;
-  for (int64_t size : target) {
+  for (const Dim &size : target) {
     for (; axis < shape.size(); run *= shape[axis++]) {
       if (run == 1)
         repeats = distinct[axis] == 1;
       else if (shape[axis] != 1 && repeats != (distinct[axis] == 1))
         break;
     }
-    if (run % size != 0)
+    if (!divides(size, run))
       return std::nullopt;
     run /= size;
     regrouped.push_back(repeats ? 1 : size);
@@ -63,7 +64,7 @@ static Tensor simplify(Builder &builder, BroadcastOp op) {
     return broadcast(builder.wrap(inner.getInput()), shapeOf(op));
   auto inner = op.getInput().getDefiningOp<ReshapeOp>();
   auto trimmed = [](Value value) {
-    return shapeOf(value).drop_while([](int64_t size) { return size == 1; });
+    return shapeOf(value).drop_while([](const Dim &size) { return size == 1; });
   };
   if (inner && rankOf(inner.getInput()) < rankOf(inner) &&
       trimmed(inner.getInput()) == trimmed(inner))
@@ -78,7 +79,7 @@ static Tensor simplify(Builder &builder, TransposeOp op) {
   auto inner = op.getInput().getDefiningOp<TransposeOp>();
   if (!inner)
     return {};
-  Shape permutation;
+  IntVector permutation;
   for (int64_t axis : op.getPermutation())
     permutation.push_back(inner.getPermutation()[axis]);
   return transpose(builder.wrap(inner.getInput()), permutation);
@@ -91,10 +92,9 @@ static Tensor sliceOfConcat(Builder &builder, SliceOp op, ConcatOp joined) {
     return {};
   size_t axis = joined.getAxis();
   Shape starts(op.getStarts());
-  int64_t reach = (shapeOf(op)[axis] - 1) * op.getSteps()[axis];
   for (Value input : joined.getInputs()) {
-    auto [first, last] = std::minmax({starts[axis], starts[axis] + reach});
-    if (first >= 0 && last < shapeOf(input)[axis])
+    auto [first, last] = endsOfSlice(starts[axis], shapeOf(op)[axis], op.getSteps()[axis]);
+    if (always(first >= 0) && always(last < shapeOf(input)[axis]))
       return slice(builder.wrap(input), starts, shapeOf(op), op.getSteps());
     starts[axis] -= shapeOf(input)[axis];
   }
@@ -103,7 +103,8 @@ static Tensor sliceOfConcat(Builder &builder, SliceOp op, ConcatOp joined) {
 
 static Tensor simplify(Builder &builder, SliceOp op) {
   Value input = op.getInput();
-  Shape starts(op.getStarts()), sizes(shapeOf(op)), steps(op.getSteps());
+  Shape starts(op.getStarts()), sizes(shapeOf(op));
+  IntVector steps(op.getSteps());
   if (auto inner = input.getDefiningOp<SliceOp>()) {
     for (auto [axis, step] : llvm::enumerate(inner.getSteps())) {
       starts[axis] = inner.getStarts()[axis] + starts[axis] * step;
@@ -145,13 +146,26 @@ static Tensor simplify(Builder &builder, ConcatOp op) {
   return concat(inputs, static_cast<int64_t>(op.getAxis()));
 }
 
+/// Where a block starts that can move up to `room`, if the one integer in `start` is known.
+static std::optional<Dim> findStart(Value start, const Dim &room) {
+  if (std::optional<Array> known = uniformElement(start))
+    return minimum(clampedStart(*known, room.highest()), room);
+  auto size = withoutViews(start).getDefiningOp<SizeOp>();
+  std::optional<Shape> known = size ? SizeFinder().find(size) : std::nullopt;
+  return known ? std::optional(minimum(maximum(known->front(), 0), room)) : std::nullopt;
+}
+
 static Tensor simplify(Builder &builder, DynamicSliceOp op) {
+  if (sizeOf(op.getInput()) == 0)
+    return builder.wrap(op.getResult()).filled(0);
   Shape starts;
   for (auto [start, size, count] : llvm::zip(op.getStarts(), shapeOf(op.getInput()), shapeOf(op))) {
-    std::optional<Array> known = uniformElement(start);
-    if (!known && count < size)
+    if (!always(count <= size))
       return {};
-    starts.push_back(known ? clampedStart(*known, size - count) : 0);
+    std::optional<Dim> known = count == size ? 0 : findStart(start, size - count);
+    if (!known)
+      return {};
+    starts.push_back(*known);
   }
   return slice(builder.wrap(op.getInput()), starts, shapeOf(op));
 }
@@ -163,12 +177,14 @@ static Tensor simplify(Builder &builder, UpdateSliceOp op) {
 }
 
 static Tensor simplify(Builder &builder, GatherOp op) {
-  std::optional<Array> index = uniformElement(op.getIndices());
-  if (!index || sizeOf(op.getIndices()) != 1)
-    return {};
   Tensor input = builder.wrap(op.getInput());
   auto axis = static_cast<int64_t>(op.getAxis());
-  return reshape(sliceAxis(input, axis, clampedStart(*index, input.dim(axis) - 1), 1), shapeOf(op));
+  if (input.size() == 0)
+    return builder.wrap(op.getResult()).filled(0);
+  if (sizeOf(op.getIndices()) != 1 || !always(input.dim(axis) > 0))
+    return {};
+  std::optional<Dim> index = findStart(op.getIndices(), input.dim(axis) - 1);
+  return index ? reshape(sliceAxis(input, axis, *index, 1), shapeOf(op)) : Tensor();
 }
 
 static Tensor simplify(Builder &builder, ScatterOp op) {
@@ -186,7 +202,7 @@ static Tensor simplify(Builder &builder, ConstantOp op) {
   if (array.bytes().drop_front(width) != array.bytes().drop_back(width))
     return {};
   llvm::copy(array.bytes().take_front(width), first.bytes().begin());
-  return broadcast(builder.constant(first), array.shape());
+  return broadcast(builder.constant(first), shapeOf(op));
 }
 
 Tensor simplifyMovement(Builder &builder, Operation *op) {

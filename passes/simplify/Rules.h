@@ -1,6 +1,6 @@
 // The rewrites of the `simplify` pass. Each gives a simpler tensor with the op's value, or builds
 // nothing and gives no tensor. None hides a NaN or an infinity, or changes the sign of a zero
-// other than by reordering a sum.
+// other than by reordering a sum. Each holds at all values of the sizes, zero among them.
 
 #ifndef INGOT_PASSES_SIMPLIFY_RULES_H
 #define INGOT_PASSES_SIMPLIFY_RULES_H

@@ -1,0 +1,371 @@
+#include "passes/rows/ElementFinder.h"
+
+#include "passes/ControlFlow.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+
+namespace ingot::rows {
+
+/// Past these limits an element is unknown. Behind a proved value there are only bounds to find.
+constexpr int64_t kMaxDepth = 96, kMaxProvedDepth = 16, kMaxSteps = 4000;
+/// An axis this short may hold coordinates, of which each must be followed by itself.
+constexpr int64_t kMaxCoordinates = kMaxRank;
+/// The largest constant whose elements are looked at.
+constexpr int64_t kMaxTable = 1 << 16;
+
+/// Arithmetic in other types rounds or wraps around at sizes that a batch may have.
+static bool isExact(DType dtype) {
+  return llvm::is_contained({DType::Bool, DType::I32, DType::I64}, dtype);
+}
+
+/// Each way to put numbers in `position` along `axes`.
+static SmallVector<Shape> enumerateAlong(Dims position, Dims shape, Ints axes) {
+  SmallVector<Shape> positions = {Shape(position)};
+  for (int64_t axis : axes)
+    for (const Shape &earlier : std::exchange(positions, {}))
+      for (int64_t index : llvm::seq(shape[axis].value()))
+        positions.emplace_back(earlier)[axis] = index;
+  return positions;
+}
+
+bool ElementFinder::acceptsRow(Value value, const Rows &layout,
+                               function_ref<bool(const Cases &)> accept) {
+  Dims shape = shapeOf(value);
+  Shape position(shape.size());
+  IntVector shortAxes;
+  Dim count = 1;
+  for (int64_t axis : llvm::reverse(llvm::seq(rankOf(value)))) {
+    if (axis == layout.axis) {
+      Dim outer = algebra.anyBelow(shape[axis] / (layout.inner * facts.batch), true);
+      position[axis] = (outer * facts.batch + algebra.row()) * layout.inner +
+                       algebra.anyBelow(layout.inner, true);
+    } else if (shape[axis].isFixed() && always(count * shape[axis] <= kMaxCoordinates)) {
+      count *= shape[axis];
+      shortAxes.push_back(axis);
+    } else {
+      position[axis] = algebra.anyBelow(shape[axis], true);
+    }
+  }
+  return llvm::all_of(enumerateAlong(position, shape, shortAxes), [&](Dims one) {
+    steps = 0;
+    return accept(find(value, one));
+  });
+}
+
+bool ElementFinder::isLocal(Value value, Dims position) const {
+  if (facts.claim == Claim::Separate)
+    return true;
+  Rows rows = facts.of(value);
+  return !rows.mixer && llvm::all_of(llvm::seq(rankOf(value)), [&](int64_t axis) {
+    if (axis != rows.axis)
+      return algebra.isLocal(position[axis]);
+    std::optional<Dim> place = rows.inner == 0 ? 0 : algebra.placeInRow(position[axis], rows.inner);
+    return place && algebra.isLocal(*place);
+  });
+}
+
+Cases ElementFinder::find(Value value, Dims position) {
+  bool isPlain = assumptions.empty() && !isNarrowing;
+  for (const auto &[place, cases] : isPlain ? ArrayRef(found[value]) : ArrayRef(found[Value()]))
+    if (Dims(place) == position)
+      return cases;
+
+  bool isProved = facts.claim == Claim::AsIfAlone && isLocal(value, position);
+  llvm::SaveAndRestore deeper(depth, depth + 1);
+  llvm::SaveAndRestore behind(provedDepth, provedDepth + (isProved ? 1 : 0));
+  bool isWorthComputing = depth < kMaxDepth && provedDepth < kMaxProvedDepth &&
+                          ++steps < (isProved ? kMaxSteps / 2 : kMaxSteps) &&
+                          !(isProved && isFloat(dtypeOf(value))) && sizeOf(value) != 0;
+  Cases cases = isWorthComputing ? compute(value, position) : Cases{Element::unknown(false)};
+  for (Element &one : cases) {
+    one.isLocal |= facts.claim == Claim::Separate;
+    if (isProved)
+      one = {0, one.least(), one.most()};
+    if (dtypeOf(value) == DType::Bool && (!one.low || !one.high))
+      one = {0, 0, 1, algebra.isLocal(one)};
+  }
+  narrow(cases, value, position);
+  cases = algebra.merge(cases);
+  if (isPlain)
+    found[value].emplace_back(Shape(position), cases);
+  return cases;
+}
+
+Cases ElementFinder::compute(Value value, Dims position) {
+  if (std::optional<Cases> carried = findCarried(value, position))
+    return *carried;
+  Cases unknown = {Element::unknown(false)};
+  auto op = value.getDefiningOp<TensorOp>();
+  if (!op)
+    return unknown;
+  if (forwardsValue(op))
+    return find(op->getOperand(0), position);
+  auto number = [&](const Dim &formula) {
+    return isExact(dtypeOf(value)) && dtypeOf(value) != DType::Bool
+               ? Cases{{formula}}
+               : Cases{Element::unknown(algebra.isLocal(formula))};
+  };
+  return llvm::TypeSwitch<Operation *, Cases>(op)
+      .Case([&](IotaOp iota) { return number(position[iota.getAxis()]); })
+      .Case([&](SizeOp size) { return number(size.getValue()); })
+      .Case([&](FillOp fill) { return find(fill.getValue(), {}); })
+      .Case([&](TopKOp top) { return Cases{{0, 0, shapeOf(top.getInput()).back() - 1, false}}; })
+      .Case([&](ViewOp view) { return find(op->getOperand(0), positionInOperand(view, position)); })
+      .Case<SelectOp, ConstantOp, ConcatOp, GatherOp, ReduceOp>(
+          [&](auto typed) { return findIn(typed, position); })
+      .Default(
+          [&](Operation *) { return isPointwise(op) ? findPointwise(op, position) : unknown; });
+}
+
+std::optional<Cases> ElementFinder::findCarried(Value value, Dims position) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  auto loop =
+      dyn_cast<scf::WhileOp>(argument ? argument.getOwner()->getParentOp() : value.getDefiningOp());
+  if (!loop)
+    return std::nullopt;
+  unsigned index = argument ? argument.getArgNumber() : cast<OpResult>(value).getResultNumber();
+  if (isUnchanged(loop, index))
+    return find(loop.getOperand(index), position);
+  std::optional<Counter> counter = facts.counters.findCounter(loop, index);
+  if (counter && value.getParentBlock() == loop.getAfterBody() && loop == facts.map)
+    return Cases{
+        {counter->after(facts.isMapReversed ? facts.batch - 1 - algebra.row() : algebra.row())}};
+  std::optional<Dim> last = counter ? facts.counters.findInteger(value) : std::nullopt;
+  return last ? std::optional(Cases{{*last}}) : std::nullopt;
+}
+
+Shape ElementFinder::positionInOperand(ViewOp view, Dims position) const {
+  Dims shape = shapeOf(view->getOperand(0));
+  Shape source(shape.size());
+  if (isa<BroadcastOp>(view)) {
+    for (auto [place, size, index] : llvm::zip(source, shape, position.take_back(shape.size())))
+      place = size == 1 ? 0 : index;
+  } else if (auto moved = dyn_cast<TransposeOp>(*view)) {
+    for (auto [axis, index] : llvm::zip(moved.getPermutation(), position))
+      source[axis] = index;
+  } else if (auto part = dyn_cast<SliceOp>(*view)) {
+    source = part.getStarts();
+    for (auto [place, step, index] : llvm::zip(source, part.getSteps(), position))
+      place += step * index;
+  } else {
+    auto [offset, strides] = view.getLayout();
+    for (auto [stride, index] : llvm::zip(strides, position))
+      offset += stride * index;
+    for (size_t axis : llvm::reverse(llvm::seq(shape.size())))
+      std::tie(offset, source[axis]) =
+          axis == 0 ? std::pair(Dim(), offset) : algebra.divide(offset, shape[axis]);
+  }
+  return source;
+}
+
+/// Whether a cast keeps the element's value. Floats hold any count of elements well enough.
+static bool isKept(const Element &x, DType from, DType to) {
+  if (!isExact(from) || !isExact(to))
+    return x.isExact() && bytesOf(to) >= 4 && !isUnsigned(to);
+  return bytesOf(to) >= bytesOf(from) ||
+         (to == DType::I32 && x.low && x.high && llvm::isInt<32>(x.low->lowest()) &&
+          llvm::isInt<32>(x.high->highest()));
+}
+
+Cases ElementFinder::findPointwise(Operation *op, Dims position) {
+  auto x = llvm::map_to_vector(op->getOperands(), [&](Value one) { return find(one, position); });
+  DType dtype = dtypeOf(op->getOperand(0));
+  auto unary = dyn_cast<UnaryOp>(op);
+  auto binary = dyn_cast<BinaryOp>(op);
+  if (isa<CastOp>(op) && llvm::all_of(x[0], [&](const Element &one) {
+        return isKept(one, dtype, dtypeOf(op->getResult(0)));
+      }))
+    return x[0];
+  if (auto test = dyn_cast<CompareOp>(op); test && isExact(dtype))
+    return algebra.compare(test.getRelation(), x[0], x[1]);
+  if (dtype == DType::Bool && unary)
+    return algebra.apply(Binary::Sub, Cases{{1}}, x[0]);
+  if (dtype == DType::Bool && binary && binary.getFunction() != Binary::Xor)
+    return algebra.apply(binary.getFunction() == Binary::And ? Binary::Min : Binary::Max, x[0],
+                         x[1]);
+  if (isExact(dtype) && unary && unary.getFunction() == Unary::Neg)
+    return algebra.apply(Binary::Sub, Cases{{0}}, x[0]);
+  auto isFormula = [](const Cases &cases) { return cases.size() == 1 && cases[0].isExact(); };
+  bool dividesEvenly = binary && binary.getFunction() == Binary::Div &&
+                       llvm::all_of(x, isFormula) && divides(x[1][0].base, x[0][0].base);
+  if (binary && (isExact(dtype) || dividesEvenly))
+    return algebra.apply(binary.getFunction(), x[0], x[1]);
+  return {
+      Element::unknown(llvm::all_of(x, [&](const Cases &one) { return algebra.isLocal(one); }))};
+}
+
+Cases ElementFinder::findIn(SelectOp op, Dims position) {
+  Cases condition = find(op.getCondition(), position), cases;
+  if (condition.size() == 1 && condition[0].isExact() && condition[0].base.isFixed())
+    return find(condition[0].base == 0 ? op.getIfFalse() : op.getIfTrue(), position);
+  for (bool holds : {true, false}) {
+    size_t outer = assumptions.size();
+    assume(op.getCondition(), position, holds);
+    cases.append(find(holds ? op.getIfTrue() : op.getIfFalse(), position));
+    assumptions.truncate(outer);
+  }
+  for (Element &one : cases)
+    one.isLocal &= algebra.isLocal(condition);
+  return cases;
+}
+
+Cases ElementFinder::findIn(ConstantOp op, Dims position) {
+  Dim offset;
+  for (auto [stride, index] : llvm::zip(rowMajorStrides(shapeOf(op)), position))
+    offset += stride * index;
+  Element unknown = Element::unknown(algebra.isLocal(offset));
+  if (!isExact(dtypeOf(op)) || sizeOf(op).value() > kMaxTable)
+    return {unknown};
+  IntVector all = toArray(op.getValue()).toInts();
+  if (offset.isFixed() && offset.value() >= 0 && offset.value() < std::ssize(all))
+    all = {all[offset.value()]};
+  auto [least, most] = std::ranges::minmax(all);
+  if (!llvm::isInt<32>(least) || !llvm::isInt<32>(most))
+    return {unknown};
+  int64_t step = all.size() > 1 ? all[1] - all[0] : 0;
+  auto isOnLine = [&](int64_t index) { return all[index] == all[0] + index * step; };
+  if (llvm::all_of(llvm::seq(std::ssize(all)), isOnLine))
+    return {{all[0] + step * offset}};
+  return {{0, least, most, unknown.isLocal}};
+}
+
+Cases ElementFinder::findIn(ConcatOp op, Dims position) {
+  size_t axis = op.getAxis();
+  Cases cases;
+  Shape inner(position);
+  Dim index = position[axis];
+  bool isChoiceLocal = true;
+  for (Value input : op.getInputs()) {
+    Dim size = shapeOf(input)[axis];
+    inner[axis] = index;
+    if (algebra.holds(index >= 0) && algebra.holds(index < size))
+      return find(input, inner);
+    if (size != 0 && !algebra.holds(index < 0) && !algebra.holds(index >= size)) {
+      isChoiceLocal &= algebra.isLocal(index) && algebra.isLocal(size);
+      inner[axis] = algebra.anyBelow(size, isChoiceLocal);
+      cases.append(find(input, inner));
+    }
+    index -= size;
+  }
+  for (Element &one : cases)
+    one.isLocal &= isChoiceLocal;
+  return cases.empty() ? Cases{Element::unknown(false)} : cases;
+}
+
+Cases ElementFinder::findIn(GatherOp op, Dims position) {
+  size_t axis = op.getAxis(), rank = rankOf(op.getIndices());
+  Dim size = shapeOf(op.getInput())[axis];
+  if (!algebra.holds(size > 0))
+    return {Element::unknown(false)};
+  Cases index = find(op.getIndices(), position.slice(axis, rank));
+  bool isInside = index.size() == 1 && algebra.isAtMost(0, index[0].least()) &&
+                  algebra.isAtMost(index[0].most(), size - 1);
+  std::optional<Dim> picked = isInside ? algebra.toFormula(index[0]) : std::nullopt;
+  Shape source(position.take_front(axis));
+  source.push_back(
+      picked ? *picked : algebra.anyBelow(size, algebra.isLocal(index) && algebra.isLocal(size)));
+  llvm::append_range(source, position.drop_front(axis + rank));
+  return find(op.getInput(), source);
+}
+
+/// The positions of the terms of a reduction's element, if there are only a few.
+static SmallVector<Shape> findFewTerms(ReduceOp op, Dims position) {
+  Dims shape = shapeOf(op.getInput());
+  Dim count = 1;
+  for (int64_t axis : op.getAxes())
+    count *= shape[axis];
+  if (!count.isFixed() || count == 0 || count.value() > kMaxCoordinates)
+    return {};
+  return enumerateAlong(position, shape, op.getAxes());
+}
+
+Cases ElementFinder::findIn(ReduceOp op, Dims position) {
+  Binary combiner = op.getCombiner();
+  if (dtypeOf(op) == DType::Bool)
+    combiner = combiner == Binary::And ? Binary::Min : Binary::Max;
+  SmallVector<Shape> terms = findFewTerms(op, position);
+  if (isExact(dtypeOf(op)) && !terms.empty()) {
+    Cases total = find(op.getInput(), terms.front());
+    for (Dims term : llvm::drop_begin(terms))
+      total = algebra.apply(combiner, total, find(op.getInput(), term));
+    return total;
+  }
+  if (combiner != Binary::Min && combiner != Binary::Max)
+    return {Element::unknown(false)};
+  // An extreme is one of the terms, and which one may depend on anything.
+  Shape some(position);
+  for (int64_t axis : op.getAxes()) {
+    if (!algebra.holds(shapeOf(op.getInput())[axis] > 0))
+      return {Element::unknown(false)};
+    some[axis] = algebra.anyBelow(shapeOf(op.getInput())[axis], /*isLocal=*/false);
+  }
+  return find(op.getInput(), some);
+}
+
+//===------------------------------------------------------------------------------------------===//
+// Bounds from conditions
+//===------------------------------------------------------------------------------------------===//
+
+void ElementFinder::assume(Value condition, Dims position, bool holds) {
+  Operation *op = condition.getDefiningOp();
+  if (!op || ++steps >= kMaxSteps)
+    return;
+  Binary ofAll = holds ? Binary::And : Binary::Or;
+  if (auto test = dyn_cast<CompareOp>(op)) {
+    assumptions.push_back({test, Shape(position), holds});
+  } else if (isa<UnaryOp>(op)) {
+    assume(op->getOperand(0), position, !holds);
+  } else if (auto view = dyn_cast<ViewOp>(op)) {
+    assume(op->getOperand(0), positionInOperand(view, position), holds);
+  } else if (auto both = dyn_cast<BinaryOp>(op); both && both.getFunction() == ofAll) {
+    for (Value operand : op->getOperands())
+      assume(operand, position, holds);
+  } else if (auto all = dyn_cast<ReduceOp>(op); all && all.getCombiner() == ofAll) {
+    for (Dims term : findFewTerms(all, position))
+      assume(all.getInput(), term, holds);
+  }
+}
+
+void ElementFinder::narrow(Cases &cases, Value value, Dims position) {
+  // A condition on the batch itself is not proved by supposing that it holds.
+  if (isNarrowing || !isExact(dtypeOf(value)) || !algebra.isLocal(cases))
+    return;
+  llvm::SaveAndRestore narrowing(isNarrowing, true);
+  llvm::SaveAndRestore afresh(provedDepth, int64_t{0});
+  for (OpOperand &use : value.getUses()) {
+    CheckOp check = facts.checked.lookup(use.getOwner());
+    if (check && check->getBlock()->findAncestorOpInBlock(*user))
+      narrow(cases, use, position, /*holds=*/true);
+    for (size_t index : llvm::seq(assumptions.size()))
+      if (assumptions[index].test == use.getOwner() &&
+          Dims(assumptions[index].position) == position)
+        narrow(cases, use, position, assumptions[index].holds);
+  }
+}
+
+void ElementFinder::narrow(Cases &cases, OpOperand &use, Dims position, bool holds) {
+  auto test = cast<CompareOp>(use.getOwner());
+  Comparison relation = test.getRelation();
+  Cases limit = find(test->getOperand(1 - use.getOperandNumber()), position);
+  if (relation == Comparison::Eq || relation == Comparison::Ne || limit.size() != 1 ||
+      !algebra.isLocal(limit))
+    return;
+  bool isLess = relation == Comparison::Lt || relation == Comparison::Le;
+  bool isBelow = (isLess == holds) == (use.getOperandNumber() == 0);
+  int64_t gap = (relation == Comparison::Lt || relation == Comparison::Gt) == holds ? 1 : 0;
+  std::optional<Dim> end = isBelow ? limit[0].most() : limit[0].least();
+  for (Element &one : cases) {
+    if (!end || one.isExact())
+      continue;
+    Dim bound = *end - one.base + (isBelow ? -gap : gap);
+    if (isBelow)
+      one.high = minimum(one.high.value_or(bound), bound);
+    else
+      one.low = maximum(one.low.value_or(bound), bound);
+  }
+}
+
+} // namespace ingot::rows
