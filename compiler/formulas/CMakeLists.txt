@@ -10,6 +10,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Conditions.cpp
   Conversions.cpp
   Convolutions.cpp
+  Counters.cpp
   CrossEntropy.cpp
   Decompositions.cpp
   Diagonals.cpp
@@ -23,8 +24,10 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Hashes.cpp
   Indexing.cpp
   Indices.cpp
+  Induction.cpp
   Jacobi.cpp
   LinearSystems.cpp
+  LoopShapes.cpp
   Loops.cpp
   Losses.cpp
   Normalization.cpp
@@ -37,8 +40,10 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   RecurrentCells.cpp
   RecurrentLayers.cpp
   RecurrentStacks.cpp
+  Regions.cpp
   Resampling.cpp
   Resizing.cpp
+  Room.cpp
   ScalarFunction.cpp
   Searches.cpp
   Segments.cpp

@@ -1,6 +1,5 @@
 ingot_library(IngotImport SOURCES
   Conditionals.cpp
-  Counters.cpp
   CustomGradients.cpp
   FlatGraph.cpp
   Flatten.cpp
@@ -10,6 +9,9 @@ ingot_library(IngotImport SOURCES
   Import.cpp
   InitOp.cpp
   InlinedSize.cpp
+  ListLayout.cpp
+  ListNode.cpp
+  ListStacking.cpp
   Lists.cpp
   LookupTables.cpp
   Loops.cpp
@@ -18,7 +20,6 @@ ingot_library(IngotImport SOURCES
   OpenCalls.cpp
   Output.cpp
   RankObservers.cpp
-  Regions.cpp
   Schedule.cpp
   Scopes.cpp
   Variables.cpp

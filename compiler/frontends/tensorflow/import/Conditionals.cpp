@@ -1,8 +1,8 @@
 // Imports a conditional as an `scf.if`, or as just one branch if its predicate is a constant.
 
-#include "compiler/frontends/tensorflow/import/Counters.h"
+#include "compiler/formulas/Regions.h"
 #include "compiler/frontends/tensorflow/import/GraphImporter.h"
-#include "compiler/frontends/tensorflow/import/Regions.h"
+#include "compiler/frontends/tensorflow/import/ListLayout.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -34,17 +34,12 @@ void GraphImporter::importConditional(const Conditional &conditional) {
     setOutputs(*merge, mergeOutputs(*merge, falseInput ^ side));
 }
 
-/// A constant that may be a shape is made again after the conditional, so that it stays a constant.
-void GraphImporter::joinTensors(IfBuilder &branches, std::array<Tensor, 2> sides, Tensor &result) {
-  std::array<std::optional<Array>, 2> known;
-  if (sides[0].value() != sides[1].value() && mayBeShape(sides[0]))
-    known = {findConstant(sides[0]), findConstant(sides[1])};
-  if (known[0] && known[1] && known[0]->bytes() == known[1]->bytes()) {
-    branches.leave();
-    result = builder.constant(*known[0]);
-  } else {
-    branches.join(sides[0], sides[1], result);
-  }
+/// Gives a list in a branch the least layout that holds `wanted` and is valid outside.
+static void arrangeIn(IfBuilder &branches, bool side, Builder &builder, List &list,
+                      const ListLayout &wanted) {
+  branches.enter(side);
+  list = arrange(builder, list, wanted.boundedBefore(branches.operation()));
+  forgetSizesInside(branches.operation(), list);
 }
 
 void GraphImporter::joinOutputs(IfBuilder &branches, std::array<Output, 2> sides, Output &result) {
@@ -53,39 +48,37 @@ void GraphImporter::joinOutputs(IfBuilder &branches, std::array<Output, 2> sides
       joinEscape(branches, side, result = sides[side]);
       return;
     }
-    auto *list = std::get_if<List>(&sides[side]), *other = std::get_if<List>(&sides[!side]);
-    branches.enter(side);
-    if (list && other && other->elements)
-      list->elements = elementsOf(builder, *list, other->elements.shape().drop_front());
   }
-  if (!haveSameType(sides[0], sides[1]))
-    builder.fail("needs branches that agree, but they give " + describe(sides[1]) + " and " +
-                 describe(sides[0]));
+  if (auto *one = std::get_if<List>(&sides[0]), *other = std::get_if<List>(&sides[1]);
+      one && other) {
+    ListLayout both = ListLayout::of(*one) | ListLayout::of(*other);
+    arrangeIn(branches, false, builder, *one, both);
+    arrangeIn(branches, true, builder, *other, both);
+    if (one->repeated != other->repeated)
+      one->repeated.clear();
+    if (one->elementShape != other->elementShape)
+      one->elementShape.reset();
+  }
+  if (!haveSameKind(sides[0], sides[1]))
+    builder.fail("needs branches that agree in type and rank, but they give " + describe(sides[1]) +
+                 " and " + describe(sides[0]));
   if (builder.failed())
     return;
   result = sides[0];
-  if (auto *list = std::get_if<List>(&result))
-    list->repeated.reset();
   for (auto [ifFalse, ifTrue, part] :
        llvm::zip_equal(partsOf(sides[0]), partsOf(sides[1]), partsOf(result)))
-    joinTensors(branches, {*ifFalse, *ifTrue}, *part);
+    branches.join(*ifFalse, *ifTrue, *part);
 }
 
-/// Nothing looks at the value when the other branch ran, so that one can give zeros.
 void GraphImporter::joinEscape(IfBuilder &branches, bool side, Output &escape) {
-  for (Tensor *part : partsOf(escape)) {
-    if (!branches.defines(*part))
-      continue;
-    std::optional<Array> known = mayBeShape(*part) ? findConstant(*part) : std::nullopt;
-    std::array<Tensor, 2> sides = {*part, *part};
-    branches.enter(!side);
-    sides[!side] = known ? builder.constant(*known) : part->filled(0);
-    joinTensors(branches, sides, *part);
-  }
+  if (auto *list = std::get_if<List>(&escape))
+    arrangeIn(branches, side, builder, *list, ListLayout::of(*list));
+  for (Tensor *part : partsOf(escape))
+    branches.escape(side, *part);
 }
 
 void GraphImporter::importBranches(const Conditional &conditional, Tensor condition) {
-  IfBuilder branches(condition);
+  IfBuilder branches(condition, sizes);
   Definitions *outer = function.state;
   std::array<Definitions, 2> states;
   std::array<std::vector<Outputs>, 2> merged;
@@ -126,6 +119,8 @@ void GraphImporter::importBranches(const Conditional &conditional, Tensor condit
     return;
 
   branches.finish();
+  if (builder.failed())
+    return;
   for (auto [variable, value] : llvm::zip_equal(written, values))
     outer->written[variable] = value;
   for (auto [merge, result] : llvm::zip_equal(conditional.merges, results))

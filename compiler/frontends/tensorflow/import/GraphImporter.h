@@ -100,7 +100,6 @@ private:
   Outputs mergeOutputs(const FlatNode &merge, int input);
   void joinOutputs(IfBuilder &branches, std::array<Output, 2> sides, Output &result);
   void joinEscape(IfBuilder &branches, bool side, Output &escape);
-  void joinTensors(IfBuilder &branches, std::array<Tensor, 2> sides, Tensor &result);
 
   const Source &source;
   const ResolvedSelection &selected;
@@ -110,6 +109,8 @@ private:
   SizeFinder sizes;
   LookupTables tables;
   std::map<const Loop *, LoopPlan> loopPlans;
+  /// How often a loop was thrown away for the shapes in it, and built again.
+  int64_t reshapedLoops = 0;
   /// If the graph is the rule of a gradient: what it takes, and how many rules it is inside.
   llvm::ArrayRef<Output> arguments;
   int ruleNesting = 0;

@@ -1,10 +1,11 @@
 // Imports a loop as an `scf.while`. It carries only what changes: a value that stays the same is
 // used from outside, where it may be a constant.
 
-#include "compiler/frontends/tensorflow/import/Counters.h"
+#include "compiler/formulas/Counters.h"
+#include "compiler/formulas/LoopShapes.h"
 #include "compiler/frontends/tensorflow/import/GraphImporter.h"
+#include "compiler/frontends/tensorflow/import/ListLayout.h"
 #include "compiler/frontends/tensorflow/import/Lists.h"
-#include "compiler/frontends/tensorflow/import/Regions.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -12,13 +13,29 @@ using namespace mlir;
 
 namespace ingot {
 
-/// One attempt at a loop. Some of `LoopPlan` only shows once the loop is built.
+/// For changes of mind about a loop's condition, its lists and the room for its shapes.
+constexpr size_t kMaxAttempts = 10;
+/// The attempts at nested loops whose shapes change multiply, so there must be an end.
+constexpr int64_t kMaxReshapedLoops = 10'000;
+
+/// What the attempts at a loop have found out about its shapes. Unlike a `LoopPlan`, it does not
+/// hold for another attempt at a loop around this one, where the sizes have other names.
+struct LoopLayout {
+  ShapePlan shapes;
+  /// By Carry, for a list that outgrew the layout that it came with.
+  DenseMap<const FlatNode *, ListLayout> lists;
+};
+
+/// One attempt at a loop. Some of its plan and its layout only shows once the loop is built.
 class LoopImporter {
 public:
-  LoopImporter(GraphImporter &importer, const Loop &loop, LoopPlan &plan)
+  LoopImporter(GraphImporter &importer, const Loop &loop, LoopPlan &plan, LoopLayout &layout)
       : importer(importer), function(importer.function), builder(importer.builder), loop(loop),
-        plan(plan), outer(*function.state), op(builder) {}
+        plan(plan), layout(layout), outer(*function.state), op(builder), shapes(op, layout.shapes) {
+  }
 
+  /// Like `run`, but an error counts as a reason to take the loop's empty axes for ones that grow.
+  bool runOrGrow();
   /// Returns false, and leaves no loop behind, if it had to change the plan.
   bool run();
 
@@ -29,27 +46,34 @@ private:
     const FlatNode *node;
     bool isInvariant;
     Output initial;
-    /// The loop's number for each part of `initial`.
+    /// For each part of `initial`: the loop's number if that is a list, and else one of `shapes`.
     SmallVector<size_t, 2> numbers;
     /// For a list that can only get longer here: its capacity before room was made.
     std::optional<Dim> ownCapacity;
     /// For a list: `List::repeated` at the end of the body, and so after the loop.
-    std::optional<Array> repeated;
+    KnownElements repeated;
   };
 
   void start(const FlatNode &node, bool isInvariant);
   void prepareList(Carried &carried, List &list);
   /// Starts to carry the elements of a list, now that their shape is known.
   Tensor carryElements(Carried &carried, Dims elementShape, Part part);
+  /// Has the next attempt give a list a layout that holds `needed`.
+  void outgrow(const Carried &carried, const ListLayout &needed);
+  /// A carried tensor after the loop, in a form that shows what is known of it.
+  Tensor finalValue(size_t number, Tensor result);
   Output valueIn(Carried &carried, Part part);
   void bind(Part part);
+  /// Gives `next` the layout that the loop carries, unless that is too small.
+  bool fitList(Carried &carried, List &next);
   void setNext(Carried &carried);
 
   size_t carryVariable(Variable &variable);
   Definitions stateIn(Part part);
   /// Runs the header on what `valueOf` gives for each Carry, and returns the condition.
   Tensor test(function_ref<Output(Carried &)> valueOf);
-  void importBody();
+  /// Returns false if it had to change the layout.
+  bool importBody();
   /// Whether the room that was made in each list is what the loop turns out to need.
   bool confirmRoom();
   bool discard();
@@ -59,8 +83,10 @@ private:
   Builder &builder;
   const Loop &loop;
   LoopPlan &plan;
+  LoopLayout &layout;
   Definitions &outer;
   WhileBuilder op;
+  LoopShapes shapes;
   DenseMap<const FlatNode *, ListUse> listUses = findListUses(loop.listNodes);
   std::deque<Carried> values;
   DenseSet<const Variable *> mayChange;
@@ -68,12 +94,14 @@ private:
   /// The number of the carried condition, if the plan is to test at the end of the body.
   size_t flag = 0;
   SmallVector<std::optional<Array>> finalValues;
+  std::optional<Induction> induction;
+  bool hasOutgrownList = false;
 };
 
 void LoopImporter::prepareList(Carried &carried, List &list) {
   ListUse use = listUses.lookup(carried.node);
   if (use.writes || use.extends)
-    list.repeated.reset();
+    list.repeated.clear();
   list.mayPopUnseen |= !list.length && list.capacity != 0;
   list.grows |= use.extends && !list.length;
   bool mayGrow = list.grows && (use.writes || use.extends);
@@ -83,10 +111,12 @@ void LoopImporter::prepareList(Carried &carried, List &list) {
     return;
   if (!use.pops)
     carried.ownCapacity = list.capacity;
-  list.capacity +=
-      plan.room.try_emplace(carried.node, importer.selected.maxIterations).first->second;
-  if (list.elements)
-    list.elements = padAxis(list.elements, 0.0, 0, 0, list.capacity - list.elements.dim(0));
+  Dim &room = plan.room.try_emplace(carried.node, importer.selected.maxIterations).first->second;
+  if (!isValidBefore(op.operation(), room))
+    room = importer.selected.maxIterations;
+  ListLayout longer = ListLayout::of(list);
+  longer.capacity += room;
+  list = arrange(builder, list, longer);
 }
 
 void LoopImporter::start(const FlatNode &node, bool isInvariant) {
@@ -94,30 +124,62 @@ void LoopImporter::start(const FlatNode &node, bool isInvariant) {
   Carried &carried = values.emplace_back(Carried{&node, isInvariant, importer.passedInput(0)});
   if (isInvariant)
     return;
-  if (auto *list = std::get_if<List>(&carried.initial))
+  auto *list = std::get_if<List>(&carried.initial);
+  if (list) {
     prepareList(carried, *list);
+    if (auto found = layout.lists.find(&node); found != layout.lists.end())
+      *list = arrange(builder, *list, ListLayout::of(*list) | found->second);
+  }
   for (Tensor *part : partsOf(carried.initial))
-    carried.numbers.push_back(op.carry(*part));
+    carried.numbers.push_back(list ? op.carry(*part) : shapes.carry(*part));
+}
+
+void LoopImporter::outgrow(const Carried &carried, const ListLayout &needed) {
+  ListLayout bounded = needed.boundedBefore(op.operation());
+  ListLayout &planned = layout.lists.try_emplace(carried.node, bounded).first->second;
+  planned = planned | bounded;
+  hasOutgrownList = true;
 }
 
 Tensor LoopImporter::carryElements(Carried &carried, Dims elementShape, Part part) {
-  if (List &list = std::get<List>(carried.initial); !list.elements) {
+  List &list = std::get<List>(carried.initial);
+  auto isValid = [&](const Dim &size) { return isValidBefore(op.operation(), size); };
+  if (!list.elements && !llvm::all_of(elementShape, isValid)) {
+    // Zeros will do for the rest of an attempt that is thrown away.
+    List blank{list.dtype, list.capacity};
+    blank.elements = elementsOf(builder, blank, elementShape);
+    outgrow(carried, ListLayout::of(blank));
+    return blank.elements;
+  }
+  if (!list.elements) {
     OpBuilder::InsertionGuard guard(builder);
     op.enter(Part::Before);
     list.elements = elementsOf(builder, list, elementShape);
     carried.numbers.push_back(op.carry(list.elements));
   }
-  return op.get(carried.numbers.back(), part);
+  return builder.failed() ? abandon(builder) : op.get(carried.numbers[list.length ? 1 : 0], part);
+}
+
+Tensor LoopImporter::finalValue(size_t number, Tensor result) {
+  if (result.value() != op.get(number, Part::After).value())
+    return result;
+  if (finalValues[number])
+    return builder.constant(*finalValues[number]);
+  std::optional<Shape> formulas = induction->finalValue(number);
+  return formulas ? fromElements(builder, result.dtype(), result.shape(), *formulas) : result;
 }
 
 Output LoopImporter::valueIn(Carried &carried, Part part) {
   Output value = carried.initial;
   if (carried.isInvariant)
     return value;
-  for (auto [tensor, number] : llvm::zip(partsOf(value), carried.numbers))
-    *tensor = part == Part::After && finalValues[number] ? builder.constant(*finalValues[number])
-                                                         : op.get(number, part);
-  if (auto *list = std::get_if<List>(&value); list && part != Part::After) {
+  auto *list = std::get_if<List>(&value);
+  for (auto [tensor, number] : llvm::zip(partsOf(value), carried.numbers)) {
+    *tensor = list ? op.get(number, part) : shapes.get(number, part);
+    if (part == Part::After)
+      *tensor = finalValue(list ? number : shapes.numberOf(number), *tensor);
+  }
+  if (list && part != Part::After) {
     list->isCarried = true;
     list->mayPopUnseen |= listUses.lookup(carried.node).pops;
     list->carryElements = [this, &carried, part](Dims elementShape) {
@@ -125,6 +187,7 @@ Output LoopImporter::valueIn(Carried &carried, Part part) {
     };
   } else if (list) {
     list->repeated = carried.repeated;
+    forgetSizesInside(op.operation(), *list);
   }
   return value;
 }
@@ -141,26 +204,40 @@ void LoopImporter::bind(Part part) {
   }
 }
 
+bool LoopImporter::fitList(Carried &carried, List &next) {
+  List &list = std::get<List>(carried.initial);
+  carried.repeated = next.repeated;
+  if (next.elements)
+    carryElements(carried, next.elements.shape().drop_front(), Part::Body);
+  ListLayout given = ListLayout::of(list);
+  ListLayout needed = given | ListLayout::of(next).boundedBefore(op.operation());
+  if (needed == given) {
+    next = arrange(builder, next, given);
+    return true;
+  }
+  outgrow(carried, needed);
+  // The length still tells how much room the next attempt needs.
+  if (list.length)
+    op.set(carried.numbers.front(), lengthOf(builder, next));
+  return false;
+}
+
 void LoopImporter::setNext(Carried &carried) {
   if (carried.isInvariant || builder.failed())
     return;
   importer.visit(*carried.node);
   Output next = importer.outputAt({carried.node->next});
-  auto *list = std::get_if<List>(&carried.initial), *nextList = std::get_if<List>(&next);
-  if (list && nextList)
-    carried.repeated = nextList->repeated;
-  if (list && nextList && (list->elements || nextList->elements)) {
-    Shape shape((list->elements ? list : nextList)->elements.shape().drop_front());
-    carryElements(carried, shape, Part::Body);
-    nextList->elements = elementsOf(builder, *nextList, shape);
-  }
-  if (!haveSameType(carried.initial, next)) {
+  auto *list = std::holds_alternative<List>(carried.initial) ? std::get_if<List>(&next) : nullptr;
+  if (list && !fitList(carried, *list))
+    return;
+  if (!haveSameKind(carried.initial, next)) {
     builder.fail("starts its loop with " + describe(carried.initial) + " and goes on with " +
-                 describe(next) + ", but a shape cannot change from one iteration to the next");
+                 describe(next) +
+                 ", but a type or a rank cannot change from one iteration to the next");
     return;
   }
   for (auto [tensor, number] : llvm::zip(partsOf(next), carried.numbers))
-    op.set(number, *tensor);
+    list ? op.set(number, *tensor) : shapes.set(number, *tensor);
 }
 
 size_t LoopImporter::carryVariable(Variable &variable) {
@@ -187,7 +264,7 @@ Tensor LoopImporter::test(function_ref<Output(Carried &)> valueOf) {
   return importer.predicate({loop.condition});
 }
 
-void LoopImporter::importBody() {
+bool LoopImporter::importBody() {
   Definitions state = stateIn(Part::Body);
   function.state = &state;
   op.enter(Part::Body);
@@ -200,6 +277,7 @@ void LoopImporter::importBody() {
   for (auto [variable, value] : state.written)
     op.set(carryVariable(*variable), value);
   function.state = &outer;
+  return builder.failed() || shapes.closeBody();
 }
 
 bool LoopImporter::confirmRoom() {
@@ -207,16 +285,22 @@ bool LoopImporter::confirmRoom() {
   for (const Carried &carried : values) {
     if (!carried.ownCapacity)
       continue;
-    if (const std::optional<Array> &length = finalValues[carried.numbers.front()]) {
-      Dim needed = maximum(length->intAt(0) - *carried.ownCapacity, 0);
-      isRight &= std::exchange(plan.room[carried.node], needed) == needed;
-    }
+    size_t number = carried.numbers.front();
+    std::optional<Dim> length =
+        finalValues[number] ? finalValues[number]->intAt(0) : induction->greatestValue(number);
+    Dim room = importer.selected.maxIterations;
+    // A large limit on a loop that may end sooner is only a safeguard.
+    if (Dim needed = length ? maximum(*length - *carried.ownCapacity, 0) : room;
+        finalValues[number] || induction->isExact() || possibly(needed <= room))
+      room = needed;
+    isRight &= std::exchange(plan.room[carried.node], room) == room;
   }
   return isRight;
 }
 
 bool LoopImporter::discard() {
   op.erase();
+  function.state = &outer;
   importer.sizes = {};
   return false;
 }
@@ -244,13 +328,22 @@ bool LoopImporter::run() {
     if (plan.testsInBody && !builder.failed())
       return discard();
   }
-  if (!builder.failed())
-    importBody();
+  if (!builder.failed() && !importBody()) {
+    layout.lists.clear();
+    return discard();
+  }
   if (builder.failed())
     return true;
 
-  finalValues = findFinalValues(op.finish(condition), importer.sizes);
-  if (!confirmRoom())
+  scf::WhileOp finished = op.finish(condition);
+  finalValues = findFinalValues(finished, importer.sizes);
+  induction.emplace(finished, shapes.carriedSizes());
+  bool hasRightShapes = shapes.confirm(*induction);
+  if (!confirmRoom() || !hasRightShapes) {
+    layout.lists.clear();
+    return discard();
+  }
+  if (hasOutgrownList)
     return discard();
   for (auto [variable, number] : variables)
     outer.written[variable] = op.get(number, Part::After);
@@ -258,17 +351,42 @@ bool LoopImporter::run() {
   return true;
 }
 
+bool LoopImporter::runOrGrow() {
+  auto isEmpty = [&](std::pair<FlatNode *, bool> carry) {
+    const Outputs &all = importer.outputs[carry.first->inputs[0].node->id];
+    size_t port = carry.first->inputs[0].port;
+    const auto *tensor = port < all.size() ? std::get_if<Tensor>(&all[port]) : nullptr;
+    return !carry.second && tensor && tensor->size() == 0;
+  };
+  if (layout.shapes.growsEmptyAxes || llvm::none_of(loop.carries, isEmpty))
+    return run();
+  ScopedDiagnosticHandler silence(builder.getContext(), [](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() == DiagnosticSeverity::Error);
+  });
+  bool isDone = run();
+  if (!builder.failed())
+    return isDone;
+  builder.recover();
+  layout = {.shapes = {.growsEmptyAxes = true}};
+  return discard();
+}
+
 void GraphImporter::importLoop(const Loop &loop) {
   // The plan outlives the attempts at any loop around this one, or those would multiply.
   LoopPlan &plan = loopPlans[&loop];
-  // There can be one change of mind about the condition, and one about the room.
-  constexpr int kMaxAttempts = 3;
-  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+  LoopLayout layout;
+  // A change of shape may take an iteration to reach each further value.
+  size_t maxAttempts = kMaxAttempts + 2 * loop.carries.size();
+  for (size_t attempt = 0; attempt < maxAttempts && reshapedLoops < kMaxReshapedLoops; ++attempt) {
     visit(*loop.condition);
-    if (LoopImporter(*this, loop, plan).run())
+    if (LoopImporter(*this, loop, plan, layout).runOrGrow())
       return;
+    reshapedLoops += !layout.shapes.sizes.empty() || !layout.lists.empty() ? 1 : 0;
   }
-  builder.fail("makes a list longer by an amount that depends on the list's own capacity");
+  visit(*loop.condition);
+  builder.fail(reshapedLoops < kMaxReshapedLoops
+                   ? "makes a list or a tensor longer by an amount that depends on its own room"
+                   : "is among too many nested loops whose shapes change");
 }
 
 } // namespace ingot

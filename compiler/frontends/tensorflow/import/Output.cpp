@@ -33,13 +33,13 @@ SmallVector<Tensor *, 2> partsOf(Output &output) {
   if (auto *text = std::get_if<Text>(&output))
     llvm::append_range(parts, llvm::make_pointer_range(text->tensors));
   if (auto *list = std::get_if<List>(&output))
-    for (Tensor *part : {&list->length, &list->elements})
+    for (Tensor *part : {&list->length, &list->elements, &list->sizes})
       if (*part)
         parts.push_back(part);
   return parts;
 }
 
-bool haveSameType(Output &one, Output &other) {
+bool haveSameKind(Output &one, Output &other) {
   if (one.index() != other.index())
     return false;
   if (const auto *reference = std::get_if<Reference>(&one))
@@ -47,22 +47,14 @@ bool haveSameType(Output &one, Output &other) {
   if (const auto *table = std::get_if<TableHandle>(&one))
     return table->name == std::get<TableHandle>(other).name;
   return llvm::equal(partsOf(one), partsOf(other), [](Tensor *left, Tensor *right) {
-    return left->dtype() == right->dtype() && left->shape() == right->shape();
+    return left->dtype() == right->dtype() && left->rank() == right->rank();
   });
 }
 
-Tensor elementsOf(Builder &builder, const List &list, Dims elementShape) {
-  if (list.elements)
-    return list.elements;
-  if (list.carryElements)
-    return list.carryElements(elementShape);
-  Shape shape = {list.capacity};
-  llvm::append_range(shape, elementShape);
-  return builder.full(list.dtype, shape, 0);
-}
-
-Tensor lengthOf(Builder &builder, const List &list) {
-  return list.length ? list.length : builder.integer(DType::I32, list.capacity);
+bool haveSameType(Output &one, Output &other) {
+  return haveSameKind(one, other) &&
+         llvm::equal(partsOf(one), partsOf(other),
+                     [](Tensor *left, Tensor *right) { return left->shape() == right->shape(); });
 }
 
 } // namespace ingot

@@ -3,6 +3,7 @@
 #ifndef INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_OUTPUT_H
 #define INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_OUTPUT_H
 
+#include "compiler/formulas/Room.h"
 #include "compiler/frontends/tensorflow/import/NodeContext.h"
 
 #include <functional>
@@ -70,13 +71,19 @@ struct List {
   /// Null until the shape of the elements is known, which may be at the first write. Those past
   /// `length` are zeros, so they are right when the list grows.
   Tensor elements;
+  /// The axes along which the elements may differ, a bit for each. Each element then lies in the
+  /// first corner of its row, which has room for the largest.
+  uint32_t raggedAxes = 0;
+  /// If there are such axes, an int32 `[capacity, rank]`: one more than each size of each element,
+  /// and zeros for an element that was never written.
+  Tensor sizes;
   /// Gives `elements`, for elements of a shape, in a loop that started without them.
   std::function<Tensor(Dims)> carryElements;
   /// An int32 scalar; null for a list that is always full.
   Tensor length;
-  /// A small constant that every element is known to be. TensorFlow's gradient of a loop pushes the
-  /// same shape or size in each iteration, and needs it as a constant when it pops it.
-  std::optional<Array> repeated;
+  /// What every element is known to be, if it is a few integers. TensorFlow's gradient of a loop
+  /// pushes the same shape or size in each iteration, and needs it as a formula when it pops it.
+  KnownElements repeated;
 };
 
 using Output = std::variant<Nothing, Absent, Tensor, Complex, Strings, Decimals, Text, Reference,
@@ -91,10 +98,8 @@ llvm::SmallVector<Tensor *, 2> partsOf(Output &output);
 
 /// Whether two outputs differ in no more than the elements of their parts.
 bool haveSameType(Output &one, Output &other);
-
-/// The list's elements, which are zeros of `elementShape` if it has none yet.
-Tensor elementsOf(Builder &builder, const List &list, Dims elementShape);
-Tensor lengthOf(Builder &builder, const List &list);
+/// The same, but their sizes may differ too.
+bool haveSameKind(Output &one, Output &other);
 
 } // namespace ingot
 

@@ -1,4 +1,4 @@
-#include "compiler/frontends/tensorflow/import/Counters.h"
+#include "compiler/formulas/Counters.h"
 
 using namespace mlir;
 

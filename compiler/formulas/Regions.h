@@ -1,10 +1,11 @@
 // Builds `scf.if` and `scf.while` when what they give is only found out on the way: a variable that
 // a branch turns out to write, or a list whose shape comes from its first write.
 
-#ifndef INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_REGIONS_H
-#define INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_REGIONS_H
+#ifndef INGOT_COMPILER_FORMULAS_REGIONS_H
+#define INGOT_COMPILER_FORMULAS_REGIONS_H
 
-#include "dialect/Tensor.h"
+#include "compiler/formulas/Room.h"
+#include "dialect/SizeFinder.h"
 
 namespace ingot {
 
@@ -12,23 +13,51 @@ namespace ingot {
 class IfBuilder {
 public:
   /// `condition` is a boolean with one element.
-  explicit IfBuilder(Tensor condition);
+  IfBuilder(Tensor condition, SizeFinder &finder);
+
+  mlir::Operation *operation() const { return draft; }
 
   /// Moves the builder to the end of a branch.
   void enter(bool side);
   /// Moves the builder to just before the conditional.
   void leave() { builder.setInsertionPoint(draft); }
-  bool defines(Tensor tensor) const;
-  /// Has `finish` set `result` to the value from the branch that ran.
+  /// Has `finish` set `result` to the value from the branch that ran. The two must have one element
+  /// type and one rank. Where their sizes differ, the result has a size that depends on data.
   void join(Tensor ifFalse, Tensor ifTrue, Tensor &result);
+  /// The same for a value of one branch, at which nothing looks when the other one ran.
+  void escape(bool side, Tensor &value);
   /// Moves the builder to after the conditional.
   void finish();
 
 private:
+  /// A size in the false branch and in the true one.
+  using SizePair = std::pair<Dim, Dim>;
+  struct JoinedSize {
+    SizePair sides;
+    size_t number;
+    Dim after{};
+  };
+  struct Joined {
+    Tensor *result;
+    size_t number;
+    llvm::SmallVector<SizePair, 0> shape;
+    /// For integers that may be sizes themselves.
+    llvm::SmallVector<std::optional<SizePair>, 0> elements;
+  };
+
+  bool isCommon(const SizePair &sides) const;
+  Dim roomFor(const SizePair &sides) const;
+  /// Returns the number of the result.
+  size_t yield(llvm::function_ref<Tensor(bool side)> make);
+  /// The size after the conditional, if it has one.
+  std::optional<Dim> findSize(const SizePair &sides) const;
+
   Builder &builder;
+  SizeFinder &finder;
   mlir::scf::IfOp draft;
   std::array<llvm::SmallVector<mlir::Value>, 2> yields;
-  llvm::SmallVector<Tensor *> results;
+  std::vector<JoinedSize> sizes;
+  std::vector<Joined> results;
 };
 
 /// Gives a loop of the same form as `Builder::loop`.
@@ -37,6 +66,8 @@ public:
   enum class Part : uint8_t { Before, Header, Body, After };
 
   explicit WhileBuilder(Builder &builder);
+
+  mlir::Operation *operation() const { return op; }
 
   /// Moves the builder to the end of the header or the body, or to just before the loop.
   void enter(Part part);

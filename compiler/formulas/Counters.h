@@ -1,7 +1,7 @@
 // Runs the part of a loop that depends on constants alone, such as its counters.
 
-#ifndef INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_COUNTERS_H
-#define INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_COUNTERS_H
+#ifndef INGOT_COMPILER_FORMULAS_COUNTERS_H
+#define INGOT_COMPILER_FORMULAS_COUNTERS_H
 
 #include "dialect/SizeFinder.h"
 
@@ -11,13 +11,13 @@ namespace ingot {
 constexpr int64_t kMaxShapeElements = 2 * kMaxRank;
 
 inline bool mayBeShape(Tensor tensor) {
-  return areFixed(tensor.shape()) && always(tensor.size() <= kMaxShapeElements) && !isFloat(tensor.dtype());
+  return areFixed(tensor.shape()) && always(tensor.size() <= kMaxShapeElements) &&
+         !isFloat(tensor.dtype());
 }
 
 /// For each result of the loop, its value if it is a small tensor of integers or booleans that
 /// follows from constants. None does if the number of iterations does not.
-llvm::SmallVector<std::optional<Array>> findFinalValues(mlir::scf::WhileOp loop,
-                                                        SizeFinder &sizes);
+llvm::SmallVector<std::optional<Array>> findFinalValues(mlir::scf::WhileOp loop, SizeFinder &sizes);
 
 } // namespace ingot
 
