@@ -67,7 +67,8 @@ void LoopShapes::set(size_t position, Tensor next) {
 bool LoopShapes::regroupAxes() {
   using Key = std::tuple<std::optional<size_t>, Dim, Dim>;
   SmallVector<Key> keys;
-  ShapePlan regrouped{.growsEmptyAxes = plan.growsEmptyAxes};
+  ShapePlan regrouped;
+  regrouped.growsEmptyAxes = plan.growsEmptyAxes;
   for (auto [position, value] : llvm::enumerate(values)) {
     for (int64_t axis : llvm::seq(value.initial.rank())) {
       Dim initial = value.initial.dim(axis), next = value.next.dim(axis);

@@ -367,7 +367,8 @@ bool LoopImporter::runOrGrow() {
   if (!builder.failed())
     return isDone;
   builder.recover();
-  layout = {.shapes = {.growsEmptyAxes = true}};
+  layout = LoopLayout();
+  layout.shapes.growsEmptyAxes = true;
   return discard();
 }
 

@@ -77,6 +77,7 @@ g.expect(stack(fill(4, push, empty)), a)
 pushed = fill(four, push, empty)
 g.expect(g.TensorListPopBack(pushed, -1)[1], a[3])
 g.expect(stack(pushed, num_elements=4), a)
+g.expect(stack(pushed), a)
 
 for size, grows in ((4, False), (0, True)):
     array = g.TensorArrayV3(size, dtype=np.float32, dynamic_size=grows)
@@ -92,9 +93,7 @@ g.check_error(g.TensorListPopBack(empty, [3], name="pop")[1], "'pop'", "not in i
 g.check_error(g.TensorListPopBack(pushed, -1)[1], "room", flags=["--max-iterations", 3])
 bounded = fill(four, push, g.EmptyTensorList(-1, 3, **FLOATS))
 g.check_error(g.TensorListLength(bounded), "is full")
-g.check_error(stack(pushed), "only known at run time")
 g.check_error(stack(reserved), "shape of its elements")
-g.check_error(stack(g.TensorListReserve(-1, four, **FLOATS)), "known at compile time")
 g.check_error(stack(g.TensorListSetItem(rows, 0, x)), "float32[4,3] in a list of float32[3]")
 g.check_error(g.TensorListConcatV2(rows, -1, np.int64([3, 3, 3, 2])), "all have 3 rows")
 g.check_error(stack(x), "needs a list")

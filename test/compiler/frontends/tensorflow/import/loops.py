@@ -67,8 +67,8 @@ drawn = g.VariableV2(dtype=np.float32, shape=shape(2))
 results = g.run([looped, drawn], "--step", g.Assign(drawn, draw()), "--steps", 3)
 assert np.array_equal(results[str(looped)], results[str(drawn)]), results
 
-growing = repeat(three, lambda _, y: [g.ConcatV2(y, y, 0, N=2)], x)[0]
-g.check_error(growing, "float32[2,3]", "float32[4,3]", "cannot change")
+flattening = repeat(three, lambda _, y: [g.Reshape(y, [-1])], x)[0]
+g.check_error(flattening, "float32[2,3]", "float32[6]", "cannot change")
 g.check_error(halves[0], "loop")
 
 # The third value would not compile, but nothing needs it.
