@@ -1,22 +1,29 @@
 #include "compiler/formulas/Axes.h"
 
-using llvm::Twine;
+#include "compiler/formulas/Common.h"
 
 namespace ingot {
 
-Shape joined(std::initializer_list<Ints> parts) {
+Shape joined(std::initializer_list<ShapePart> parts) {
   Shape shape;
-  for (Ints part : parts)
-    llvm::append_range(shape, part);
+  for (const ShapePart &part : parts)
+    llvm::append_range(shape, part.sizes);
   return shape;
 }
 
-Shape axesBetween(int64_t first, int64_t last) {
+IntVector joinedAxes(std::initializer_list<Ints> parts) {
+  IntVector axes;
+  for (Ints part : parts)
+    llvm::append_range(axes, part);
+  return axes;
+}
+
+IntVector axesBetween(int64_t first, int64_t last) {
   return llvm::to_vector<6>(llvm::seq(first, std::max(first, last)));
 }
 
-Shape otherAxes(Tensor x, Ints axes) {
-  Shape others = axesBetween(0, x.rank());
+IntVector otherAxes(Tensor x, Ints axes) {
+  IntVector others = axesBetween(0, x.rank());
   llvm::erase_if(others, [&](int64_t axis) { return llvm::is_contained(axes, axis); });
   if (std::ssize(others) + std::ssize(axes) != x.rank())
     x.builder().fail("refers to an axis twice, or to one that " + toString(x.shape()) + " lacks");
@@ -33,14 +40,14 @@ Tensor untranspose(Tensor x, Ints permutation) {
                    }));
 }
 
-Tensor sliceAt(Tensor x, int64_t axis, int64_t index) {
+Tensor sliceAt(Tensor x, int64_t axis, const Dim &index) {
   return squeeze(sliceAxis(x, axis, index, 1), axis);
 }
 
 Tensor stack(llvm::ArrayRef<Tensor> inputs, int64_t axis) {
   Tensors parts;
   for (Tensor input : inputs) {
-    if (input.shape() != inputs.front().shape())
+    if (never(haveSameSizes(input.shape(), inputs.front().shape())))
       return input.builder().fail("cannot stack " + toString(inputs.front().shape()) + " with " +
                                   toString(input.shape()));
     parts.push_back(expandDims(input, axis));
@@ -53,8 +60,9 @@ Tensor positionsAlong(Tensor x, int64_t axis, DType dtype) {
 }
 
 Tensor alongAxis(Tensor vector, Tensor x, int64_t axis) {
-  if (vector.shape() != Ints(x.dim(axis)))
-    return x.builder().fail("needs a vector of " + Twine(x.dim(axis)) + " to go with " +
+  vector = conform(vector, x.dim(axis));
+  if (vector.shape() != Dims(x.dim(axis)))
+    return x.builder().fail("needs a vector of " + toString(x.dim(axis)) + " to go with " +
                             toString(x.shape()) + ", not " + toString(vector.shape()));
   Shape shape(std::max<int64_t>(x.rank() - x.axis(axis), 1), 1);
   shape.front() = vector.size();

@@ -12,6 +12,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Convolutions.cpp
   Counters.cpp
   CrossEntropy.cpp
+  DataSizes.cpp
   Decompositions.cpp
   Diagonals.cpp
   Einsum.cpp

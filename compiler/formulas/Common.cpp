@@ -10,6 +10,18 @@ bool require(Builder &builder, bool condition, const Twine &message) {
   return !builder.failed();
 }
 
+bool require(Builder &builder, const Condition &condition, const Twine &message) {
+  builder.require(condition, message);
+  return !builder.failed();
+}
+
+Condition haveSameSizes(Dims lhs, Dims rhs) {
+  Condition agree = lhs.size() == rhs.size();
+  for (auto [size, other] : llvm::zip(lhs, rhs))
+    agree = agree & equal(size, other);
+  return agree;
+}
+
 Tensor isInfinite(Tensor x) {
   if (!isFloat(x.dtype()))
     return x.builder().full(DType::Bool, x.shape(), 0);
@@ -26,21 +38,21 @@ Tensor mean(Tensor x, Ints axes) {
   DType dtype = x.dtype();
   Tensor total =
       sum(isFloat(dtype) ? widened(x) : cast(x, isSigned(dtype) ? DType::I64 : DType::U64), axes);
-  Dim count = x.size() / std::max<Dim>(total.size(), 1);
-  return cast(total / static_cast<double>(count), dtype);
+  return cast(total / product(sizesAlong(x, sortedAxes(x, axes))), dtype);
 }
 
 Tensor firstExtreme(Binary combiner, Tensor x, int64_t axis) {
-  if (x.dim(axis) == 0)
-    return x.builder().fail("cannot search an empty axis of " + toString(x.shape()));
+  if (!require(x.builder(), x.dim(axis) > 0,
+               "cannot search an empty axis of " + toString(x.shape())))
+    return x.builder().wrap(mlir::Value());
   if (x.dtype() == DType::Bool)
     x = cast(x, DType::U8);
   // As in TensorFlow, a NaN never wins.
   if (isFloat(x.dtype()))
     x = select(isNan(x), combiner == Binary::Max ? -INFINITY : INFINITY, x);
-  DType dtype = x.dim(axis) <= INT32_MAX ? DType::I32 : DType::I64;
+  DType dtype = always(x.dim(axis) <= INT32_MAX) ? DType::I32 : DType::I64;
   Tensor candidates = select(equal(x, reduce(combiner, x, axis)), positionsAlong(x, axis, dtype),
-                             static_cast<double>(x.dim(axis)));
+                             x.dim(axis));
   return reduce(Binary::Min, candidates, axis);
 }
 
@@ -55,6 +67,7 @@ Tensor finiteIdentity(Builder &builder, Binary combiner, DType dtype) {
 Tensor backpropagate(Tensor seed, Tensor x, llvm::function_ref<Tensor(Tensor)> function) {
   // A value of its own, so that no path from `x` to `seed` counts.
   Tensor point = identity(x), result = function(point);
+  seed = conform(seed, result.shape());
   if (seed.shape() != result.shape())
     return x.builder().fail("needs a gradient of shape " + toString(result.shape()) + ", not " +
                             toString(seed.shape()));

@@ -9,15 +9,15 @@ namespace {
 struct PlacedBand : Band {
   /// Reports a band that does not fit. False after any error.
   bool verify(Builder &builder) const {
-    return require(builder, !findShapeProblem({rows, columns}),
+    return require(builder, !findShapeProblem(Shape{rows, columns}),
                    "needs a valid number of rows and columns") &&
-           require(builder, (lower > -rows || lower == 0) && (upper < columns || upper == 0),
-                   "has a diagonal outside a matrix of " + toString({rows, columns}));
+           require(builder, ((lower > -rows) | (lower == 0)) & ((upper < columns) | (upper == 0)),
+                   "has a diagonal outside a matrix of " + toString(Shape{rows, columns}));
   }
 
   int64_t count() const { return upper - lower + 1; }
   Dim length(int64_t d) const {
-    return std::min(rows + std::min<int64_t>(d, 0), columns - std::max<int64_t>(d, 0));
+    return minimum(rows + std::min<int64_t>(d, 0), columns - std::max<int64_t>(d, 0));
   }
   Dim longest() const { return length(std::clamp<int64_t>(0, lower, upper)); }
   /// The padding before a diagonal in its row.
@@ -51,7 +51,7 @@ Tensor diagonalsOf(Tensor x, const Band &diagonals, Tensor padding) {
   Tensors rows;
   for (int64_t d = band.upper; d >= band.lower; --d) {
     Tensor diagonal =
-        sliceAxis(flat, -1, d >= 0 ? d : -d * band.columns, band.length(d), band.columns + 1);
+        takeEvenly(flat, -1, d >= 0 ? d : -d * band.columns, band.length(d), band.columns + 1);
     rows.push_back(padAxis(diagonal, padding, -1, band.margin(d),
                            band.longest() - band.length(d) - band.margin(d)));
   }
@@ -64,7 +64,8 @@ Tensor withDiagonals(Tensor matrices, Tensor packed, const Band &diagonals) {
   if (!band.verify(builder))
     return matrices;
   Shape expected = joined({matrices.shape().drop_back(2), band.packedShape()});
-  if (packed.shape() != Ints(expected))
+  packed = conform(packed, expected);
+  if (packed.shape() != Dims(expected))
     return builder.fail("needs diagonals of shape " + toString(expected) + ", not " +
                         toString(packed.shape()));
   // Where each diagonal would have the element of column zero, in the flattened band.
@@ -72,7 +73,7 @@ Tensor withDiagonals(Tensor matrices, Tensor packed, const Band &diagonals) {
   for (int64_t d = band.upper; d >= band.lower; --d)
     origins.push_back((band.upper - d) * band.longest() + band.margin(d) - std::max<int64_t>(d, 0));
   Tensor row = static_cast<double>(band.upper) - diagonalNumbers(builder, band.rows, band.columns);
-  Tensor sources = gather(builder.integers(DType::I64, origins), row, 0) +
+  Tensor sources = gather(builder.sizes(DType::I64, origins), row, 0) +
                    builder.iota(DType::I64, band.columns, 0);
   packed = reshape(packed, joined({matrices.shape().drop_back(2), product(band.packedShape())}));
   return select((row >= 0) & (row < static_cast<double>(band.count())), gather(packed, sources, -1),
@@ -84,11 +85,11 @@ Tensor bandMatrices(Tensor packed, const Band &diagonals, std::optional<Dim> row
   Dim leastRows = packed.dim(-1) - std::min<int64_t>(diagonals.upper, 0);
   Dim leastColumns = packed.dim(-1) + std::max<int64_t>(diagonals.lower, 0);
   if (!rows && !columns)
-    rows = columns = std::max(leastRows, leastColumns);
+    rows = columns = maximum(leastRows, leastColumns);
   PlacedBand band = {diagonals, rows.value_or(leastRows), columns.value_or(leastColumns)};
   if (!band.verify(packed.builder()))
     return packed;
-  Ints batch = packed.shape().drop_back(std::min(band.packedShape().size(), packed.shape().size()));
+  Dims batch = packed.shape().drop_back(std::min(band.packedShape().size(), packed.shape().size()));
   return withDiagonals(broadcast(padding, joined({batch, band.rows, band.columns})), packed, band);
 }
 

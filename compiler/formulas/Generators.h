@@ -4,13 +4,13 @@
 #ifndef INGOT_COMPILER_FORMULAS_GENERATORS_H
 #define INGOT_COMPILER_FORMULAS_GENERATORS_H
 
-#include "dialect/Tensor.h"
+#include "dialect/SizeFinder.h"
 
 namespace ingot {
 
-/// How many of `start`, `start + delta`, ... come before `limit`, or a negative count if `delta`
-/// does not lead there. All three have one element, of one type.
-Dim countSteps(const Array &start, const Array &limit, const Array &delta);
+/// The numbers `start`, `start + delta`, ... that come before `limit`. All three are scalars of one
+/// type, and `delta` must lead there.
+Tensor range(Tensor start, Tensor limit, Tensor delta, SizeFinder &finder);
 /// `count` evenly spaced numbers, from the scalar `start` to exactly `stop`.
 Tensor linSpace(Tensor start, Tensor stop, Dim count);
 /// Inserts an axis of size `depth`, with `on` at each index and `off` elsewhere. An index outside

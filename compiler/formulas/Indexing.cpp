@@ -13,14 +13,16 @@ Tensor gatherBatched(Tensor x, Tensor indices, int64_t axis, int64_t batchRank) 
   axis = x.axis(axis);
   if (batchRank == 0)
     return gather(x, indices, axis);
+  bool hasBatch = batchRank > 0 && batchRank <= std::min(axis, indices.rank());
+  if (hasBatch)
+    indices = conformLeading(indices, x.shape().take_front(batchRank));
   if (!require(builder,
-               batchRank > 0 && batchRank <= std::min(axis, indices.rank()) &&
-                   x.shape().take_front(batchRank) == indices.shape().take_front(batchRank),
+               hasBatch && x.shape().take_front(batchRank) == indices.shape().take_front(batchRank),
                "cannot pair the first " + Twine(batchRank) + " axes of " + toString(x.shape()) +
                    " and " + toString(indices.shape())))
     return x;
-  Ints before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
-  Ints picks = indices.shape().drop_front(batchRank);
+  Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
+  Dims picks = indices.shape().drop_front(batchRank);
   Dim batch = product(before.take_front(batchRank)), outer = product(before.drop_front(batchRank));
   Tensor slices = reshape(x, {batch * outer * x.dim(axis), product(after)});
   Tensor picked = gatherByRow(slices, x.dim(axis), {batch, outer, 1},
@@ -33,13 +35,13 @@ Tensor gatherBatched(Tensor x, Tensor indices, int64_t axis, int64_t batchRank) 
 static std::pair<Tensor, Tensor> linearize(Tensor x, Tensor indices, BadIndices bad) {
   Builder &builder = x.builder();
   indices = toIndices(indices);
-  int64_t depth = indices.dim(-1);
+  int64_t depth = indices.fixedDim(-1);
   if (!require(builder, depth <= x.rank(),
                "cannot index " + toString(x.shape()) + " by rows of " + Twine(depth) + " indices"))
     return {x, indices};
-  Ints indexed = x.shape().take_front(depth);
-  Tensor isInside = (indices >= 0) & (indices < builder.integers(DType::I64, indexed));
-  Tensor strides = builder.integers(DType::I64, rowMajorStrides(indexed));
+  Dims indexed = x.shape().take_front(depth);
+  Tensor isInside = (indices >= 0) & (indices < builder.sizes(DType::I64, indexed));
+  Tensor strides = builder.sizes(DType::I64, rowMajorStrides(indexed));
   Tensor linear = reduceAway(Binary::Add, indices * strides, -1);
   if (bad == BadIndices::Ignore)
     linear = select(reduceAway(Binary::And, isInside, -1), linear, -1);

@@ -3,7 +3,6 @@
 #include "compiler/formulas/Common.h"
 
 using llvm::StringRef;
-using llvm::Twine;
 
 namespace ingot {
 
@@ -27,30 +26,52 @@ Tensor take(Tensor x, Ints indices, int64_t axis) {
   auto isStepped = [&](int64_t i) { return indices[i] == indices[0] + i * step; };
   if (step != 0 && llvm::all_of(llvm::seq(count), isStepped))
     return sliceAxis(x, axis, indices[0], count, step);
-  if (!repeatsEach(indices, x.dim(axis)))
+  if (!x.dim(axis).isFixed() || !repeatsEach(indices, x.dim(axis).value()))
     return gather(x, x.builder().integers(DType::I64, indices), axis);
-  Ints before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
+  Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
   Tensor copies =
       broadcast(expandDims(x, axis + 1), joined({before, x.dim(axis), count / x.dim(axis), after}));
   return reshape(copies, joined({before, count, after}));
 }
 
-Tensor gatherByRow(Tensor slices, Dim count, Ints rows, Tensor indices) {
-  Builder &builder = slices.builder();
-  auto marked = [&](Tensor x) {
-    if (mlir::Operation *op = x ? x.value().getDefiningOp() : nullptr;
-        mlir::isa_and_present<IotaOp, GatherOp>(op))
-      op->setDiscardableAttr(kByRowAttr, builder.getUnitAttr());
-    return x;
-  };
-  Tensor row = reshape(marked(builder.iota(DType::I64, product(rows), 0)), rows);
-  return marked(gather(slices, row * static_cast<double>(count) + toIndices(indices), 0));
+Tensor takeEvenly(Tensor x, int64_t axis, const Dim &start, const Dim &count, const Dim &step) {
+  if (step.isFixed())
+    return sliceAxis(x, axis, start, count, step.value());
+  return gather(x, x.builder().iota(DType::I64, count, 0) * step + start, axis);
+}
+
+/// The place of each row's first slice.
+static Tensor startsOfRows(Builder &builder, const Dim &count, Dims rows) {
+  return reshape(builder.iota(DType::I64, product(rows), 0), rows) * count;
+}
+
+Tensor gatherByRow(Tensor slices, Dim count, Dims rows, Tensor indices) {
+  Tensor starts = startsOfRows(slices.builder(), count, rows);
+  indices = toIndices(indices);
+  // It changes no valid index, but proves that the rows of a `?` batch stay apart.
+  if (!product(rows).isBounded())
+    indices = minimum(maximum(indices, 0), count - 1);
+  return gather(slices, starts + indices, 0);
+}
+
+Tensor scatterByRow(Tensor slices, const Dim &count, Dims rows, Tensor indices, Tensor updates,
+                    std::optional<Binary> combiner) {
+  Tensor starts = startsOfRows(slices.builder(), count, rows);
+  indices = toIndices(indices);
+  Tensor targets = select((indices >= 0) & (indices < count), starts + indices, -1);
+  return scatter(slices, targets, updates, 0, combiner);
 }
 
 Tensor takeAlongLast(Tensor x, Tensor indices) {
   if (x.builder().failed())
     return indices;
   return gatherByRow(flattened(x), x.dim(-1), joined({x.shape().drop_back(), 1}), indices);
+}
+
+Tensor conformLeading(Tensor x, Dims leading) {
+  if (x.rank() < std::ssize(leading))
+    return x;
+  return conform(x, joined({leading, x.shape().drop_front(leading.size())}));
 }
 
 Tensor toIndices(Tensor indices) {
@@ -61,8 +82,8 @@ Tensor toIndices(Tensor indices) {
 
 Tensor checkedIndices(Tensor indices, Dim limit, StringRef what) {
   indices = toIndices(indices);
-  indices.builder().check((indices >= 0) & (indices < static_cast<double>(limit)),
-                          "has " + what + " outside [0, " + Twine(limit) + ")");
+  indices.builder().check((indices >= 0) & (indices < limit),
+                          "has " + what + " outside [0, " + toString(limit) + ")");
   return indices;
 }
 

@@ -11,7 +11,7 @@ Tensors repeat(Dim count, Tensors state,
     return state;
   state.push_back(builder.integer(DType::I32, 0));
   state = builder.loop(
-      state, [&](auto values) { return values.back() < static_cast<double>(count); },
+      state, [&](auto values) { return values.back() < count; },
       [&](llvm::ArrayRef<Tensor> values) {
         Tensors next = round(values.back(), values.drop_back());
         next.push_back(values.back() + 1);

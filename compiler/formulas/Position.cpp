@@ -4,9 +4,19 @@
 
 namespace ingot {
 
-/// `a * b + c`, wrapping around as the compiled code would.
-static int64_t multiplyAdd(uint64_t a, uint64_t b, uint64_t c) {
-  return static_cast<int64_t>(a * b + c);
+/// `a * b + c`. Numbers wrap around as they would in the compiled code.
+static Dim multiplyAdd(const Dim &a, const Dim &b, const Dim &c) {
+  if (!areFixed({a, b, c}))
+    return a * b + c;
+  auto bits = [](const Dim &number) { return static_cast<uint64_t>(number.value()); };
+  return static_cast<int64_t>(bits(a) * bits(b) + bits(c));
+}
+
+static std::optional<Dim> findElement(Tensor x, int64_t index, SizeFinder &finder) {
+  if (std::optional<Array> constant = finder.findConstant(x.value()))
+    return constant->intAt(index);
+  auto each = finder.findEach(x.value());
+  return each ? (*each)[index] : std::nullopt;
 }
 
 /// Moves a position's variable to the input of the concatenation that its element comes from.
@@ -15,39 +25,39 @@ static bool stepThrough(ConcatOp concat, Position &position) {
     return false;
   for (mlir::Value input : concat.getInputs()) {
     position.variable = position.variable.builder().wrap(input);
-    if (position.element < sizeOf(input))
+    if (position.element < sizeOf(input).value())
       break;
-    position.element -= sizeOf(input);
+    position.element -= sizeOf(input).value();
   }
   return true;
 }
 
-/// Takes a sum or a product with a constant into a position's offset and scale.
-static bool stepThrough(BinaryOp op, Position &position, ConstantLookup findConstant) {
+/// Takes a sum or a product with a known integer into a position's offset and scale.
+static bool stepThrough(BinaryOp op, Position &position, SizeFinder &finder) {
   Builder &builder = position.variable.builder();
   Binary function = op.getFunction();
   Tensor lhs = builder.wrap(op.getLhs()), rhs = builder.wrap(op.getRhs());
-  if (function != Binary::Sub && findConstant(lhs))
+  if (function != Binary::Sub && findElement(lhs, position.element, finder))
     std::swap(lhs, rhs);
-  std::optional<Array> known = findConstant(rhs);
-  if (!known || !llvm::is_contained({Binary::Add, Binary::Sub, Binary::Mul}, function))
+  std::optional<Dim> known = findElement(rhs, position.element, finder);
+  if (!known || !llvm::is_contained({Binary::Add, Binary::Sub, Binary::Mul}, function) ||
+      (function == Binary::Mul && !known->isFixed()))
     return false;
-  int64_t number = known->intAt(position.element);
   if (function == Binary::Mul)
-    position.scale = multiplyAdd(position.scale, number, 0);
+    position.scale = multiplyAdd(position.scale, *known, 0).value();
   else
     position.offset = multiplyAdd(multiplyAdd(position.scale, function == Binary::Add ? 1 : -1, 0),
-                                  number, position.offset);
+                                  *known, position.offset);
   position.variable = lhs;
   return true;
 }
 
-static bool stepBack(Position &position, ConstantLookup findConstant) {
+static bool stepBack(Position &position, SizeFinder &finder) {
   mlir::Operation *op = position.variable.value().getDefiningOp();
   if (auto concat = llvm::dyn_cast_if_present<ConcatOp>(op))
     return stepThrough(concat, position);
   if (auto arithmetic = llvm::dyn_cast_if_present<BinaryOp>(op))
-    return stepThrough(arithmetic, position, findConstant);
+    return stepThrough(arithmetic, position, finder);
   bool widens = llvm::isa_and_present<CastOp>(op) && dtypeOf(op->getOperand(0)) == DType::I32 &&
                 position.variable.dtype() == DType::I64;
   if (!widens && !llvm::isa_and_present<ReshapeOp, IdentityOp>(op))
@@ -56,7 +66,7 @@ static bool stepBack(Position &position, ConstantLookup findConstant) {
   return true;
 }
 
-Position Position::of(Tensor vector, int64_t index, ConstantLookup findConstant) {
+Position Position::of(Tensor vector, int64_t index, SizeFinder &finder) {
   if (!require(vector.builder(), isInteger(vector.dtype()),
                "needs integer positions, not " + nameOf(vector.dtype())))
     return {};
@@ -64,9 +74,9 @@ Position Position::of(Tensor vector, int64_t index, ConstantLookup findConstant)
   constexpr int kMaxSteps = 32;
   Position position = {.variable = vector, .element = index};
   for (int steps = 0; steps < kMaxSteps; ++steps) {
-    if (std::optional<Array> known = findConstant(position.variable))
-      return {multiplyAdd(position.scale, known->intAt(position.element), position.offset)};
-    if (!stepBack(position, findConstant))
+    if (std::optional<Dim> known = findElement(position.variable, position.element, finder))
+      return {multiplyAdd(position.scale, *known, position.offset)};
+    if (!stepBack(position, finder))
       break;
   }
   return position;

@@ -1,4 +1,4 @@
-// Indices that are only known at run time, but lie a known distance apart.
+// Indices that depend on data, but lie a known distance apart.
 //
 // `x[i:i + 3]` has three elements whatever `i` is. To see that, both ends are traced back through
 // sums, products and concatenations to an affine form in one variable: here `1 i + 0` and `1 i +
@@ -7,18 +7,16 @@
 #ifndef INGOT_COMPILER_FORMULAS_POSITION_H
 #define INGOT_COMPILER_FORMULAS_POSITION_H
 
-#include "dialect/Tensor.h"
+#include "dialect/SizeFinder.h"
 
 namespace ingot {
-
-/// The value of a tensor, if it is known at compile time.
-using ConstantLookup = llvm::function_ref<std::optional<Array>(Tensor)>;
 
 /// An integer `scale * variable + offset`.
 struct Position {
   /// An element of a vector of integers.
-  static Position of(Tensor vector, int64_t index, ConstantLookup findConstant);
+  static Position of(Tensor vector, int64_t index, SizeFinder &finder);
 
+  /// Whether it follows from constants and sizes.
   bool isKnown() const { return !variable; }
   /// How much further on `other` lies, if that is known.
   std::optional<Dim> distanceTo(const Position &other) const;
@@ -27,7 +25,7 @@ struct Position {
 
   Dim offset = 0;
   int64_t scale = 1;
-  /// Element `element` of this tensor, if the position is only known at run time.
+  /// Element `element` of this tensor, if the position depends on data.
   Tensor variable;
   int64_t element = 0;
 };

@@ -14,9 +14,11 @@ Tensor nthElement(Tensor x, Dim n, bool isFromLargest);
 /// target out of range, and for a row that is not all finite.
 Tensor inTopK(Tensor scores, Tensor targets, Tensor k);
 /// For each of a matrix of values, how many elements of its sorted row stand in `relation` to it,
-/// as `i64`: `Lt` gives the lower bound, and `Le` the upper. The search is unrolled, so the length
-/// of the sorted rows must be a plain number.
+/// as `i64`: `Lt` gives the lower bound, and `Le` the upper.
 Tensor searchSorted(Tensor sorted, Comparison relation, Tensor values);
+/// The `i64` places of a vector's elements, or of a matrix's rows, in ascending order (argsort).
+/// Equal ones keep their order, and NaN comes first.
+Tensor sortedOrder(Tensor keys);
 /// How many of the boundaries each element is not below, as `i32`.
 Tensor bucketize(Tensor x, llvm::ArrayRef<double> boundaries);
 

@@ -12,6 +12,8 @@ namespace ingot {
 /// Combines the rows of `data` that have the same id, in any order, starting from the scalar
 /// `initial`. A negative id drops its row, and one from `count` up is an error at run time.
 Tensor combineSegments(Binary combiner, Tensor initial, Tensor data, Tensor ids, Dim count);
+/// One more than the last of a vector of ids, which must ascend.
+Dim countSortedSegments(Tensor ids);
 /// How many rows each segment has, as `i64`.
 Tensor segmentSizes(Tensor ids, Dim count);
 

@@ -1,39 +1,92 @@
 #include "compiler/formulas/Slicing.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/DataSizes.h"
 
 namespace ingot {
 
-Tensor sliceFrom(Tensor x, llvm::ArrayRef<Position> starts, Ints sizes) {
+/// How many elements a block takes of an axis of the size `whole`.
+static Dim lengthOfBlock(Builder &builder, const Dim &whole, const Position &start,
+                         const Position &size) {
+  Dim rest = start.isKnown() ? whole - minimum(maximum(start.offset, 0), whole) : whole;
+  if (size.isKnown()) {
+    Dim isOpen = equal(size.offset, -1).indicator();
+    if (isOpen == 0 || start.isKnown())
+      return size.offset + isOpen * (rest + 1);
+  }
+  Tensor given = size.value(builder);
+  return checkedSize(select(equal(given, -1), whole - start.value(builder), given), rest,
+                     "has a slice that does not fit in an axis of size " + toString(whole));
+}
+
+Tensor sliceFrom(Tensor x, llvm::ArrayRef<Position> starts, llvm::ArrayRef<Position> sizes) {
   Builder &builder = x.builder();
+  Shape lengths;
+  for (auto [whole, start, size] : llvm::zip(x.shape(), starts, sizes))
+    lengths.push_back(lengthOfBlock(builder, whole, start, size));
   if (builder.failed())
     return x;
   if (llvm::all_of(starts, std::mem_fn(&Position::isKnown)))
     return slice(x, llvm::map_to_vector<6>(starts, [](const Position &p) { return p.offset; }),
-                 sizes);
+                 lengths);
   Tensors corner =
       llvm::map_to_vector<4>(starts, [&](const Position &p) { return p.value(builder); });
-  Tensor block = dynamicSlice(x, corner, sizes);
+  Tensor block = dynamicSlice(x, corner, lengths);
   for (auto [start, size, whole] : llvm::zip(corner, block.shape(), x.shape()))
     checkedIndices(start, whole - size + 1, "a begin");
   return block;
 }
 
-Tensors split(Tensor x, int64_t axis, Ints sizes) {
+Tensors split(Tensor x, int64_t axis, Dims sizes) {
   Tensors parts;
   Dim start = 0;
-  for (Dim size : sizes)
+  for (const Dim &size : sizes)
     parts.push_back(sliceAxis(x, axis, std::exchange(start, start + size), size));
   return parts;
 }
 
-Tensor mirrorPad(Tensor x, Ints low, Ints high, MirrorMode mode) {
+Tensors splitUnevenly(Tensor x, int64_t axis, llvm::ArrayRef<Position> sizes) {
+  Builder &builder = x.builder();
+  Shape lengths = llvm::map_to_vector<6>(sizes, [](const Position &p) { return p.offset; });
+  bool areKnown = llvm::all_of(sizes, std::mem_fn(&Position::isKnown));
+  std::string problem = "cannot split an axis of size " + toString(x.dim(axis)) + " into " +
+                        (areKnown ? toString(lengths) : "the sizes that it is given");
+  // The part that takes what the others leave.
+  const auto *open =
+      llvm::find_if(sizes, [](const Position &p) { return p.isKnown() && p.offset == -1; });
+  Tensor values;
+  if (!areKnown) {
+    values = stack(llvm::map_to_vector(sizes, [&](const Position &p) { return p.value(builder); }), 0);
+    Tensor isOpen = equal(values, -1), others = reduceAll(Binary::Add, select(isOpen, 0, values));
+    values = select(isOpen, x.dim(axis) - others, values);
+    builder.check((values >= 0) & equal(reduceAll(Binary::Add, values), x.dim(axis)), problem);
+    if (open == sizes.end())
+      open = &*llvm::find_if(llvm::reverse(sizes), [](const Position &p) { return !p.isKnown(); });
+  }
+  Dim left = x.dim(axis);
+  for (auto [index, size, length] : llvm::enumerate(sizes, lengths)) {
+    if (&size == open)
+      continue;
+    if (!size.isKnown())
+      length = countedSize(sliceAt(values, 0, index), left);
+    else if (!require(builder, (length >= 0) & (length <= left), problem))
+      return {};
+    left -= length;
+  }
+  if (open != sizes.end())
+    lengths[open - sizes.begin()] = left;
+  else if (!require(builder, equal(left, 0), problem))
+    return {};
+  return split(x, axis, lengths);
+}
+
+Tensor mirrorPad(Tensor x, Dims low, Dims high, MirrorMode mode) {
   Builder &builder = x.builder();
   Dim skipped = mode == MirrorMode::Reflect ? 1 : 0;
   for (int64_t axis : llvm::seq(x.rank())) {
     Dim size = x.dim(axis);
-    if (low[axis] + high[axis] > 0 &&
-        require(builder, std::max(low[axis], high[axis]) + skipped <= size,
+    if (Dim most = maximum(low[axis], high[axis]);
+        most != 0 && require(builder, (most <= 0) | (most + skipped <= size),
                 "cannot mirror more elements than " + toString(x.shape()) + " has"))
       x = concat({sliceAxis(x, axis, low[axis] - 1 + skipped, low[axis], -1), x,
                   sliceAxis(x, axis, size - 1 - skipped, high[axis], -1)},
@@ -45,8 +98,10 @@ Tensor mirrorPad(Tensor x, Ints low, Ints high, MirrorMode mode) {
 Tensor roll(Tensor x, int64_t axis, const Position &shift) {
   Builder &builder = x.builder();
   Dim size = x.dim(axis);
-  if (shift.isKnown()) {
-    Dim moved = (shift.offset % size + size) % size;
+  if (size == 0)
+    return x;
+  if (shift.isKnown() && areFixed({size, shift.offset})) {
+    Dim moved = (shift.offset.value() % size.value() + size) % size;
     return concat({sliceAxis(x, axis, size - moved, moved), sliceAxis(x, axis, 0, size - moved)},
                   axis);
   }
@@ -62,11 +117,10 @@ Tensor reverseSequence(Tensor x, Tensor lengths, int64_t batchAxis, int64_t axis
   int64_t afterMove = axis + (axis < batchAxis);
   x = moveAxis(moveAxis(x, batchAxis, 0), afterMove, 1);
   Tensor step = builder.iota(DType::I64, steps, 0), length = expandDims(lengths, 1);
-  Tensor sources = builder.iota(DType::I64, {batch, 1}, 0) * static_cast<double>(steps) +
-                   select(step < length, length - 1 - step, step);
   if (builder.failed())
     return x;
-  x = gather(reshape(x, joined({batch * steps, x.shape().drop_front(2)})), sources, 0);
+  x = gatherByRow(reshape(x, joined({batch * steps, x.shape().drop_front(2)})), steps, {batch, 1},
+                  select(step < length, length - 1 - step, step));
   return moveAxis(moveAxis(x, 1, afterMove), 0, batchAxis);
 }
 

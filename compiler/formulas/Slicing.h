@@ -1,6 +1,6 @@
 // Cutting a tensor up, and putting its slices together in another order.
 //
-// Where the positions are known at compile time these are views and concatenations, which fuse.
+// Where the positions are known from the sizes these are views and concatenations, which fuse.
 // Otherwise they are dynamic slices and gathers.
 
 #ifndef INGOT_COMPILER_FORMULAS_SLICING_H
@@ -10,10 +10,13 @@
 
 namespace ingot {
 
-/// The block of `sizes` at `starts`, which has a position for each axis. It must lie inside `x`.
-Tensor sliceFrom(Tensor x, llvm::ArrayRef<Position> starts, Dims sizes);
+/// The block of `sizes` at `starts`, which has a position for each axis. It must lie inside `x`. A
+/// size of -1 reaches to the end of its axis.
+Tensor sliceFrom(Tensor x, llvm::ArrayRef<Position> starts, llvm::ArrayRef<Position> sizes);
 /// Consecutive parts along an axis.
 Tensors split(Tensor x, int64_t axis, Dims sizes);
+/// The same, for sizes that may depend on data. They must fill the axis; one may be -1, for the rest.
+Tensors splitUnevenly(Tensor x, int64_t axis, llvm::ArrayRef<Position> sizes);
 
 /// Padding `a b c` by two in front gives `c b a b c` with `Reflect`, and `b a a b c` with
 /// `Symmetric`.
@@ -21,7 +24,7 @@ enum class MirrorMode : uint8_t { Reflect, Symmetric };
 /// The amounts, one for each axis, may not be negative or reach past one mirror image.
 Tensor mirrorPad(Tensor x, Dims low, Dims high, MirrorMode mode);
 
-/// Moves the elements on along an axis that is not empty. Those that leave at the end come back in.
+/// Moves the elements on along an axis. Those that leave at the end come back in.
 Tensor roll(Tensor x, int64_t axis, const Position &shift);
 /// Reverses the first `lengths[i]` steps along `axis` of each entry `i` along `batchAxis`. The two
 /// axes differ, and count from the start.

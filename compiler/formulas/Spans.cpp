@@ -46,7 +46,7 @@ std::optional<Tensor> applyAsScatter(const Spans &spans, Tensor x, int64_t axis)
   Shape shape(x.shape());
   shape[axis] = count;
   return scatter(builder.full(DType::F32, shape, 0),
-                 expandDims(first, 1) + builder.iota(DType::I64, *taps, 0), terms, axis,
+                 expandDims(first, 1) + builder.iota(DType::I64, {*taps}, 0), terms, axis,
                  Binary::Add);
 }
 

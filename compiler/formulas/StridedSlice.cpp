@@ -1,12 +1,11 @@
 #include "compiler/formulas/StridedSlice.h"
 
 #include "compiler/formulas/Common.h"
-
-using llvm::Twine;
+#include "compiler/formulas/DataSizes.h"
 
 namespace ingot {
 
-StridedSlice::StridedSlice(Builder &builder, Ints shape, llvm::ArrayRef<Subscript> subscripts)
+StridedSlice::StridedSlice(Builder &builder, Dims shape, llvm::ArrayRef<Subscript> subscripts)
     : builder(builder), shape(shape) {
   using Kind = Subscript::Kind;
   auto countOf = [&](Kind kind) {
@@ -36,15 +35,24 @@ void StridedSlice::addWholeAxes(int64_t count) {
     addRange(std::nullopt, std::nullopt, 1);
 }
 
+/// A position that counts from the end if it is negative, as one that counts from the start.
+static Dim fromStart(const Dim &position, const Dim &size) {
+  return position + (position < 0).indicator() * size;
+}
+
+static Tensor fromStart(Tensor position, const Dim &size) {
+  return select(position < 0, position + size, position);
+}
+
 void StridedSlice::addIndex(Position index) {
   Dim size = shape[ranges.size()];
   if (!index.isKnown()) {
     ranges.push_back({wrapAtRunTime(index, 1, 1), 1, 1});
     return;
   }
-  require(builder, index.offset >= -size && index.offset < size,
-          "has the index " + Twine(index.offset) + " for an axis of size " + Twine(size));
-  ranges.push_back({{index.offset < 0 ? index.offset + size : index.offset}, 1, 1});
+  require(builder, (index.offset >= -size) & (index.offset < size),
+          "has the index " + toString(index.offset) + " for an axis of size " + toString(size));
+  ranges.push_back({{fromStart(index.offset, size)}, 1, 1});
 }
 
 void StridedSlice::addRange(std::optional<Position> begin, std::optional<Position> end,
@@ -52,33 +60,62 @@ void StridedSlice::addRange(std::optional<Position> begin, std::optional<Positio
   if (!require(builder, step != 0, "has a stride of zero"))
     return;
   Dim size = shape[ranges.size()], least = step > 0 ? 0 : -1, most = size + least;
-  step = std::clamp(step, -size - 1, size + 1);
-  auto resolve = [&](std::optional<Position> given, Dim fallback) {
-    if (given && given->isKnown())
-      given->offset = std::clamp(given->offset + (given->offset < 0 ? size : 0), least, most);
-    return given.value_or(Position{fallback});
+  step = std::clamp(step, -size.highest() - 1, size.highest() + 1);
+  auto resolve = [&](const std::optional<Position> &given, const Dim &fallback) -> Position {
+    if (!given || !given->isKnown())
+      return given.value_or(Position{fallback});
+    // Exporters write the largest `int32` for an open end.
+    if (!size.isBounded() && always(given->offset >= INT32_MAX))
+      return {most};
+    return {maximum(minimum(fromStart(given->offset, size), most), least)};
   };
   Position first = resolve(begin, step > 0 ? least : most);
   Position last = resolve(end, step > 0 ? most : least);
   std::optional<Dim> length = first.distanceTo(last);
-  if (!require(builder, length.has_value(),
-               "needs the length of its slice of axis " + Twine(ranges.size()) +
-                   " at compile time; a range that starts at run time must end a constant "
-                   "distance further on"))
-    return;
-  Dim distance = std::clamp(*length, -size, size);
-  Dim count = std::max<Dim>(llvm::divideCeilSigned(distance, step), 0);
-  ranges.push_back({first.isKnown() ? first : wrapAtRunTime(first, count, step), count, step});
-  resultShape.push_back(count);
+  Dim count;
+  if (length)
+    count = ceilDiv(maximum(minimum(step > 0 ? *length : -*length, size), 0), std::abs(step));
+
+  if (length && first.isKnown()) {
+    ranges.push_back({first, count, step});
+  } else if (length && (size.isFixed() || *length == step)) {
+    if (*length != 0)
+      builder.check(equal(first.value(builder) < 0, last.value(builder) < 0),
+                    "has a slice that counts only one of its ends from the end of the axis");
+    ranges.push_back({wrapAtRunTime(first, count, step), count, step});
+  } else {
+    ranges.push_back(cutShort(first, last, step));
+  }
+  resultShape.push_back(ranges.back().count);
 }
 
-/// NumPy would cut a range short at the end of the axis, but a static shape cannot follow.
-Position StridedSlice::wrapAtRunTime(Position position, Dim count, int64_t step) {
+/// A range whose length depends on data. Known ends are within the axis already.
+StridedSlice::Range StridedSlice::cutShort(const Position &first, const Position &last,
+                                           int64_t step) {
+  Dim size = shape[ranges.size()], least = step > 0 ? 0 : -1, most = size + least;
+  auto resolve = [&](const Position &end) {
+    Tensor value = end.value(builder);
+    return end.isKnown() ? value : clamp(fromStart(value, size), least, most);
+  };
+  Tensor from = resolve(first), to = resolve(last);
+  const Position &low = step > 0 ? first : last, &high = step > 0 ? last : first;
+  Dim longest = (high.isKnown() ? high.offset : most) - (low.isKnown() ? low.offset : least);
+  Dim stride = std::abs(step);
+  Dim count = countedSize(((step > 0 ? to - from : from - to) + (stride - 1)) / stride,
+                          ceilDiv(longest, stride));
+  // A start that follows from the count makes the slice a view.
+  if (!first.isKnown() && last.isKnown() && stride == 1)
+    return {{last.offset - count * step}, count, step};
+  return {first.isKnown() ? first : Position{.variable = from}, count, step};
+}
+
+Position StridedSlice::wrapAtRunTime(const Position &position, const Dim &count, int64_t step) {
   Dim size = shape[ranges.size()];
-  Tensor first = position.value(builder);
-  first = select(first < 0, first + static_cast<double>(size), first);
-  if (count > 0)
-    checkedIndices(stack({first, first + static_cast<double>((count - 1) * step)}, 0), size);
+  Tensor first = fromStart(position.value(builder), size);
+  if (count != 0) {
+    Tensor ends = stack({first, first + (count - 1) * step}, 0);
+    checkedIndices(always(count > 0) ? ends : ends * (count > 0).indicator(), size);
+  }
   return {.variable = first};
 }
 
@@ -95,7 +132,8 @@ Tensor StridedSlice::read(Tensor x) const {
   if (builder.failed())
     return x;
   bool isStatic = llvm::all_of(ranges, [](const Range &range) { return range.first.isKnown(); });
-  Shape extents, starts, counts, steps;
+  Shape extents, starts, counts;
+  IntVector steps;
   for (const Range &range : ranges) {
     extents.push_back(range.extent());
     starts.push_back(isStatic ? range.first.offset : range.step < 0 ? range.extent() - 1 : 0);
@@ -107,12 +145,13 @@ Tensor StridedSlice::read(Tensor x) const {
 }
 
 Tensor StridedSlice::toBlock(Tensor values) const {
-  Shape counts, gaps, backwards, none(ranges.size(), 0);
+  Shape counts, none(ranges.size(), 0);
+  IntVector gaps, backwards;
   for (const Range &range : ranges) {
     if (range.step < 0)
       backwards.push_back(std::ssize(counts));
     counts.push_back(range.count);
-    gaps.push_back(range.count > 1 ? std::abs(range.step) - 1 : 0);
+    gaps.push_back(possibly(range.count > 1) ? std::abs(range.step) - 1 : 0);
   }
   return pad(reverse(reshape(broadcast(values, resultShape), counts), backwards), 0, none, none,
              gaps);

@@ -1,8 +1,9 @@
 // NumPy's basic slicing, for reading and for writing.
 //
 // `x[1, ..., None, ::-1]` is four subscripts: an index, an ellipsis, a new axis and a range.
-// Negative positions count from the end. A range that is known at compile time is cut short at the
-// ends of its axis; one that starts at run time must fit, or the call ends with an error.
+// Negative positions count from the end. A range is cut short at the ends of its axis. The
+// exception is one like `x[i:i + 3]` of a fixed axis, which keeps its three elements whatever `i`
+// is: it must fit, or the call ends with an error.
 
 #ifndef INGOT_COMPILER_FORMULAS_STRIDEDSLICE_H
 #define INGOT_COMPILER_FORMULAS_STRIDEDSLICE_H
@@ -39,13 +40,14 @@ private:
     Dim count;
     int64_t step;
 
-    Dim extent() const { return count == 0 ? 0 : (count - 1) * std::abs(step) + 1; }
+    Dim extent() const { return maximum((count - 1) * std::abs(step) + 1, 0); }
   };
 
   void addWholeAxes(int64_t count);
   void addIndex(Position index);
   void addRange(std::optional<Position> begin, std::optional<Position> end, int64_t step);
-  Position wrapAtRunTime(Position position, Dim count, int64_t step);
+  Range cutShort(const Position &first, const Position &last, int64_t step);
+  Position wrapAtRunTime(const Position &position, const Dim &count, int64_t step);
   /// The corner of the smallest block that holds the picked elements.
   Tensors corner() const;
   /// That block, with `values` at the picked elements and zeros between them.

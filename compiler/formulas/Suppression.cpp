@@ -18,26 +18,54 @@ static Tensor overlapWith(Tensor boxes, Tensor box) {
   return select(shared > 0, shared / (area(lows, highs) + area(low, high) - shared), 0);
 }
 
-PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options) {
+/// `overlapsWith` gives each box's overlap with the pick at an index.
+static PickedBoxes pickGreedily(Tensor scores, llvm::function_ref<Tensor(Tensor)> overlapsWith,
+                                const SuppressionOptions &options, std::optional<Tensor> sigma) {
   Builder &builder = scores.builder();
   Dim limit = options.limit;
-  Tensor zero = builder.integer(DType::I32, 0);
-  Tensors state = {broadcast(zero, limit), zero, scores > options.minScore};
-  if (limit > 0 && scores.size() > 0)
-    state = builder.loop(
-        state,
-        [&](llvm::ArrayRef<Tensor> values) {
-          return (values[1] < static_cast<double>(limit)) & reduceAll(Binary::Or, values[2]);
-        },
-        [&](llvm::ArrayRef<Tensor> values) -> Tensors {
-          Tensor picked = values[0], count = values[1], isLeft = values[2];
-          Tensor best =
-              cast(firstExtreme(Binary::Max, select(isLeft, scores, -INFINITY), 0), DType::I32);
-          Tensor isApart = overlapWith(boxes, gather(boxes, best, 0)) <= options.maxOverlap;
-          return {updateSlice(picked, best, count), count + 1,
-                  isLeft & isApart & notEqual(positionsAlong(scores, 0, DType::I32), best)};
-        });
-  return {state[0], state[1]};
+  scores = stopGradient(scores);
+  Tensor zero = builder.integer(DType::I32, 0), minScore = cast(options.minScore, scores.dtype());
+  Tensors state = {broadcast(zero, limit), zero, scores > minScore};
+  if (limit == 0 || scores.size() == 0)
+    return {state[0], state[1], builder.full(scores.dtype(), limit, 0)};
+  if (sigma)
+    state.push_back(scores);
+
+  auto goesOn = [&](llvm::ArrayRef<Tensor> values) {
+    return (values[1] < limit) & reduceAll(Binary::Or, values[2]);
+  };
+  auto pickBest = [&](llvm::ArrayRef<Tensor> values) -> Tensors {
+    Tensor picked = values[0], count = values[1], isLeft = values[2];
+    // Scaling raises a negative score, which does not bring its box forward.
+    Tensor rank = sigma ? minimum(values[3], scores) : scores;
+    Tensor best = cast(firstExtreme(Binary::Max, select(isLeft, rank, -INFINITY), 0), DType::I32);
+    Tensor overlaps = overlapsWith(best);
+    Tensor isApart = overlaps <= cast(options.maxOverlap, overlaps.dtype());
+    isLeft = isLeft & notEqual(positionsAlong(scores, 0, DType::I32), best);
+    if (!sigma)
+      return {updateSlice(picked, best, count), count + 1, isLeft & isApart};
+    Tensor isSoft = *sigma > 0;
+    Tensor weights = exp(-0.5 / *sigma * square(cast(overlaps, scores.dtype())));
+    Tensor scaled = select(isLeft & isSoft, values[3] * weights, values[3]);
+    return {updateSlice(picked, best, count), count + 1,
+            isLeft & (isSoft | isApart) & (scaled > minScore), scaled};
+  };
+  state = builder.loop(state, goesOn, pickBest);
+  Tensor isPick = builder.iota(DType::I32, limit, 0) < state[1];
+  return {state[0], state[1], select(isPick, gather(sigma ? state[3] : scores, state[0], 0), 0)};
+}
+
+PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options,
+                              std::optional<Tensor> sigma) {
+  boxes = widened(stopGradient(boxes));
+  auto overlapsWith = [&](Tensor pick) { return overlapWith(boxes, gather(boxes, pick, 0)); };
+  return pickGreedily(scores, overlapsWith, options, sigma);
+}
+
+PickedBoxes nonMaxSuppressionByOverlaps(Tensor overlaps, Tensor scores,
+                                        const SuppressionOptions &options) {
+  auto overlapsWith = [&](Tensor pick) { return flattened(lineAt(overlaps, 1, pick)); };
+  return pickGreedily(scores, overlapsWith, options, std::nullopt);
 }
 
 Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
@@ -51,10 +79,10 @@ Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
   // A pick is a position among an image's scores.
   auto boxesAt = [&](Tensor picks) {
     return gatherByRow(reshape(boxes, {batch * count * variants, 4}), count * variants, {batch, 1},
-                       variants == 1 ? picks / static_cast<double>(classes) : picks);
+                       variants == 1 ? picks / classes : picks);
   };
   auto goesOn = [&](llvm::ArrayRef<Tensor> state) {
-    return (state[0] < static_cast<double>(limit)) & reduceAll(Binary::Or, state[3]);
+    return (state[0] < limit) & isAnyUnsettled(state[3]);
   };
   // Picking the best of any class in each round gives the detections in their final order.
   auto pickBest = [&](llvm::ArrayRef<Tensor> state) -> Tensors {
@@ -63,13 +91,13 @@ Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
     Tensor best = cast(firstExtreme(Binary::Max, left, 1), DType::I64);
     Tensor isBest = reshape(equal(positionsAlong(left, 1), best), scores.shape());
     Tensor isOwnClass =
-        equal(positionsAlong(scores, 2), expandDims(best % static_cast<double>(classes), 1));
+        equal(positionsAlong(scores, 2), expandDims(best % classes, 1));
     taken = taken + cast(isOwnClass, DType::I64);
     Tensor overlaps = overlapWith(boxes, expandDims(boxesAt(best), 1)) > maxOverlap;
     Tensor pick = select(reshape(reduce(Binary::Or, isLeft, {1, 2}), {batch, 1}), best, -1);
     return {round + 1, updateSlice(picks, pick, {zero, round}), taken,
             isLeft & ~isBest & ~(isOwnClass & overlaps) &
-                (taken < static_cast<double>(options.limitPerClass))};
+                (taken < toIndices(options.limitPerClass))};
   };
   Tensors initial = {zero, builder.full(DType::I64, {batch, limit}, -1),
                      broadcast(zero, {batch, 1, classes}), scores > minScore};
@@ -78,7 +106,7 @@ Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
   Tensor found = options.clipsBoxes ? clamp(boxesAt(picks), 0, 1) : boxesAt(picks);
   return {select(expandDims(isValid, -1), found, 0),
           select(isValid, takeAlongLast(reshape(scores, {batch, count * classes}), picks), 0),
-          cast(picks % static_cast<double>(classes), DType::F32),
+          cast(picks % classes, DType::F32),
           reduceAway(Binary::Add, cast(isValid, DType::I32), 1)};
 }
 

@@ -2,7 +2,7 @@
 //
 // A box is two opposite corners, `[y1, x1, y2, x2]`. Each round picks the box with the best score
 // among those that are left, and drops the ones that overlap it too much. The results have room for
-// `limit` picks, best first, and zeros after the last.
+// `limit` picks, best first, and zeros after the last. Memory is linear in the boxes.
 
 #ifndef INGOT_COMPILER_FORMULAS_SUPPRESSION_H
 #define INGOT_COMPILER_FORMULAS_SUPPRESSION_H
@@ -12,6 +12,7 @@
 namespace ingot {
 
 struct SuppressionOptions {
+  /// The room for picks.
   Dim limit = 0;
   /// Scalars. A box stays while its intersection over union (IoU) with each pick is at most
   /// `maxOverlap`, and takes part only if its score is above `minScore`.
@@ -21,15 +22,23 @@ struct SuppressionOptions {
 struct PickedBoxes {
   /// `[limit]` and a scalar, as `i32`.
   Tensor indices, count;
+  /// `[limit]`.
+  Tensor scores;
 };
 
-/// For `[boxes, 4]` and `[boxes]`.
-PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options);
+/// For `[boxes, 4]` and `[boxes]`. With a scalar `sigma` that is positive, a pick drops no boxes but
+/// scales their scores by `exp(-IoU^2 / (2 sigma))` (Soft-NMS).
+PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options,
+                              std::optional<Tensor> sigma = std::nullopt);
+/// With `overlaps[i, j]` in place of the IoU of box `i` with the pick `j`.
+PickedBoxes nonMaxSuppressionByOverlaps(Tensor overlaps, Tensor scores,
+                                        const SuppressionOptions &options);
 
 struct ClassSuppressionOptions {
   /// The limit is for each image.
   SuppressionOptions suppression;
-  Dim limitPerClass = 0;
+  /// An integer scalar.
+  Tensor limitPerClass;
   /// Whether the results' corners are clipped to `[0, 1]`.
   bool clipsBoxes = false;
 };
@@ -45,7 +54,7 @@ struct Detections {
 
 /// For all images and classes at once, where a box drops only those of its own class. `scores` is
 /// `[batch, boxes, classes]`, and `boxes` is `[batch, boxes, classes, 4]`, with 1 for the classes
-/// if they share them. There must be a box and a class, and the limits must be positive.
+/// if they share them. The limits must be positive.
 Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
                                     const ClassSuppressionOptions &options);
 

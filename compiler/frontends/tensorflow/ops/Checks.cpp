@@ -1,6 +1,7 @@
 // Ops that are run for their effect.
 
 #include "compiler/files/Diagnostics.h"
+#include "compiler/formulas/DataSizes.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -21,7 +22,7 @@ struct Shown {
   std::string text() const { return llvm::join(words, " "); }
 
   std::vector<std::string> words;
-  Shape tensors;
+  IntVector tensors;
 };
 } // namespace
 
@@ -47,7 +48,7 @@ static void print(Node &node) {
 void addChecks(Table &table) {
   table.add("Assert", [](Node &node) {
     std::string text = Shown(node, 1).text();
-    node.builder.check(node.input(0), text.empty() ? "failed" : "failed: " + text);
+    ensure(node.input(0), text.empty() ? "failed" : "failed: " + text, node.context.sizeFinder());
   });
   table.add("CheckNumerics CheckNumericsV2", [](Node &node) {
     llvm::StringRef message = node.stringAttr("message");

@@ -19,24 +19,30 @@ Tensor fromChannelsLast(Node &node, Tensor x) {
   return hasChannelsFirst(node) ? moveAxis(x, -1, 1) : x;
 }
 
-Shape toChannelsLast(Node &node, Ints values) {
-  Shape moved(values);
-  if (hasChannelsFirst(node) && moved.size() > 2)
-    std::rotate(moved.begin() + 1, moved.begin() + 2, moved.end());
-  return moved;
+template <typename Vector>
+static Vector withChannelsLast(Node &node, Vector values) {
+  if (hasChannelsFirst(node) && values.size() > 2)
+    std::rotate(values.begin() + 1, values.begin() + 2, values.end());
+  return values;
 }
 
-Shape spatialPart(Node &node, Ints values, int64_t rank, StringRef what) {
-  Shape all = toChannelsLast(node, values);
+IntVector toChannelsLast(Node &node, Ints values) {
+  return withChannelsLast(node, IntVector(values));
+}
+
+Shape toChannelsLast(Node &node, Dims values) { return withChannelsLast(node, Shape(values)); }
+
+IntVector spatialPart(Node &node, Ints values, int64_t rank, StringRef what) {
+  IntVector all = toChannelsLast(node, values);
   if (!node.require(std::ssize(all) == rank + 2 && all.front() == 1 && all.back() == 1,
                     "needs " + Twine(rank + 2) + " numbers in its " + what +
                         ", with 1 for the batch and the channels"))
-    return Shape(rank, 1);
-  return Shape(Ints(all).slice(1, rank));
+    return IntVector(rank, 1);
+  return IntVector(Ints(all).slice(1, rank));
 }
 
 static void readExplicitPadding(Node &node, Window &window) {
-  Shape pairs = node.intsAttr("explicit_paddings");
+  IntVector pairs = node.intsAttr("explicit_paddings");
   if (!node.require(std::ssize(pairs) == 2 * (window.rank() + 2),
                     "needs two explicit_paddings for each axis"))
     return;
@@ -48,7 +54,7 @@ static void readExplicitPadding(Node &node, Window &window) {
   node.require(llvm::all_of(pairs, std::logical_not<>()), "can only pad the spatial axes");
 }
 
-Window paddedWindow(Node &node, Ints input, Ints sizes, Ints strides, Ints dilations) {
+Window paddedWindow(Node &node, Dims input, Ints sizes, Ints strides, Ints dilations) {
   Window window = unpaddedWindow(node.builder, sizes, strides, dilations);
   node.require(node.has("padding"), "needs the attribute 'padding'");
   StringRef padding = node.choice("padding", {"VALID", "SAME", "EXPLICIT"});

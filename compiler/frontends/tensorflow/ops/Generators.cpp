@@ -6,27 +6,19 @@
 
 namespace ingot {
 
-static Tensor range(Node &node) {
+static Tensor rangeEntry(Node &node) {
   Tensor start = node.scalar(0, "start"), delta = node.scalar(2, "delta");
-  node.scalar(1, "limit");
-  Array first = node.constant(0, "start"), limit = node.constant(1, "limit"),
-        step = node.constant(2, "delta");
-  if (!node.require(first.dtype() == step.dtype() && limit.dtype() == step.dtype(),
-                    "needs a start, a limit and a delta of one type"))
-    return node.invalid();
-  Dim count = countSteps(first, limit, step);
-  node.require(count >= 0, "needs a delta that leads from its start to its limit");
-  return start + node.builder.iota(start.dtype(), count, 0) * delta;
+  return range(start, node.scalar(1, "limit"), delta, node.context.sizeFinder());
 }
 
 static Tensor linSpaceEntry(Node &node) {
   Tensor start = node.scalar(0, "start"), stop = node.scalar(1, "stop");
-  return linSpace(start, stop, node.integer(2, "count"));
+  return linSpace(start, stop, node.size(2, "count"));
 }
 
 static Tensor oneHotEntry(Node &node) {
   int64_t axis = node.intAttr("axis", -1);
-  Dim depth = node.integer(1, "depth");
+  Dim depth = node.size(1, "depth");
   return oneHot(node.input(0), depth, axis, node.scalar(2, "on value"),
                 node.scalar(3, "off value"));
 }
@@ -46,7 +38,7 @@ void addGenerators(Table &table) {
   });
   table.add("ZerosLike", [](Node &node) { return zerosLike(node.input(0)); });
   table.add("OnesLike", [](Node &node) { return onesLike(node.input(0)); });
-  table.add("Range", range);
+  table.add("Range", rangeEntry);
   table.add("LinSpace", linSpaceEntry);
   table.add("OneHot", oneHotEntry);
 }

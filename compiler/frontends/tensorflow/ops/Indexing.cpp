@@ -40,11 +40,8 @@ static Tensor scatterInto(Node &node) {
 static Tensor dynamicStitch(Node &node) {
   int64_t count = node.numInputs() / 2;
   node.require(count > 0 && node.numInputs() % 2 == 0, "needs as many data inputs as indices");
-  std::vector<StitchedPart> parts;
-  for (int64_t index = 0; index < count && !node.failed(); ++index)
-    parts.push_back({node.input(count + index), Shape(node.input(index).shape()),
-                     node.integers(index, "indices")});
-  return node.failed() ? node.invalid() : stitchRows(parts);
+  Tensors targets = node.inputs(0, count), parts = node.inputs(count, 2 * count);
+  return node.failed() ? node.invalid() : stitchRows(parts, targets);
 }
 
 static Tensor sparseToDense(Node &node) {
@@ -62,7 +59,7 @@ static Tensor sparseToDense(Node &node) {
 template <Binary Combiner>
 static Tensor unsortedSegments(Node &node) {
   Tensor data = node.input(0), initial = finiteIdentity(node.builder, Combiner, data.dtype());
-  return combineSegments(Combiner, initial, data, node.input(1), node.integer(2, "segment count"));
+  return combineSegments(Combiner, initial, data, node.input(1), node.size(2, "segment count"));
 }
 
 /// Ids that ascend. Without an input for it, the count of segments follows from the last id.
@@ -71,9 +68,11 @@ static Tensor sortedSegments(Node &node, Binary combiner, Tensor data, int64_t i
   Tensor ids = node.input(idsIndex, 1, "segment ids");
   Dim count = 0;
   if (countIndex < node.numInputs())
-    count = node.integer(countIndex, "segment count");
-  else if (Shape known = node.integers(idsIndex, "segment ids"); !known.empty())
-    count = std::min(known.back(), kMaxElements) + 1;
+    count = node.size(countIndex, "segment count");
+  else if (std::optional<Shape> known = node.findSizes(idsIndex); !known)
+    count = countSortedSegments(ids);
+  else if (!known->empty())
+    count = minimum(known->back(), kMaxElements) + 1;
   bool isV2 = node.op().ends_with("V2");
   Tensor initial = isV2 ? finiteIdentity(node.builder, combiner, data.dtype())
                         : node.builder.constant(identityOf(combiner, data.dtype()));
@@ -95,7 +94,7 @@ static Tensor denseSegments(Node &node) {
 /// The dense form counts each row of a matrix on its own.
 static Tensor countValues(Node &node) {
   Tensor values = node.input(0), weights = node.input(2);
-  return bincount(values, weights, node.integer(1, "size"),
+  return bincount(values, weights, node.size(1, "size"),
                   {.isByRow = node.op() == "DenseBincount" && values.rank() == 2,
                    .isBinary = node.flag("binary_output")});
 }

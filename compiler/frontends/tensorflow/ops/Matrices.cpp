@@ -13,7 +13,7 @@ static Band bandOf(Node &node, int64_t kIndex) {
   llvm::StringRef align = "LEFT_LEFT";
   if (node.op().ends_with("V3"))
     align = node.choice("align", {"RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT"});
-  Shape k = hasBand(node) ? node.integers(kIndex, "k") : Shape{0};
+  IntVector k = hasBand(node) ? node.integers(kIndex, "k") : IntVector{0};
   if (!node.require(!k.empty() && k.size() <= 2 && k.front() <= k.back() &&
                         k.front() > -kMaxOutputs && k.back() < kMaxOutputs,
                     "needs one diagonal as its k, or the lowest and the highest of a band"))
@@ -27,7 +27,7 @@ static Tensor paddingAt(Node &node, int64_t index) {
 
 static Tensor diagonalMatrix(Node &node) {
   auto sizeAt = [&](int64_t index, llvm::StringRef what) {
-    Dim size = hasBand(node) ? node.integer(index, what) : -1;
+    Dim size = hasBand(node) ? node.size(index, what) : -1;
     return size == -1 ? std::nullopt : std::optional(size);
   };
   Band band = bandOf(node, 1);
@@ -53,9 +53,9 @@ void addMatrices(Table &table) {
     return reshape(select(isDiagonal, flattened(x), 0), joined({x.shape(), x.shape()}));
   });
   table.add("DiagPart", [](Node &node) {
-    Ints shape = node.input(0).shape(), half = shape.take_front(shape.size() / 2);
+    Dims shape = node.input(0).shape(), half = shape.take_front(shape.size() / 2);
     Tensor x = flattened(node.shaped(0, joined({half, half}), "input"));
-    return reshape(sliceAxis(x, 0, 0, product(half), product(half) + 1), half);
+    return reshape(takeEvenly(x, 0, 0, product(half), product(half) + 1), half);
   });
 }
 

@@ -1,9 +1,9 @@
 #include "compiler/frontends/tensorflow/ops/Node.h"
 
 #include "compiler/files/Diagnostics.h"
+#include "compiler/formulas/DataSizes.h"
 #include "compiler/frontends/tensorflow/formats/GraphDefModel.h"
 #include "compiler/frontends/tensorflow/ops/HarmlessAttributes.h"
-#include "dialect/SizeFinder.h"
 
 using llvm::StringRef;
 using llvm::Twine;
@@ -122,7 +122,7 @@ Shape Node::sizes(int64_t index, StringRef what) {
   if (!require(isInteger(x.dtype()),
                "needs integers as its " + what + ", not " + nameOf(x.dtype())))
     return {};
-  return context.sizeFinder().define(x);
+  return toSizes(x, context.sizeFinder());
 }
 
 Shape Node::sizes(int64_t index, int64_t count, StringRef what) {

@@ -1,4 +1,4 @@
-// Ops whose results' shapes depend on the values of an input, which must therefore be constant.
+// Ops whose results' shapes depend on the values of an input.
 
 #include "compiler/formulas/Sets.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
@@ -6,36 +6,35 @@
 
 namespace ingot {
 
-static Tensor places(Node &node, Ints values) {
-  return node.builder.integers(node.typeAttr("out_idx", DType::I32), values);
+static Tensor asPlaces(Node &node, Tensor places) {
+  return cast(places, node.typeAttr("out_idx", DType::I32));
 }
 
 static Tensors listDiff(Node &node) {
-  Shape values = node.integers(0, "list"), others = node.integers(1, "list to remove");
-  Shape kept = placesNotIn(values, others);
-  return {take(node.input(0, 1, "list"), kept, 0), places(node, kept)};
+  Tensor list = node.input(0, 1, "list");
+  auto [values, places] = difference(list, flattened(node.input(1)));
+  return {values, asPlaces(node, places)};
 }
 
 static Tensors unique(Node &node) {
-  auto [firsts, indices, counts] = findUnique(node.integers(0, "list"));
-  Tensors outputs = {take(node.input(0, 1, "list"), firsts, 0), places(node, indices)};
-  if (node.op() == "UniqueWithCounts")
-    outputs.push_back(places(node, counts));
+  IntVector axes = node.op().ends_with("V2") ? node.integers(1, "axis") : IntVector();
+  node.require(axes.size() <= 1, "needs at most one axis");
+  UniqueSlices found =
+      axes.empty() ? findUnique(node.input(0, 1, "list"), 0) : findUnique(node.input(0), axes[0]);
+  Tensors outputs = {found.values, asPlaces(node, found.inverse)};
+  if (node.op().contains("Counts"))
+    outputs.push_back(asPlaces(node, found.counts));
   return outputs;
-}
-
-static Tensors dynamicPartition(Node &node) {
-  Tensor data = node.input(0);
-  Shape ids = node.integers(1, "partitions");
-  return partitionRows(data, node.input(1).shape(), ids, node.intAttr("num_partitions"));
 }
 
 void addSets(Table &table) {
   table.add("ListDiff", listDiff);
-  table.add("Unique UniqueWithCounts", unique);
-  table.add("Where",
-            [](Node &node) { return nonzero(node.builder, node.constant(0, "condition")); });
-  table.add("DynamicPartition", dynamicPartition);
+  table.add("Unique UniqueV2 UniqueWithCounts UniqueWithCountsV2", unique);
+  table.add("Where", [](Node &node) { return nonzero(node.input(0)); });
+  table.add("DynamicPartition", [](Node &node) {
+    Tensor data = node.input(0), ids = node.input(1);
+    return partitionRows(data, ids, node.intAttr("num_partitions"));
+  });
 }
 
 } // namespace ingot

@@ -1,6 +1,7 @@
 // Questions about shapes, and ops that only rearrange or repeat elements.
 
 #include "compiler/formulas/Blocks.h"
+#include "compiler/formulas/DataSizes.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -8,35 +9,47 @@ using llvm::Twine;
 
 namespace ingot {
 
-static Tensor sizes(Node &node, Ints values) {
-  return node.builder.integers(node.typeAttr("out_type", DType::I32), values);
+static Tensor sizes(Node &node, Dims values) {
+  return node.builder.sizes(node.typeAttr("out_type", DType::I32), values);
 }
 
 static Shape broadcastOfInputs(Node &node) {
   Shape lhs = node.shape(0), rhs = node.shape(1);
   std::optional<Shape> both = broadcastShapes(lhs, rhs);
-  node.require(both.has_value(), "cannot broadcast " + toString(lhs) + " with " + toString(rhs));
+  Condition fits = both.has_value();
+  for (const Shape &shape : {lhs, rhs})
+    for (auto [size, wanted] : llvm::zip(llvm::reverse(shape), llvm::reverse(both ? *both : shape)))
+      fits = fits & (equal(size, wanted) | equal(size, 1));
+  node.require(fits, "cannot broadcast " + toString(lhs) + " with " + toString(rhs));
   return both.value_or(Shape());
 }
 
 /// For each of two shapes, the axes of their broadcast that its gradient is summed over.
 static Tensors broadcastGradientArgs(Node &node) {
-  int64_t rank = std::ssize(broadcastOfInputs(node));
+  Shape both = broadcastOfInputs(node);
+  int64_t rank = std::ssize(both);
   bool same = node.shape(0) == node.shape(1);
   Tensors outputs;
   for (int64_t index : {0, 1}) {
-    Shape shape = node.shape(index), axes;
+    Shape shape = node.shape(index);
+    IntVector axes;
     int64_t added = rank - std::ssize(shape);
-    for (int64_t axis : llvm::seq(same ? 0 : rank))
+    for (int64_t axis : llvm::seq(same ? 0 : rank)) {
       if (axis < added || shape[axis - added] == 1)
         axes.push_back(axis);
+      else
+        node.require(equal(shape[axis - added], both[axis]),
+                     "needs to know at compile time which axes are broadcast, but " +
+                         toString(shape[axis - added]) + " is 1 only in some calls");
+    }
     outputs.push_back(node.builder.integers(node.input(0).dtype(), axes));
   }
   return outputs;
 }
 
 static Tensors concatOffset(Node &node) {
-  int64_t axis = node.integer(0, "axis"), total = 0;
+  int64_t axis = node.integer(0, "axis");
+  Dim total;
   Tensors outputs;
   for (int64_t index = 1; index < node.numInputs(); ++index) {
     Shape shape = node.shape(index), offsets(shape.size(), 0);
@@ -45,9 +58,22 @@ static Tensors concatOffset(Node &node) {
                       "refers to axis " + Twine(axis) + " of the shape " + toString(shape)))
       return {};
     offsets[position] = std::exchange(total, total + shape[position]);
-    outputs.push_back(node.builder.integers(node.input(index).dtype(), offsets));
+    outputs.push_back(node.builder.sizes(node.input(index).dtype(), offsets));
   }
   return outputs;
+}
+
+static Tensor ensureShape(Node &node) {
+  Tensor x = node.input(0);
+  std::optional<Shape> declared = node.shapeAttr("shape");
+  if (!declared)
+    return x;
+  Shape shape = *declared;
+  for (auto [wanted, size] : llvm::zip(shape, x.shape()))
+    wanted = always(wanted < 0) ? size : wanted;
+  node.require(haveSameSizes(shape, x.shape()),
+               "needs the shape " + toString(*declared) + ", not " + toString(x.shape()));
+  return conform(x, shape);
 }
 
 static void addQueries(Table &table) {
@@ -60,43 +86,69 @@ static void addQueries(Table &table) {
                                   [&](Tensor x) { return sizes(node, x.shape()); });
   });
   table.add("BroadcastArgs", [](Node &node) {
-    return node.builder.integers(node.input(0).dtype(), broadcastOfInputs(node));
+    return node.builder.sizes(node.input(0).dtype(), broadcastOfInputs(node));
   });
   table.add("BroadcastGradientArgs", broadcastGradientArgs);
   table.add("ConcatOffset", concatOffset);
-  table.add("EnsureShape", [](Node &node) {
-    Tensor x = node.input(0);
-    auto agrees = [](Dim wanted, Dim size) { return wanted < 0 || wanted == size; };
-    if (std::optional<Shape> shape = node.shapeAttr("shape"))
-      node.require(llvm::equal(*shape, x.shape(), agrees),
-                   "needs the shape " + toString(*shape) + ", not " + toString(x.shape()));
-    return x;
-  });
+  table.add("EnsureShape", ensureShape);
+}
+
+/// A shape for `x` of which some sizes depend on data. One of those, or one that is -1, follows
+/// from the others, so `reshape(x, [n, 4])` needs no new name.
+static Shape fedShape(Node &node, Tensor x, llvm::ArrayRef<std::optional<Dim>> known) {
+  Tensor sizes = completeShape(flattened(node.input(1)), node.builder.integer(DType::I64, x.size()));
+  Dim others = 1;
+  for (const std::optional<Dim> &size : known)
+    others *= size && *size != -1 ? *size : 1;
+  // Any size goes with an empty one.
+  bool isDetermined = always(others > 0);
+  bool isAlone = llvm::count(known, std::nullopt) == 1 && !llvm::is_contained(known, Dim(-1));
+  Shape shape;
+  for (auto [axis, size] : llvm::enumerate(known)) {
+    if (size || (isAlone && isDetermined))
+      shape.push_back(size.value_or(-1));
+    else if (Tensor fed = sliceAt(sizes, 0, axis); isDetermined && always(x.size() > 0))
+      shape.push_back(countedSize(fed, x.size() / others));
+    else
+      shape.push_back(unlimitedSize(fed, x.size() / others));
+  }
+  return shape;
 }
 
 static Tensor reshapeEntry(Node &node) {
   Tensor x = node.input(0);
-  Shape shape = node.integers(1, "shape");
+  auto known = node.context.sizeFinder().findEach(node.input(1).value());
+  Shape shape = known && llvm::is_contained(*known, std::nullopt) ? fedShape(node, x, *known)
+                                                                  : node.sizes(1, "shape");
   // Beside an empty axis, TensorFlow works out the open size from the axes that are not empty.
   if (llvm::is_contained(shape, 0) && llvm::count(shape, -1) == 1) {
-    auto nonEmpty = [](Ints sizes) {
-      return product(llvm::filter_to_vector(sizes, [](Dim size) { return size > 0; }));
+    auto nonEmpty = [](Dims sizes) {
+      return product(llvm::map_to_vector(sizes, [](const Dim &size) { return maximum(size, 1); }));
     };
-    *llvm::find(shape, -1) = nonEmpty(x.shape()) / std::max<int64_t>(nonEmpty(shape), 1);
+    *llvm::find(shape, -1) = nonEmpty(x.shape()) / nonEmpty(shape);
   }
   return reshape(x, shape);
 }
 
 static Tensor squeezeEntry(Node &node) {
   Tensor x = node.input(0);
-  if (Shape axes = node.intsAttr("squeeze_dims"); !axes.empty())
+  if (IntVector axes = node.intsAttr("squeeze_dims"); !axes.empty())
     return squeeze(x, axes);
-  return reshape(x, llvm::filter_to_vector(x.shape(), [](Dim size) { return size != 1; }));
+  Shape kept;
+  for (const Dim &size : x.shape()) {
+    if (always(equal(size, 1)))
+      continue;
+    kept.push_back(size);
+    if (possibly(equal(size, 1)) && node.context.isRankObserved())
+      node.require(!equal(size, 1), "would give a tensor of fewer axes where " + toString(size) +
+                                        " is 1; name the axes to remove in the model");
+  }
+  return reshape(x, kept);
 }
 
 static Tensor transposeEntry(Node &node) {
   Tensor x = node.input(0);
-  Shape order = node.integers(1, x.rank(), "permutation");
+  IntVector order = node.integers(1, x.rank(), "permutation");
   for (int64_t &axis : order)
     axis = x.axis(axis);
   return transpose(x, order);
@@ -115,10 +167,11 @@ static Tensor moveDepth(Node &node) {
 
 static SpatialBlocks spatialBlocks(Node &node) {
   bool hasShape = node.op().ends_with("ND");
-  SpatialBlocks blocks = {hasShape ? node.shape(1, "block shape") : Shape(2, blockSize(node))};
-  Shape pairs = node.integers(hasShape ? 2 : 1, 2 * std::ssize(blocks.sizes), "margins");
-  node.require(llvm::all_of(pairs, [](Dim n) { return n >= 0 && n <= kMaxElements; }),
-               "cannot take negative margins");
+  SpatialBlocks blocks = {hasShape ? node.builder.fixed(node.shape(1, "block shape"), "its block shape")
+                                   : IntVector(2, blockSize(node))};
+  Shape pairs = node.sizes(hasShape ? 2 : 1, 2 * std::ssize(blocks.sizes), "margins");
+  for (const Dim &margin : pairs)
+    node.require((margin >= 0) & possibly(margin <= kMaxElements), "cannot take negative margins");
   for (size_t low = 0; low < pairs.size(); low += 2) {
     blocks.low.push_back(pairs[low]);
     blocks.high.push_back(pairs[low + 1]);
@@ -136,7 +189,7 @@ void addShapes(Table &table) {
   table.add("BroadcastTo", [](Node &node) { return broadcast(node.input(0), node.shape(1)); });
   table.add("Tile", [](Node &node) {
     Tensor x = node.input(0);
-    return tile(x, node.integers(1, x.rank(), "multiples"));
+    return tile(x, node.sizes(1, x.rank(), "multiples"));
   });
   table.add("DepthToSpace", moveDepth<depthToSpace>);
   table.add("SpaceToDepth", moveDepth<spaceToDepth>);

@@ -10,52 +10,37 @@ using llvm::Twine;
 namespace ingot {
 
 static Tensor sliceEntry(Node &node) {
-  Tensor x = node.input(0), begin = node.shaped(1, x.rank(), "begin");
-  Shape sizes = node.integers(2, x.rank(), "size");
-  llvm::SmallVector<Position, 4> starts;
-  for (int64_t axis = 0; axis < x.rank() && !node.failed(); ++axis) {
-    Position start = starts.emplace_back(positionOf(node, begin, axis));
-    if (sizes[axis] == -1 && node.require(start.isKnown(), "needs its begin at compile time "
-                                                           "where its size is -1"))
-      sizes[axis] = x.dim(axis) - std::clamp<Dim>(start.offset, 0, x.dim(axis));
-  }
-  return sliceFrom(x, starts, sizes);
+  Tensor x = node.input(0), begin = node.shaped(1, {x.rank()}, "begin"), sizes = node.input(2);
+  node.require(equal(sizes.size(), x.rank()), "needs " + Twine(x.rank()) +
+                                                  " numbers in its size, not " +
+                                                  toString(sizes.size()));
+  auto starts = positionsOf(node, begin);
+  return sliceFrom(x, starts, positionsOf(node, sizes));
 }
 
 static Tensors splitEvenly(Node &node) {
   Tensor x = node.input(1);
   int64_t axis = node.integer(0, "axis"), count = node.intAttr("num_split");
-  if (!node.require(count > 0 && count <= kMaxOutputs && x.dim(axis) % count == 0,
-                    "cannot split an axis of size " + Twine(x.dim(axis)) + " into " + Twine(count) +
+  Dim size = x.dim(axis);
+  if (!node.require(count > 0 && count <= kMaxOutputs ? equal(size % count, 0) : false,
+                    "cannot split an axis of size " + toString(size) + " into " + Twine(count) +
                         " equal parts"))
     return {};
-  return split(x, axis, Shape(count, x.dim(axis) / count));
+  return split(x, axis, Shape(count, size / count));
 }
 
 static Tensors splitBySizes(Node &node) {
   Tensor x = node.input(0);
-  Shape sizes = node.integers(1, "sizes");
-  int64_t axis = node.integer(2, "axis");
-  Dim left = x.dim(axis);
-  auto *open = llvm::find(sizes, -1);
-  bool fits = std::ssize(sizes) <= kMaxOutputs;
-  for (const Dim &size : sizes)
-    if (&size != open && (fits &= size >= 0 && size <= left))
-      left -= size;
-  if (!node.require(fits && (left == 0 || open != sizes.end()), "cannot split an axis of size " +
-                                                                    Twine(x.dim(axis)) + " into " +
-                                                                    toString(sizes)))
-    return {};
-  if (open != sizes.end())
-    *open = left;
-  return split(x, axis, sizes);
+  auto sizes = positionsOf(node, node.input(1));
+  return splitUnevenly(x, node.integer(2, "axis"), sizes);
 }
 
 static Tensors unpack(Node &node) {
   Tensor x = node.input(0);
-  int64_t axis = node.intAttr("axis", 0), count = node.intAttr("num", x.dim(axis));
-  if (!node.require(count == x.dim(axis) && count <= kMaxOutputs,
-                    "cannot unpack an axis of size " + Twine(x.dim(axis)) + " into " +
+  int64_t axis = node.intAttr("axis", 0);
+  int64_t count = node.has("num") ? node.intAttr("num") : x.fixedDim(axis);
+  if (!node.require(equal(count, x.dim(axis)) & (count <= kMaxOutputs),
+                    "cannot unpack an axis of size " + toString(x.dim(axis)) + " into " +
                         Twine(count) + " tensors"))
     return {};
   return llvm::map_to_vector<4>(llvm::seq(count), [&](int64_t i) { return sliceAt(x, axis, i); });
@@ -71,10 +56,11 @@ static Tensor join(Node &node, int64_t first, int64_t axisIndex) {
 
 /// The amounts before and after each of `rank` axes.
 static std::pair<Shape, Shape> paddings(Node &node, int64_t rank, int64_t index = 1) {
-  Shape pairs = node.integers(index, 2 * rank, "paddings"), low, high;
-  if (!node.require(llvm::all_of(pairs, [](int64_t n) { return n >= 0 && n <= kMaxElements; }),
-                    "cannot pad by a negative amount"))
-    pairs.assign(pairs.size(), 0);
+  Shape pairs = node.sizes(index, 2 * rank, "paddings"), low, high;
+  for (Dim &amount : pairs)
+    if (!node.require((amount >= 0) & possibly(amount <= kMaxElements),
+                      "cannot pad by a negative amount"))
+      amount = 0;
   for (int64_t axis : llvm::seq(rank)) {
     low.push_back(pairs[2 * axis]);
     high.push_back(pairs[2 * axis + 1]);
@@ -100,10 +86,10 @@ static Tensor mirrorPadGrad(Node &node) {
 
 static Tensor rollEntry(Node &node) {
   Tensor x = node.input(0);
-  Shape axes = node.integers(2, "axes");
+  IntVector axes = node.integers(2, "axes");
   node.require(node.input(1).size() == std::ssize(axes), "needs a shift for each of its axes");
-  for (int64_t index = 0; index < std::ssize(axes) && !node.failed() && x.size() > 0; ++index)
-    x = roll(x, axes[index], positionOf(node, node.input(1), index));
+  for (auto [axis, shift] : llvm::zip(axes, positionsOf(node, node.input(1))))
+    x = roll(x, axis, shift);
   return x;
 }
 

@@ -1,15 +1,26 @@
 #include "compiler/frontends/tensorflow/ops/StridedSlice.h"
 
+#include "compiler/formulas/Limits.h"
+
 namespace ingot {
 
-Position positionOf(Node &node, Tensor vector, int64_t index) {
-  return Position::of(vector, index, [&](Tensor x) { return node.context.findConstant(x); });
+static Position positionOf(Node &node, Tensor vector, int64_t index) {
+  return Position::of(vector, index, node.context.sizeFinder());
 }
 
-StridedSlice stridedSliceOf(Node &node, Ints shape) {
-  Shape steps = node.integers(3, "strides");
+llvm::SmallVector<Position, 4> positionsOf(Node &node, Tensor integers) {
+  int64_t count = node.builder.fixed(integers.size(), "the length of its list");
+  node.require(count <= kMaxOutputs, "has a list that is too long: " + llvm::Twine(count));
+  llvm::SmallVector<Position, 4> positions;
+  for (int64_t index = 0; index < count && !node.failed(); ++index)
+    positions.push_back(positionOf(node, integers, index));
+  return positions;
+}
+
+StridedSlice stridedSliceOf(Node &node, Dims shape) {
+  IntVector steps = node.integers(3, "strides");
   int64_t count = std::ssize(steps);
-  Tensor begin = node.shaped(1, count, "begin"), end = node.shaped(2, count, "end");
+  Tensor begin = node.shaped(1, {count}, "begin"), end = node.shaped(2, {count}, "end");
   node.require(count <= 32, "has more slices than its masks have bits");
   uint64_t ellipsis = node.intAttr("ellipsis_mask", 0), newAxes = node.intAttr("new_axis_mask", 0);
   uint64_t shrunk = node.intAttr("shrink_axis_mask", 0);

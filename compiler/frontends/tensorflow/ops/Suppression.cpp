@@ -1,49 +1,97 @@
 // Non-maximum suppression.
 
 #include "compiler/formulas/Suppression.h"
+#include "compiler/formulas/DataSizes.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
 namespace ingot {
 
-/// The two thresholds are the inputs from `first`.
-static SuppressionOptions suppressionOf(Node &node, Dim limit, int64_t first) {
-  return {.limit = limit,
-          .maxOverlap = node.scalar(first, "iou_threshold"),
-          .minScore = node.scalar(first + 1, "score_threshold")};
+static Tensor checkedThreshold(Tensor threshold) {
+  ensure((threshold >= 0) & (threshold <= 1), "needs an iou_threshold in [0, 1]");
+  return threshold;
 }
 
+/// The `max_output_size`, as far as there are boxes to pick.
+static Dim mostPicks(Node &node, const Dim &boxes) {
+  Tensor most = toIndices(node.scalar(2, "max_output_size"));
+  ensure(most >= 0, "needs a max_output_size that is not negative");
+  return countedSize(most, boxes);
+}
+
+/// Without the zeros after the last pick.
+static PickedBoxes trimmed(const PickedBoxes &picks) {
+  Dim count = countedSize(picks.count, picks.indices.size());
+  return {sliceAxis(picks.indices, 0, 0, count), picks.count, sliceAxis(picks.scores, 0, 0, count)};
+}
+
+/// Each version has one or two inputs, outputs or attributes more than the one before.
+template <int Version>
 static Tensors suppress(Node &node) {
-  node.require(node.flag("pad_to_max_output_size"),
-               "needs pad_to_max_output_size, because shapes must be known at compile time");
   Tensor scores = node.input(1, 1, "scores"), boxes = node.shaped(0, {scores.size(), 4}, "boxes");
-  int64_t limit = node.integer(2, "max_output_size");
-  auto [indices, count] = nonMaxSuppression(boxes, scores, suppressionOf(node, limit, 3));
-  return {indices, count};
+  bool pads = Version >= 4 && node.flag("pad_to_max_output_size");
+  SuppressionOptions options = {
+      .limit = pads ? node.size(2, "max_output_size") : mostPicks(node, scores.size()),
+      .maxOverlap = checkedThreshold(Version == 1
+                                         ? scores.scalar(node.floatAttr("iou_threshold", 0.5))
+                                         : node.scalar(3, "iou_threshold")),
+      .minScore = Version <= 2 ? finiteIdentity(node.builder, Binary::Max, scores.dtype())
+                               : node.scalar(4, "score_threshold")};
+  std::optional<Tensor> sigma;
+  if (Version == 5) {
+    sigma = node.scalar(5, "soft_nms_sigma");
+    ensure(*sigma >= 0, "needs a soft_nms_sigma that is not negative");
+    if (std::optional<Array> known = node.context.findConstant(*sigma); known && known->doubleAt(0) == 0)
+      sigma.reset();
+  }
+  PickedBoxes picks = nonMaxSuppression(boxes, scores, options, sigma);
+  auto [indices, count, pickedScores] = pads ? picks : trimmed(picks);
+  if (Version == 5)
+    return {indices, pickedScores, count};
+  return Version == 4 ? Tensors{indices, count} : Tensors{indices};
+}
+
+static Tensor suppressByOverlaps(Node &node) {
+  Tensor scores = node.input(1, 1, "scores");
+  Tensor overlaps = node.shaped(0, {scores.size(), scores.size()}, "overlaps");
+  SuppressionOptions options = {.limit = mostPicks(node, scores.size()),
+                                .maxOverlap = node.scalar(3, "overlap_threshold"),
+                                .minScore = node.scalar(4, "score_threshold")};
+  return trimmed(nonMaxSuppressionByOverlaps(overlaps, scores, options)).indices;
 }
 
 static Tensors suppressByClass(Node &node) {
   Tensor scores = node.input(1, 3, "scores");
-  Dim batch = scores.dim(0);
-  int64_t count = scores.fixedDim(1), classes = scores.fixedDim(2);
+  Dim batch = scores.dim(0), count = scores.dim(1), classes = scores.dim(2);
   Dim variants = node.input(0).dim(2) == 1 ? 1 : classes;
   Tensor boxes = node.shaped(0, {batch, count, variants, 4}, "boxes");
-  int64_t perClass = node.integer(2, "max_output_size_per_class");
-  int64_t limit = node.integer(3, "max_total_size");
-  if (!node.require(std::min({perClass, limit, count, classes}) > 0,
-                    "needs at least one box and one class, and positive limits"))
+  Tensor perClass = toIndices(node.scalar(2, "max_output_size_per_class"));
+  Dim limit = node.size(3, "max_total_size");
+  constexpr llvm::StringLiteral kProblem = "needs at least one box and one class, and positive limits";
+  std::optional<Shape> known = node.findSizes(2);
+  if (!node.require((limit > 0) & (!known || possibly(known->front() > 0)) & (count * classes != 0),
+                    kProblem))
     return {};
+  ensure(perClass > 0, kProblem);
   if (node.flag("pad_per_class"))
-    limit = std::min(limit, std::min(perClass, kMaxTableSize) * classes);
+    limit = countedSize(perClass * classes, limit);
+  SuppressionOptions options = {.limit = limit,
+                                .maxOverlap = checkedThreshold(node.scalar(4, "iou_threshold")),
+                                .minScore = node.scalar(5, "score_threshold")};
   Detections found = nonMaxSuppressionByClass(boxes, scores,
-                                              {.suppression = suppressionOf(node, limit, 4),
+                                              {.suppression = options,
                                                .limitPerClass = perClass,
                                                .clipsBoxes = node.flag("clip_boxes", true)});
   return {found.boxes, found.scores, found.classes, found.counts};
 }
 
 void addSuppression(Table &table) {
-  table.add("NonMaxSuppressionV4", suppress);
+  table.add("NonMaxSuppression", suppress<1>);
+  table.add("NonMaxSuppressionV2", suppress<2>);
+  table.add("NonMaxSuppressionV3", suppress<3>);
+  table.add("NonMaxSuppressionV4", suppress<4>);
+  table.add("NonMaxSuppressionV5", suppress<5>);
+  table.add("NonMaxSuppressionWithOverlaps", suppressByOverlaps);
   table.add("CombinedNonMaxSuppression", suppressByClass);
 }
 
