@@ -38,6 +38,10 @@ static LogicalResult markState(ModuleOp module, const StatePair &state) {
       if (function.getResultAttr(index, kNameAttr) != fetch ||
           function.getResultAttr(index, kStateAttr))
         continue;
+      if (llvm::any_of(llvm::seq(function.getNumResults()), [&](unsigned other) {
+            return function.getResultAttr(other, kStateAttr) == name;
+          }))
+        return emitError(module.getLoc()) << "--state gives '" << state.feed << "' two results";
       function.setResultAttr(index, kStateAttr, name);
       break;
     }
