@@ -1,10 +1,7 @@
 #include "compiler/driver/Session.h"
 
-#include "codegen/Identifiers.h"
 #include "compiler/driver/LibraryBuilder.h"
 #include "compiler/run/Runner.h"
-
-#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using llvm::Error;
@@ -32,25 +29,6 @@ static void attachTraining(ModuleOp module, Training training, ArrayRef<Feed> fe
   training.attachTo(module);
 }
 
-/// Makes the keys of several signatures fit to follow "NAME_" in C.
-static LogicalResult nameFunctions(ModuleOp module, ArrayRef<std::string> keys) {
-  constexpr std::array<StringLiteral, 11> kTaken = {
-      "call",        "create", "destroy",       "instance", "interface",     "last_error",
-      "memory_size", "model",  "read_variable", "reset",    "write_variable"};
-  llvm::StringSet<> names;
-  for (auto function : module.getOps<func::FuncOp>()) {
-    std::string key = function.getName().str();
-    std::string name = isIdentifier("_" + key) ? key : toIdentifier(key);
-    if (llvm::is_contained(keys, key))
-      function.setName(name);
-    if (llvm::is_contained(kTaken, name) || !names.insert(name).second)
-      return emitError(module.getLoc())
-             << "the signature '" << key << "' would be the function NAME_" << name
-             << ", and the library has another of that name; compile it on its own";
-  }
-  return success();
-}
-
 static Forms formsOf(std::unique_ptr<Model> &model, Selection selection,
                      const CompileOptions &options) {
   selection.maxIterations = options.maxIterations;
@@ -59,8 +37,6 @@ static Forms formsOf(std::unique_ptr<Model> &model, Selection selection,
     OwningOpRef<ModuleOp> module = importModel(context, *model, form);
     if (module && form.training)
       attachTraining(*module, *form.training, form.feeds);
-    if (module && form.signatures.size() > 1 && failed(nameFunctions(*module, form.signatures)))
-      module = nullptr;
     if (isLast)
       model.reset();
     return module;

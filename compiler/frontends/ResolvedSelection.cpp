@@ -150,6 +150,10 @@ void Resolver::findDerivatives() {
 void Resolver::checkCombination() {
   if (names.hasSeveral() && (selection.training || !selection.wrt.empty()))
     names.fail() << "derivatives and training need a single --signature";
+  for (auto [key, nodes] : {std::pair{"init", &selection.init}, {"step", &selection.step}})
+    if (names.hasSeveral() && !nodes->empty() && llvm::is_contained(selection.signatures, key))
+      names.fail() << "the signature '" << key << "' and --" << key << " would both be NAME_"
+                   << key;
   if (selection.training && !selection.states.empty())
     names.fail() << "--state does not go with --loss: the examples of a step are independent";
 }

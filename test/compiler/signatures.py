@@ -46,7 +46,7 @@ first = g.MatMul(prompt, weights)
 later = g.ConcatV2(past, g.MatMul(token, weights), 0)
 prefill = ({"x": prompt}, {"present": first, "y": g.Sum(first, 0)})
 decode = ({"x": token, "past": past}, {"present": later, "y": g.Max(later, 0)})
-model = save(g, prefill=prefill, decode=decode, create=prefill)
+model = save(g, prefill=prefill, decode=decode, step=prefill)
 FLAGS = (
     "--signature prefill --signature decode --feed x=length,64 --feed past=past,64 "
     "--size length=1..5 --size past=0..8 --state past=present"
@@ -73,7 +73,7 @@ subprocess.run(report["command"], shell=True, capture_output=True, check=True)
 
 both = ("--signature=prefill", "--feed=prefill:x=2,64")
 refused(model, "'prefill' twice", flags=("--signature=prefill", *both))
-refused(model, "NAME_create", flags=("--signature=create", *both))
+refused(model, "NAME_step", flags=("--signature=step", "--step=a", *both))
 refused(model, "as in 'decode:a'", flags=("--signature=decode", *both, "--fetch=a"))
 refused(model, "single --signature", flags=("--signature=decode", *both, "--grad=y", "--wrt=x"))
 

@@ -168,14 +168,6 @@ Error ModelFlags::resolve() {
   return sizes.bind(selection, inputs);
 }
 
-bool ModelFlags::selectsAnything() const {
-  return llvm::any_of(
-             selection.names(),
-             [&](const std::string &name) { return !name.empty() && !inputs.contains(name); }) ||
-         !feedFlags.empty() || !sizes.flags.empty() || !stateFlags.empty() ||
-         !selection.signatures.empty() || !checkpoint.empty() || !config.empty();
-}
-
 llvm::Expected<std::unique_ptr<Model>> ModelFlags::readModel() const {
   llvm::Expected<std::unique_ptr<Model>> model = ingot::readModel(path, checkpoint, selection);
   if (model)

@@ -18,8 +18,6 @@ public:
 
   /// Checks the flags, reads the files that they name, and completes `selection` and `inputs`.
   llvm::Error resolve();
-  /// Whether a flag other than `--input` was given. Comes after `resolve`.
-  bool selectsAnything() const;
   llvm::Expected<std::unique_ptr<Model>> readModel() const;
   /// These read the model, and hand it to a session that reports to the terminal.
   llvm::Expected<Library> compile(const CompileOptions &options) const;
