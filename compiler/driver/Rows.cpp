@@ -41,8 +41,9 @@ static LogicalResult checkResult(const rows::Rows &rows, Value result, TensorInf
 static LogicalResult prove(func::FuncOp function, FunctionInfo &info, const Dim &batch) {
   rows::Analysis analysis(batch, rows::Claim::AsIfAlone);
   auto isBatched = [&](Dims shape) { return !shape.empty() && shape.front() == batch; };
-  if (!llvm::is_contained(givenSizesOf(function), batch))
+  if (!llvm::is_contained(info.sizes, batch))
     return success();
+  llvm::erase(info.sizes, batch);
   for (Value argument : function.getArguments())
     if (isBatched(shapeOf(argument)))
       analysis.addSource(argument);

@@ -74,7 +74,7 @@ void Analysis::visitTensorOp(Operation *op) {
   }
   Rows rows = facts.known[result] = carryRows(facts, op);
   std::optional<Rows> better;
-  if (rows.mixer || facts.map)
+  if (rows.mixer || (facts.map && updatesInPlace(op)))
     better = indexOwnRows(facts, op);
   if (!better && rows.mayCancel)
     better = cancelNumbers(facts, result);

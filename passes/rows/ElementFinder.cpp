@@ -69,8 +69,8 @@ bool ElementFinder::isLocal(Value value, Dims position) const {
 
 Cases ElementFinder::find(Value value, Dims position) {
   bool isPlain = assumptions.empty() && !isNarrowing;
-  for (const auto &[place, cases] : isPlain ? ArrayRef(found[value]) : ArrayRef(found[Value()]))
-    if (Dims(place) == position)
+  for (const auto &[place, cases] : found[value])
+    if (isPlain && Dims(place) == position)
       return cases;
 
   bool isProved = facts.claim == Claim::AsIfAlone && isLocal(value, position);

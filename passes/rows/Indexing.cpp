@@ -50,6 +50,9 @@ static std::optional<Rows> pickOrScatter(Facts &facts, Operation *op, int64_t ax
     return std::nullopt;
   for (const Rows &table : facts.layoutsOf(op->getOperand(0))) {
     for (const Rows &layout : facts.layoutsOf(op->getOperand(1))) {
+      // In a map nothing is known of where the other rows' indices lead.
+      if (scatter && layout.axis && facts.map)
+        continue;
       Rows picked = layout.axis ? Rows{axis + *layout.axis, layout.inner} : Rows();
       if (table.axis != axis || join(picked, updates, op) != picked ||
           !staysInRow(facts, op, layout, table))

@@ -12,6 +12,23 @@
 // RUN: not ingot-opt %t/epilogue.mlir --verify-phase=phase=optimized 2>&1 | grep "says how the graph runs"
 // RUN: not ingot-opt %t/epilogue.mlir --verify-phase=phase=fused 2>&1 | grep "has an epilogue"
 // RUN: not ingot-opt %t/epilogue.mlir --verify-phase=phase=planned 2>&1 | grep "still gives a tensor"
+// RUN: not ingot-opt %t/scope.mlir --verify-phase=phase=imported 2>&1 | grep "'scf.if' op uses a size that is neither given nor defined"
+
+//--- scope.mlir
+!kept = tensor<?xi32, #ingot.sizes<"n<0..4>">>
+func.func @f(%count: tensor<i64>, %flag: tensor<i1>) -> !kept {
+  %p = ingot.predicate %flag : tensor<i1>
+  %y = scf.if %p -> !kept {
+    ingot.define_size #ingot.sizes<"n<0..4>"> = %count : tensor<i64>
+    %a = ingot.iota 0 : !kept
+    scf.yield %a : !kept
+  } else {
+    ingot.define_size #ingot.sizes<"n<0..4>"> = %count : tensor<i64>
+    %b = ingot.iota 0 : !kept
+    scf.yield %b : !kept
+  }
+  return %y : !kept
+}
 
 //--- request.mlir
 func.func @f(%x: tensor<f32>) -> tensor<f32> {

@@ -28,6 +28,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array = NDArray[Any]
 
+DERIVATIVES = ("grad:", "jacobian:", "hessian:", "row_jacobian:", "row_hessian:")
 _TYPE_NAMES = {"float16": "HALF", "float32": "FLOAT", "float64": "DOUBLE"}
 _generator = np.random.default_rng(0)
 
@@ -212,8 +213,7 @@ class Graph:
     def check(self, *flags: object) -> str:
         """Runs once, compares all that is expected, and returns what went to standard error."""
         assert self.expected, "nothing is expected"
-        derivatives = ("grad:", "jacobian:", "hessian:")
-        fetches = [name for name in self.expected if not name.startswith(derivatives)]
+        fetches = [name for name in self.expected if not name.startswith(DERIVATIVES)]
         results, messages = self._run(fetches, flags, 0)
         problems = [
             f"{name} {problem}"

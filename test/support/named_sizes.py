@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphs import Array, Graph, Tensor, as_array, find_mismatch, normal, shape
+from graphs import DERIVATIVES, Array, Graph, Tensor, as_array, find_mismatch, normal, shape
 from libraries import call, compile_graph
 
 
@@ -50,7 +50,7 @@ class SizedGraph(Graph):
         for name, (lowest, highest) in self.bounds.items():
             words += ["--size", f"{name}={lowest}..{highest}"]
         for result in self.oracles:
-            words += [] if result.startswith("grad:") else ["--fetch", result]
+            words += [] if result.startswith(DERIVATIVES) else ["--fetch", result]
         compile_graph(self, folder, "model", *words)
 
     def find_problems(self, folder: Path, values: dict[str, int]) -> list[str]:
