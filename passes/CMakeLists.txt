@@ -6,7 +6,6 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   Arena.cpp
   CheckNumerics.cpp
   ControlFlow.cpp
-  Counters.cpp
   DeadCode.cpp
   Decompose.cpp
   Differentiate.cpp

@@ -43,7 +43,6 @@ static LogicalResult prove(func::FuncOp function, FunctionInfo &info, const Dim 
   auto isBatched = [&](Dims shape) { return !shape.empty() && shape.front() == batch; };
   if (!llvm::is_contained(info.sizes, batch))
     return success();
-  llvm::erase(info.sizes, batch);
   for (Value argument : function.getArguments())
     if (isBatched(shapeOf(argument)))
       analysis.addSource(argument);

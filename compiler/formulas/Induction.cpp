@@ -87,8 +87,7 @@ private:
   SizeFinder finder;
 };
 
-/// The booleans that must all be true for `condition` to be.
-static SmallVector<Value> termsOf(Value condition) {
+SmallVector<Value> termsOf(Value condition) {
   SetVector<Value> seen;
   SmallVector<Value> terms;
   seen.insert(condition);

@@ -18,6 +18,9 @@ struct CarriedSize {
   size_t number;
 };
 
+/// The booleans that must all be true for `condition` to be.
+llvm::SmallVector<mlir::Value> termsOf(mlir::Value condition);
+
 class Induction {
 public:
   Induction(mlir::scf::WhileOp loop, std::vector<CarriedSize> sizes);
@@ -26,6 +29,8 @@ public:
   const std::optional<Dim> &maxTrips() const { return trips; }
   /// Whether every call has just as many.
   bool isExact() const { return hasExactTrips; }
+  /// Of each carried value that counts, the elements in the iteration `trip`.
+  llvm::SmallVector<std::optional<Shape>> valuesAt(const Dim &trip) const;
   /// The elements of a small carried tensor of integers after the loop.
   std::optional<Shape> finalValue(size_t number) const;
   /// No value that a carried integer scalar takes is greater.
@@ -37,7 +42,6 @@ private:
     Shape start, step;
   };
 
-  llvm::SmallVector<std::optional<Shape>> valuesAt(const Dim &trip) const;
   void guessCounters();
   /// Returns false if it had to drop a counter or a term, and so must run again.
   bool prove();

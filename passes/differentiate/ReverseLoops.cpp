@@ -1,8 +1,8 @@
 // The gradient of a loop is a loop that runs the iterations backwards. Each of its iterations
 // computes the body again from a few recorded values, and passes gradients back through that.
 
+#include "compiler/formulas/Induction.h"
 #include "dialect/Sizes.h"
-#include "passes/Counters.h"
 #include "passes/DeadCode.h"
 #include "passes/differentiate/Reverse.h"
 #include "passes/differentiate/TripCount.h"
@@ -61,22 +61,36 @@ static Tensors rowStarts(Tensor index, int64_t rank) {
   return starts;
 }
 
-static Value valueAt(const Counter &counter, Tensor trip, Value like) {
-  return reshape(cast(trip, dtypeOf(like)) * Dim(counter.step) + counter.start, shapeOf(like))
-      .value();
-}
-
-/// The counters of a loop that runs up to a size, by their positions. They go on no tape, so the
+namespace {
+/// What the formulas tell of a loop that runs up to a size. Its counters go on no tape, so that the
 /// reversed loop shows which row of a batch it is at.
-static DenseMap<unsigned, Counter> findCountersOfSize(scf::WhileOp loop) {
-  CounterFinder finder;
-  DenseMap<unsigned, Counter> counters;
-  if (std::optional<TripBound> bound = finder.findTrips(loop); bound && !bound->trips.isFixed())
-    for (unsigned index : llvm::seq(loop.getNumOperands()))
-      if (std::optional<Counter> counter = finder.findCounter(loop, index))
-        counters.try_emplace(index, *counter);
-  return counters;
-}
+class KnownCounters {
+public:
+  explicit KnownCounters(scf::WhileOp loop) {
+    Induction induction(loop, {});
+    if (!induction.maxTrips() || induction.maxTrips()->isFixed())
+      return;
+    starts = induction.valuesAt(0);
+    seconds = induction.valuesAt(1);
+    if (induction.isExact())
+      trips = induction.maxTrips();
+  }
+
+  /// An argument of the body in the iteration `trip`, if it is a counter.
+  Value valueAt(BlockArgument argument, Tensor trip) const {
+    size_t index = argument.getArgNumber();
+    if (index >= starts.size() || !starts[index] || sizeOf(argument) != 1)
+      return {};
+    Dim start = starts[index]->front(), step = seconds[index]->front() - start;
+    return reshape(cast(trip, dtypeOf(argument)) * step + start, shapeOf(argument)).value();
+  }
+
+  std::optional<Dim> trips;
+
+private:
+  SmallVector<std::optional<Shape>> starts, seconds;
+};
+} // namespace
 
 void Reverse::passBack(scf::WhileOp loop, Gradients &gradients) {
   Block &body = *loop.getAfterBody();
@@ -92,7 +106,7 @@ void Reverse::passBack(scf::WhileOp loop, Gradients &gradients) {
   for (Value capture : captures)
     initial.push_back(gradients.get(capture));
 
-  DenseMap<unsigned, Counter> counters = findCountersOfSize(loop);
+  KnownCounters counters(loop);
   Builder::InsertionGuard guard(builder);
   OpBuilder::InsertPoint position = builder.saveInsertionPoint();
   builder.setInsertionPoint(loop);
@@ -100,7 +114,8 @@ void Reverse::passBack(scf::WhileOp loop, Gradients &gradients) {
       loop, builder.integer(DType::I32, 0),
       [](ArrayRef<Tensor> trip) { return Tensors{trip[0] + 1}; }, gradients);
   builder.restoreInsertionPoint(position);
-  initial.front() = builder.wrap(loop.getResults().back());
+  initial.front() = counters.trips ? builder.integer(DType::I32, *counters.trips)
+                                   : builder.wrap(loop.getResults().back());
 
   SmallVector<Recording> recordings;
   auto standInFor = [&](Value value) {
@@ -114,9 +129,8 @@ void Reverse::passBack(scf::WhileOp loop, Gradients &gradients) {
     trip = carried.front() - 1;
     IRMapping copies;
     for (BlockArgument argument : body.getArguments()) {
-      auto counter = counters.find(argument.getArgNumber());
-      copies.map(argument, counter == counters.end() ? standInFor(argument)
-                                                     : valueAt(counter->second, trip, argument));
+      Value counter = counters.valueAt(argument, trip);
+      copies.map(argument, counter ? counter : standInFor(argument));
     }
     SmallVector<Value> targets;
     for (unsigned index : positions)

@@ -2,9 +2,9 @@
 
 #include "passes/differentiate/TripCount.h"
 
+#include "compiler/formulas/Induction.h"
 #include "dialect/Evaluator.h"
 #include "passes/ControlFlow.h"
-#include "passes/Counters.h"
 
 using namespace mlir;
 
@@ -20,8 +20,8 @@ namespace {
 class Simulation {
 public:
   explicit Simulation(scf::WhileOp loop) : loop(loop) {
-    for (Value term : termsOfCondition(loop))
-      if (include(term))
+    for (Value term : termsOf(loop.getConditionOp().getCondition()))
+      if (isa<RankedTensorType>(term.getType()) && include(term))
         terms.push_back(term);
   }
 
@@ -98,11 +98,11 @@ std::optional<Dim> findMaxTrips(scf::WhileOp loop) {
   if (Attribute known = loop->getAttr(kMaxTripsAttr))
     return fromSizeAttr(known);
   // A constant that is too far to run to only stands for "no limit".
-  std::optional<TripBound> bound = CounterFinder().findTrips(loop);
-  if (!bound || bound->trips.isFixed())
+  std::optional<Dim> formula = Induction(loop, {}).maxTrips();
+  if (!formula || formula->isFixed())
     return Simulation(loop).countTrips(kMaxEvaluations);
-  std::optional<int64_t> counted = Simulation(loop).countTrips(bound->trips.highest());
-  return counted ? minimum(bound->trips, *counted) : bound->trips;
+  std::optional<int64_t> counted = Simulation(loop).countTrips(formula->highest());
+  return counted ? minimum(*formula, *counted) : formula;
 }
 
 void setMaxTrips(scf::WhileOp loop, const Dim &trips) {

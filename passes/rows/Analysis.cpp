@@ -44,9 +44,14 @@ void Analysis::visit(Operation *op) {
   if (auto branch = dyn_cast<scf::IfOp>(op)) {
     visitBranch(branch);
   } else if (auto loop = dyn_cast<scf::WhileOp>(op)) {
-    std::optional<TripBound> bound = facts.counters.findTrips(loop);
-    bool isMap = bound && bound->isExact && bound->trips == facts.batch && !facts.batch.isFixed();
-    isMap && !facts.map ? visitMap(loop) : visitLoop(loop);
+    std::unique_ptr<Induction> &induction = facts.inductions[loop];
+    if (!induction)
+      induction = std::make_unique<Induction>(loop, std::vector<CarriedSize>());
+    if (induction->isExact() && induction->maxTrips() == facts.batch && !facts.batch.isFixed() &&
+        !facts.map)
+      visitMap(loop, *induction);
+    else
+      visitLoop(loop);
   } else if (isa<TensorOp>(op)) {
     visitTensorOp(op);
   } else if (auto check = dyn_cast<CheckOp>(op)) {
@@ -164,20 +169,21 @@ bool Analysis::keepsOtherRows(Value value, Value table) const {
 
 /// If each iteration changes only its own row of what is carried, then that row is as the loop
 /// found it when its turn comes, and stays as its turn leaves it: as in a batch of one.
-void Analysis::visitMap(scf::WhileOp loop) {
+void Analysis::visitMap(scf::WhileOp loop, const Induction &induction) {
   Block::BlockArgListType carried = loop.getAfterArguments();
   copy(loop.getInits(), carried);
   SmallVector<unsigned> tables;
+  SmallVector<std::optional<Shape>> first = induction.valuesAt(0), second = induction.valuesAt(1);
   bool countsUp = false;
   for (unsigned index : llvm::seq(loop.getNumOperands())) {
     if (isUnchanged(loop, index))
       continue;
-    std::optional<Counter> counter = facts.counters.findCounter(loop, index);
-    if (!counter)
+    bool isCounter = first[index] && first[index]->size() == 1;
+    if (!isCounter)
       tables.push_back(index);
     else if (facts.claim == Claim::AsIfAlone)
       facts.known[carried[index]] = Rows::numberedBy(loop);
-    countsUp |= counter && counter->step > 0;
+    countsUp |= isCounter && always(first[index]->front() < second[index]->front());
   }
 
   // The condition runs once more than there are rows, so nothing that it does may matter.

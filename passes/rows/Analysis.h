@@ -28,7 +28,7 @@ private:
   void visitTensorOp(mlir::Operation *op);
   void visitBranch(mlir::scf::IfOp branch);
   void visitLoop(mlir::scf::WhileOp loop);
-  void visitMap(mlir::scf::WhileOp loop);
+  void visitMap(mlir::scf::WhileOp loop, const Induction &induction);
 
   void requireShared(mlir::Value value, mlir::Operation *user);
   /// That something holds for every row can be checked piece by piece.

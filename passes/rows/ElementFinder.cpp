@@ -129,12 +129,16 @@ std::optional<Cases> ElementFinder::findCarried(Value value, Dims position) {
   unsigned index = argument ? argument.getArgNumber() : cast<OpResult>(value).getResultNumber();
   if (isUnchanged(loop, index))
     return find(loop.getOperand(index), position);
-  std::optional<Counter> counter = facts.counters.findCounter(loop, index);
-  if (counter && value.getParentBlock() == loop.getAfterBody() && loop == facts.map)
-    return Cases{
-        {counter->after(facts.isMapReversed ? facts.batch - 1 - algebra.row() : algebra.row())}};
-  std::optional<Dim> last = counter ? facts.counters.findInteger(value) : std::nullopt;
-  return last ? std::optional(Cases{{*last}}) : std::nullopt;
+  auto induction = facts.inductions.find(loop);
+  if (induction == facts.inductions.end() || sizeOf(value) != 1)
+    return std::nullopt;
+  Dim trip = facts.isMapReversed ? facts.batch - 1 - algebra.row() : algebra.row();
+  std::optional<Shape> count;
+  if (!argument)
+    count = induction->second->finalValue(index);
+  else if (loop == facts.map && argument.getOwner() == loop.getAfterBody())
+    count = induction->second->valuesAt(trip)[index];
+  return count && isExact(dtypeOf(value)) ? std::optional(Cases{{count->front()}}) : std::nullopt;
 }
 
 Shape ElementFinder::positionInOperand(ViewOp view, Dims position) const {

@@ -3,7 +3,7 @@
 #ifndef INGOT_PASSES_ROWS_ROWS_H
 #define INGOT_PASSES_ROWS_ROWS_H
 
-#include "passes/Counters.h"
+#include "compiler/formulas/Induction.h"
 
 namespace ingot::rows {
 
@@ -63,7 +63,8 @@ struct Facts {
 
   /// The comparisons that a check holds to be true, with the check.
   llvm::DenseMap<mlir::Operation *, CheckOp> checked;
-  CounterFinder counters;
+  /// Of each loop that the proof has reached.
+  llvm::DenseMap<mlir::Operation *, std::unique_ptr<Induction>> inductions;
 };
 
 /// The result of an op that only carries the axis with the rows along; else it is the mixer.
