@@ -29,3 +29,16 @@ g.Assign(total, 0.0, name="clear")
 g.AssignAdd(total, g.feed(1.0), name="add")
 model.write_text(g.text())
 assert "step: median" in call(*BENCH, "--init", "clear", "--step", "add")
+
+# Operations and copied bytes are counted at the call's sizes.
+g = Graph()
+g.MatMul(g.Placeholder(name="x", dtype=np.float32), np.ones((32, 48), np.float32), name="y")
+model.write_text(g.text())
+SIZED = ["--feed", "x=n,32", "--size", "n=1..1000", "--fetch", "y", "--fetch", "x", "--at", "n=10"]
+for target in ("cpu", "opencl"):
+    report = json.loads(call(*BENCH, *SIZED, "--profile", "--json", "--target", target))
+    (kernel,), (copy,) = report["kernels"], report["copies"]
+    assert round(kernel["gflops"] * 1e9 * kernel["seconds"]) == 2 * 10 * 32 * 48, kernel
+    assert copy["bytes"] == 10 * 32 * 4 and report["sizes"] == {"n": 10}
+table = call(*BENCH, *SIZED, "--profile")
+assert "copy of 1280 bytes" in table and "run at n=10: median" in table, table
