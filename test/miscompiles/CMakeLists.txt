@@ -4,5 +4,8 @@ ingot_program(find-miscompiles USES IngotDriver SOURCES
   Graphs.cpp
   Main.cpp
   Shrink.cpp
+  Steps.cpp
+  Trace.cpp
   Views.cpp
 )
+add_dependencies(find-miscompiles ingot-runner)

@@ -5,6 +5,7 @@
 #include "compiler/run/Runner.h"
 #include "dialect/Strided.h"
 #include "test/miscompiles/Miscompiles.h"
+#include "test/support/Dice.h"
 
 #include <cmath>
 #include <sys/wait.h>
@@ -18,58 +19,82 @@ namespace ingot {
 
 /// Of the largest element of a result: far more than rounding, far less than a wrong term.
 constexpr double kTolerance = 1e-3;
-constexpr unsigned kMaxSeconds = 60;
+constexpr unsigned kMaxSeconds = 120;
 /// More than any loop of the generator runs.
 constexpr int64_t kMaxIterations = 8;
+/// The exit statuses below this are left to fatal errors.
+constexpr int kFirstResult = 2;
 
-/// Appends the fetches of a call, and then the variables.
-static Error call(Instance &instance, Arrays &results) {
-  const FunctionInfo &function = instance.interface.functions.front();
-  Arrays inputs, outputs;
-  for (const TensorInfo &input : function.inputs)
-    inputs.push_back(elementsOfFeed(input.name, input.dtype, input.shape));
-  if (Error error = instance.call(function, inputs).moveInto(outputs))
-    return error;
-  for (const TensorInfo &variable : instance.interface.variables)
-    if (Error error = instance.read(variable).moveInto(outputs.emplace_back()))
-      return error;
-  // They may borrow the instance's constants.
-  for (const Array &output : outputs)
-    results.push_back(extract(output, denseLayout(output.shape()), output.shape()));
-  return Error::success();
-}
-
-/// Of two calls, if there are variables. The second starts from those in `expected`, if it is
-/// given, because a graph that feeds on its own results can magnify rounding without bound.
-static Expected<Arrays> resultsOf(Instance &instance, ArrayRef<Array> expected) {
+namespace {
+struct KnownCall {
+  SizeValues sizes;
+  Arrays feeds;
+  /// The fetches, and then the variables, from which the next call starts.
   Arrays results;
-  if (Error error = call(instance, results))
-    return error;
+};
+} // namespace
+
+/// Gives the fetches of a call, and then the variables, which it first sets to the last of
+/// `before`. They are not left as they were, because a graph that feeds on its own results can
+/// magnify rounding without bound.
+static Expected<Arrays> call(Instance &instance, ArrayRef<Array> feeds, ArrayRef<Array> before) {
+  const FunctionInfo &function = instance.interface.functions.front();
   ArrayRef<TensorInfo> variables = instance.interface.variables;
-  if (variables.empty())
-    return results;
-  for (auto [variable, value] :
-       llvm::zip(variables, expected.take_front(results.size()).take_back(variables.size())))
+  for (auto [variable, value] : llvm::zip(variables, before.take_back(variables.size())))
     if (Error error = instance.write(variable, value))
       return error;
-  if (Error error = call(instance, results))
+  Arrays outputs, results;
+  if (Error error = instance.call(function, feeds).moveInto(outputs))
     return error;
-  return results;
+  for (auto [info, output] : llvm::zip_equal(function.outputs, outputs))
+    if (!info.isShape)
+      results.push_back(output);
+  for (const TensorInfo &variable : variables)
+    if (Error error = instance.read(variable).moveInto(results.emplace_back()))
+      return error;
+  // They may borrow the instance's constants.
+  return llvm::map_to_vector(results, copyOf);
 }
 
-static Expected<Arrays> interpreted(StringRef graph, const CompileOptions &options, bool optimize,
-                                    ArrayRef<Array> expected = {}) {
+static Expected<std::unique_ptr<Instance>> interpreterFor(StringRef graph, Phase last,
+                                                          function_ref<void(ModuleOp)> prepare) {
   auto context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
   OwningOpRef<ModuleOp> module = parse(*context, graph);
-  Phase last = optimize ? Phase::Optimized : Phase::Differentiated;
-  if (DiagnosticCollector diagnostics(*context);
-      !module || failed(Stages().run(*module, passesOf(Phase::Imported, last, options))))
+  prepare(*module);
+  if (DiagnosticCollector diagnostics(*context); failed(Stages().run(
+          *module, passesOf(Phase::Imported, last, {.maxIterations = kMaxIterations}))))
     return diagnostics.takeError();
-  return resultsOf(*createReference(std::move(context), std::move(module), {}), expected);
+  return createReference(std::move(context), std::move(module), {});
+}
+
+/// Interprets the trace of each call, with its derivatives generated and no other pass.
+static Expected<std::vector<KnownCall>> askOracle(StringRef graph) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  OwningOpRef<ModuleOp> module = parse(context, graph);
+  if (!module)
+    return makeError("the graph is not valid");
+  VariableValues variables = initialValuesOf(*module, 0);
+  std::vector<KnownCall> calls;
+  Arrays before;
+  for (const SizeValues &sizes : callsOf(*module)) {
+    Arrays feeds = feedsOf(functionOf(*module), sizes);
+    auto oracle = interpreterFor(graph, Phase::Differentiated,
+                                 [&](ModuleOp copy) { trace(copy, sizes, feeds, variables); });
+    if (Error error = oracle ? call(**oracle, feeds, before).moveInto(before) : oracle.takeError())
+      return error;
+    for (auto [variable, value] :
+         llvm::zip(llvm::reverse((*oracle)->interface.variables), llvm::reverse(before)))
+      variables[variable.name] = value;
+    calls.push_back({sizes, feeds, before});
+  }
+  return calls;
 }
 
 static Error compare(const Arrays &expected, const Arrays &actual, double tolerance) {
   for (auto [position, want, got] : llvm::enumerate(expected, actual)) {
+    if (want.shape() != got.shape())
+      return makeError("result " + Twine(position) + " is " + toString(got.shape()) + ", not " +
+                       toString(want.shape()));
     double largest = 1;
     for (int64_t index : llvm::seq(want.size()))
       if (std::isfinite(want.doubleAt(index)))
@@ -78,61 +103,97 @@ static Error compare(const Arrays &expected, const Arrays &actual, double tolera
     for (int64_t index : llvm::seq(want.size())) {
       double a = want.doubleAt(index), b = got.doubleAt(index);
       if (a != b && !(std::fabs(a - b) <= slack) && !(std::isnan(a) && std::isnan(b)))
-        return makeError(
-            llvm::formatv("element {0} of result {1} is {2:e}, not {3:e}", index, position, b, a));
+        return makeError(llvm::formatv("element {0} of result {1}, of {2}, is {3:e}, not {4:e}",
+                                       index, position, toString(want.shape()), b, a));
     }
   }
   return Error::success();
 }
 
-static Error check(StringRef graph, const Variant &variant) {
-  CompileOptions options = {
-      .device = variant.device, .maxIterations = kMaxIterations, .noFusion = !variant.fused};
-  if (!variant.cpu.empty())
-    options.cpus = {variant.cpu.str()};
-  Expected<Arrays> expected = interpreted(graph, options, /*optimize=*/false);
-  if (!expected)
-    return expected.takeError();
-  if (!variant.native) {
-    Expected<Arrays> actual = interpreted(graph, options, /*optimize=*/true, *expected);
-    return actual ? compare(*expected, *actual, kTolerance) : actual.takeError();
-  }
-
-  Expected<Library> library =
-      Session(options).compile([&](MLIRContext &context) { return parse(context, graph); });
-  if (!library)
-    return library.takeError();
-  Arrays previous = *expected;
-  for (int64_t threads : {1, 3}) {
-    auto runner = Runner::start(*library, {.threads = threads});
-    Expected<Arrays> actual = runner ? resultsOf(**runner, *expected) : runner.takeError();
-    if (!actual)
-      return actual.takeError();
-    if (Error error = compare(previous, *actual, threads == 1 ? kTolerance : 0))
-      return makeError("with " + Twine(threads) + " threads, " + toString(std::move(error)));
-    previous = *actual;
+/// Makes all calls on one instance. Their results must be within the tolerance of the oracle's, or
+/// else equal to those of an `earlier` instance.
+static Error replay(Instance &instance, ArrayRef<KnownCall> calls, std::vector<Arrays> &earlier) {
+  for (auto [index, known] : llvm::enumerate(calls)) {
+    Expected<Arrays> actual =
+        call(instance, known.feeds, index == 0 ? Arrays() : calls[index - 1].results);
+    bool isFirst = index == earlier.size();
+    if (Error error = !actual   ? actual.takeError()
+                      : isFirst ? compare(known.results, *actual, kTolerance)
+                                : compare(earlier[index], *actual, 0))
+      return makeError("at " + toString(known.sizes) + ": " + toString(std::move(error)));
+    if (isFirst)
+      earlier.push_back(*actual);
   }
   return Error::success();
 }
 
-bool agrees(StringRef graph, const Variant &variant, bool explain) {
+static Error check(StringRef graph, const Variant &variant, ArrayRef<KnownCall> calls) {
+  std::vector<Arrays> results;
+  if (!variant.native) {
+    auto instance = interpreterFor(graph, Phase::Optimized, [](ModuleOp) {});
+    return instance ? replay(**instance, calls, results) : instance.takeError();
+  }
+
+  CompileOptions options = {
+      .device = variant.device, .maxIterations = kMaxIterations, .noFusion = !variant.fused};
+  if (!variant.cpu.empty())
+    options.cpus = {variant.cpu.str()};
+  Expected<Library> library =
+      Session(options).compile([&](MLIRContext &context) { return parse(context, graph); });
+  if (!library)
+    return library.takeError();
+  for (int64_t threads : {1, 3}) {
+    auto runner = Runner::start(*library, {.threads = threads});
+    if (Error error = runner ? replay(**runner, calls, results) : runner.takeError())
+      return makeError("with " + Twine(threads) + " threads, " + toString(std::move(error)));
+  }
+  return Error::success();
+}
+
+/// Prints an error, and says whether there was one.
+static bool report(Error error) {
+  bool failed = static_cast<bool>(error);
+  for (const Message &message : toMessages(std::move(error)))
+    llvm::errs() << message.str() << '\n';
+  return failed;
+}
+
+std::optional<int> runInChild(unsigned seconds, function_ref<int()> work) {
+  llvm::outs().flush();
   pid_t child = fork();
   if (child == 0) {
-    alarm(kMaxSeconds);
-    if (!explain)
-      std::ignore = std::freopen("/dev/null", "w", stderr);
-    Error error = check(graph, variant);
-    bool failed = static_cast<bool>(error);
-    for (const Message &message : toMessages(std::move(error)))
-      llvm::errs() << message.str() << '\n';
-    std::_Exit(failed ? EXIT_FAILURE : EXIT_SUCCESS);
+    alarm(seconds);
+    int result = work();
+    llvm::outs().flush();
+    std::_Exit(kFirstResult + result);
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) < 0)
     llvm::reportFatalUsageError("cannot run a child process");
-  if (explain && WIFSIGNALED(status))
+  if (WIFSIGNALED(status))
     llvm::errs() << "the compiler ended with a signal: " << strsignal(WTERMSIG(status)) << '\n';
-  return status == 0;
+  if (!WIFEXITED(status) || WEXITSTATUS(status) < kFirstResult)
+    return std::nullopt;
+  return WEXITSTATUS(status) - kFirstResult;
+}
+
+std::optional<size_t> findFault(StringRef graph, ArrayRef<Variant> variants, bool explain) {
+  // The child counts the variants that it has passed, and is short of time only in the oracle.
+  std::optional<int> passed = runInChild(kMaxSeconds, [&] {
+    if (!explain)
+      std::ignore = std::freopen("/dev/null", "w", stderr);
+    std::vector<KnownCall> calls;
+    if (report(askOracle(graph).moveInto(calls)))
+      std::_Exit(EXIT_FAILURE);
+    alarm(0);
+    auto passes = [&](const Variant &variant) {
+      return runInChild(kMaxSeconds, [&] { return report(check(graph, variant, calls)); }) == 0;
+    };
+    return static_cast<int>(llvm::find_if_not(variants, passes) - variants.begin());
+  });
+  if (passed == std::ssize(variants))
+    return std::nullopt;
+  return passed.value_or(variants.size());
 }
 
 } // namespace ingot

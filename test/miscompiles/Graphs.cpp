@@ -1,8 +1,10 @@
 // What the generator, the comparison and the shrinker share.
 
+#include "dialect/Sizes.h"
 #include "test/miscompiles/Miscompiles.h"
 
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
 #include <random>
@@ -18,18 +20,64 @@ static unsigned countFeeds(func::FuncOp function) {
                         [&](unsigned index) { return function.getArgAttr(index, kNameAttr); });
 }
 
-Value addFeed(func::FuncOp function, Type type, uint64_t seed, bool whole) {
+static Value insertFeed(func::FuncOp function, DType dtype, Dims shape, const Twine &prefix) {
   OpBuilder builder(function);
   unsigned index = countFeeds(function);
-  StringAttr name =
-      builder.getStringAttr((whole ? kWholePrefix : "real") + Twine(seed) + "_" + Twine(index));
-  std::ignore = function.insertArgument(
-      index, type, builder.getDictionaryAttr(NamedAttribute(kNameAttr, name)), function.getLoc());
+  NamedAttribute name(kNameAttr, builder.getStringAttr(prefix + "_" + Twine(index)));
+  std::ignore = function.insertArgument(index, tensorType(builder.getContext(), dtype, shape),
+                                        builder.getDictionaryAttr(name), function.getLoc());
   return function.getArgument(index);
 }
 
-Array elementsOfFeed(StringRef name, DType dtype, Ints shape) {
-  return randomElements(llvm::xxh3_64bits(name), name.starts_with(kWholePrefix), dtype, shape);
+Tensor addFeed(Builder &builder, func::FuncOp function, DType dtype, Dims shape, uint64_t seed,
+               bool whole) {
+  Shape given = sizesOf(function->getParentOfType<ModuleOp>());
+  Shape room = llvm::map_to_vector<6>(shape, [&](const Dim &size) {
+    return llvm::is_contained(given, size) ? size : Dim(size.highest());
+  });
+  Value feed = insertFeed(function, dtype, room, (whole ? kWholePrefix : "real") + Twine(seed));
+  return slice(builder.wrap(feed), Shape(shape.size(), 0), shape);
+}
+
+void addSizeFeed(func::FuncOp function, const Dim &size) {
+  insertFeed(function, DType::I8, size, kSizeFeedPrefix);
+}
+
+IntVector highestOf(Dims shape) {
+  return llvm::map_to_vector<6>(shape, std::mem_fn(&Dim::highest));
+}
+
+void setCalls(ModuleOp module, ArrayRef<SizeValues> calls) {
+  OpBuilder builder(module);
+  SmallVector<Attribute> all;
+  for (const SizeValues &call : calls) {
+    NamedAttrList entries;
+    for (const auto &[name, value] : call)
+      entries.set(name, builder.getI64IntegerAttr(value));
+    all.push_back(builder.getDictionaryAttr(entries));
+  }
+  module->setAttr(kCallsAttr, builder.getArrayAttr(all));
+}
+
+std::vector<SizeValues> callsOf(ModuleOp module) {
+  std::vector<SizeValues> calls;
+  for (auto entries : module->getAttrOfType<ArrayAttr>(kCallsAttr).getAsRange<DictionaryAttr>()) {
+    SizeValues &call = calls.emplace_back();
+    for (NamedAttribute entry : entries)
+      call[entry.getName()] = cast<IntegerAttr>(entry.getValue()).getInt();
+  }
+  return calls;
+}
+
+SmallVector<Array> feedsOf(func::FuncOp function, const SizeValues &call) {
+  SmallVector<Array> feeds;
+  for (BlockArgument feed : function.getArguments().take_front(countFeeds(function))) {
+    StringRef name = function.getArgAttrOfType<StringAttr>(feed.getArgNumber(), kNameAttr);
+    feeds.push_back(randomElements(llvm::xxh3_64bits(name) + call.lookup(kDataKey),
+                                   name.starts_with(kWholePrefix), dtypeOf(feed),
+                                   evaluate(shapeOf(feed), call)));
+  }
+  return feeds;
 }
 
 Array randomElements(uint64_t seed, bool whole, DType dtype, Ints shape) {
@@ -72,6 +120,25 @@ std::string print(ModuleOp module) {
 OwningOpRef<ModuleOp> parse(MLIRContext &context, StringRef graph) {
   context.loadDialect<IngotDialect>();
   return parseSourceString<ModuleOp>(graph, &context);
+}
+
+std::string abridge(StringRef graph) {
+  auto replaceAll = [](std::string &text, StringRef pattern, StringRef replacement) {
+    for (llvm::Regex regex(pattern); regex.match(text);)
+      text = regex.sub(replacement, text);
+  };
+  std::string result;
+  for (StringRef line : llvm::split(graph.split("{-#").first.trim(), '\n')) {
+    std::string text = line.str();
+    if (!line.starts_with("module") && !line.contains("define_size")) {
+      replaceAll(text, R"(<[0-9]+\.\.[^<>]*>)", "");
+      replaceAll(text, R"re(#ingot\.sizes<"([^"]*)">)re", "[\\1]");
+      replaceAll(text, R"(tensor<[?0-9x]*x([a-z]+[0-9]+), (\[[^]]*\])>)", R"(\1\2)");
+      replaceAll(text, R"(dense<[^>]{40,}>)", "dense<...>");
+    }
+    result += text + "\n";
+  }
+  return result;
 }
 
 } // namespace ingot

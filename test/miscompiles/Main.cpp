@@ -18,21 +18,40 @@ static llvm::SmallVector<Variant> allVariants() {
   return variants;
 }
 
-/// The first variant that gets the graph wrong.
-static std::optional<Variant> findFault(llvm::StringRef graph, llvm::ArrayRef<std::string> names) {
-  for (const Variant &variant : allVariants())
-    if ((names.empty() ? variant.device == Device::Host
-                       : llvm::is_contained(names, variant.name)) &&
-        !agrees(graph, variant, /*explain=*/true))
-      return variant;
-  return std::nullopt;
+static llvm::SmallVector<Variant> chooseVariants(llvm::ArrayRef<std::string> names) {
+  return llvm::filter_to_vector(allVariants(), [&](const Variant &variant) {
+    return names.empty() ? variant.device == Device::Host : llvm::is_contained(names, variant.name);
+  });
+}
+
+/// Whether all variants get the graph right. If not, it is saved at `path`.
+static bool passes(std::string graph, llvm::ArrayRef<Variant> variants, const std::string &path,
+                   bool shrinks) {
+  std::optional<size_t> fault = findFault(graph, variants, /*explain=*/true);
+  if (!fault)
+    return true;
+  bool isOracle = *fault == variants.size();
+  if (shrinks && !isOracle) {
+    llvm::ArrayRef<Variant> culprit = variants[*fault];
+    graph = shrink(graph, [&](llvm::StringRef smaller) {
+      return findFault(smaller, culprit, /*explain=*/false) == 0;
+    });
+    llvm::errs() << abridge(graph);
+    findFault(graph, culprit, /*explain=*/true);
+  }
+  llvm::ExitOnError("error: ")(llvm::writeToOutput(path, [&](llvm::raw_ostream &os) {
+    os << graph;
+    return llvm::Error::success();
+  }));
+  llvm::errs() << path << " fails as " << (isOracle ? "the oracle" : variants[*fault].name) << '\n';
+  return false;
 }
 
 int main(int argc, char **argv) {
   cl::OptionCategory category("Options");
   cl::opt<uint64_t> first("seed", cl::desc("The first graph's seed"), cl::cat(category));
   cl::opt<uint64_t> count("graphs", cl::desc("How many graphs to make"), cl::cat(category));
-  cl::opt<bool> shrinks("shrink", cl::desc("Shrink a graph that fails before saving it"),
+  cl::opt<bool> shrinks("shrink", cl::desc("Shrink a graph that fails; a saved one, only if asked"),
                         cl::init(true), cl::cat(category));
   cl::opt<bool> prints("print", cl::desc("Print the graphs instead of running them"),
                        cl::cat(category));
@@ -44,32 +63,28 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv, "Compares compiled graphs with the interpreter\n");
 
   llvm::ExitOnError orExit("error: ");
+  llvm::SmallVector<Variant> variants = chooseVariants(names);
   int failures = 0;
   for (const std::string &file : files) {
     auto text = orExit(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(file)));
-    if (std::optional<Variant> fault = findFault(text->getBuffer(), names)) {
-      llvm::errs() << file << " fails as " << fault->name << '\n';
+    if (prints)
+      llvm::outs() << abridge(text->getBuffer());
+    else if (!passes(text->getBuffer().str(), variants, file,
+                     shrinks.getNumOccurrences() && shrinks))
       ++failures;
-    }
   }
   for (uint64_t seed : llvm::seq<uint64_t>(first, first + count)) {
-    std::string graph = generateGraph(seed), path = "miscompile-" + std::to_string(seed) + ".mlir";
-    if (prints) {
-      llvm::outs() << graph << "\n// -----\n";
-      continue;
-    }
-    std::optional<Variant> fault = findFault(graph, names);
-    if (!fault)
-      continue;
-    if (shrinks)
-      graph =
-          shrink(graph, [&](llvm::StringRef smaller) { return !agrees(smaller, *fault, false); });
-    orExit(llvm::writeToOutput(path, [&](llvm::raw_ostream &os) {
-      os << graph;
-      return llvm::Error::success();
-    }));
-    llvm::errs() << path << " fails as " << fault->name << '\n';
-    ++failures;
+    // A crash of the builder is one failure, and not the end of the search.
+    std::optional<int> failed = runInChild(0, [&] {
+      std::string graph = generateGraph(seed);
+      if (prints)
+        llvm::outs() << graph << "\n// -----\n";
+      return !prints &&
+             !passes(graph, variants, "miscompile-" + std::to_string(seed) + ".mlir", shrinks);
+    });
+    if (!failed)
+      llvm::errs() << "seed " << seed << " fails in the builder\n";
+    failures += failed.value_or(1);
   }
   llvm::errs() << failures << " of " << files.size() + count << " graphs failed\n";
   return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

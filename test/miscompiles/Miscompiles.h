@@ -1,28 +1,57 @@
 // Looks for miscompiles: makes random graphs, runs each in several ways, and shrinks any on which
-// they disagree. A graph is the text of a module with a function `run`. The elements of its feeds
-// follow from their names, so that the text alone repeats a failure.
+// they disagree. A graph is the text of a module with a function `run`, and lists the calls to
+// make. The elements of its feeds follow from their names, so that the text alone repeats a
+// failure.
 
 #ifndef INGOT_TEST_MISCOMPILES_MISCOMPILES_H
 #define INGOT_TEST_MISCOMPILES_MISCOMPILES_H
 
+#include "dialect/Interpreter.h"
 #include "dialect/Tensor.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
 namespace ingot {
 
+/// On the module: for each call, a dictionary of the named sizes and of `kDataKey`.
+constexpr llvm::StringLiteral kCallsAttr = "search.calls";
+/// A number that varies the feeds' elements from call to call.
+constexpr llvm::StringLiteral kDataKey = "data";
+/// The feeds whose names start so are there only to give a size.
+constexpr llvm::StringLiteral kSizeFeedPrefix = "size";
+
+/// It is a fatal error if the builder refuses the graph.
 std::string generateGraph(uint64_t seed);
 
-/// Adds a feed to `function`. A `whole` one holds small integers, whatever its type.
-mlir::Value addFeed(mlir::func::FuncOp function, mlir::Type type, uint64_t seed, bool whole);
-Array elementsOfFeed(llvm::StringRef name, DType dtype, Ints shape);
+/// Adds a feed to `function`. A `whole` one holds small integers, whatever its type. No feed can
+/// have a formula in its shape, so one that would is cut from a larger one.
+Tensor addFeed(Builder &builder, mlir::func::FuncOp function, DType dtype, Dims shape,
+               uint64_t seed, bool whole);
+/// Adds the feed that gives a named size.
+void addSizeFeed(mlir::func::FuncOp function, const Dim &size);
 Array randomElements(uint64_t seed, bool whole, DType dtype, Ints shape);
+IntVector highestOf(Dims shape);
+
+void setCalls(mlir::ModuleOp module, llvm::ArrayRef<SizeValues> calls);
+std::vector<SizeValues> callsOf(mlir::ModuleOp module);
+/// The feeds of one of those calls.
+llvm::SmallVector<Array> feedsOf(mlir::func::FuncOp function, const SizeValues &call);
 
 /// Makes `function` give `fetches`, and then the new values of the variables that it reads.
 void setResults(mlir::func::FuncOp function, mlir::ValueRange fetches, mlir::ValueRange updates);
 
 std::string print(mlir::ModuleOp module);
 mlir::OwningOpRef<mlir::ModuleOp> parse(mlir::MLIRContext &context, llvm::StringRef graph);
+inline mlir::func::FuncOp functionOf(mlir::ModuleOp module) {
+  return *module.getOps<mlir::func::FuncOp>().begin();
+}
+/// The graph for a person: with short types, such as `f32[n + 1, 8]`, and without its weights.
+std::string abridge(llvm::StringRef graph);
+
+/// Replaces the function by the ops that one call of it runs: every size is a number, loops are
+/// unrolled and branches are taken. So the oracle needs nothing that computes with formulas.
+void trace(mlir::ModuleOp module, const SizeValues &sizes, llvm::ArrayRef<Array> feeds,
+           const VariableValues &variables);
 
 /// A way to run a graph.
 struct Variant {
@@ -35,9 +64,14 @@ struct Variant {
   Device device = Device::Host;
 };
 
-/// Whether the variant gives the results of the unoptimised interpreter, and native code the same
-/// bits on one thread and on three. It runs in a child process, so a crash or a hang is just false.
-bool agrees(llvm::StringRef graph, const Variant &variant, bool explain);
+/// The position of the first variant that does not give the oracle's results, or in native code not
+/// the same bits on one thread and on three. `variants.size()` if the oracle itself fails.
+std::optional<size_t> findFault(llvm::StringRef graph, llvm::ArrayRef<Variant> variants,
+                                bool explain);
+
+/// What `work` returns in a child process, which must be small and not negative; nothing if that
+/// crashes, or is still running after `seconds`, unless that is zero.
+std::optional<int> runInChild(unsigned seconds, llvm::function_ref<int()> work);
 
 /// A smaller graph that still `fails`.
 std::string shrink(std::string graph, llvm::function_ref<bool(llvm::StringRef)> fails);

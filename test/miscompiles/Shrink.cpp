@@ -1,3 +1,4 @@
+#include "dialect/Sizes.h"
 #include "passes/DeadCode.h"
 #include "test/miscompiles/Miscompiles.h"
 
@@ -12,10 +13,20 @@ enum class Edit : uint8_t { FetchOnlyThis, ReplaceByFeed, ReplaceByOperand };
 
 static void dropUnusedFeeds(func::FuncOp function) {
   BitVector unused;
-  for (BlockArgument argument : function.getArguments())
-    unused.push_back(argument.use_empty() &&
-                     function.getArgAttr(argument.getArgNumber(), kNameAttr));
+  for (BlockArgument argument : function.getArguments()) {
+    auto name = function.getArgAttrOfType<StringAttr>(argument.getArgNumber(), kNameAttr);
+    unused.push_back(argument.use_empty() && name && !name.getValue().starts_with(kSizeFeedPrefix));
+  }
   std::ignore = function.eraseArguments(unused);
+}
+
+static void dropUnusedSizes(func::FuncOp function) {
+  Shape used;
+  function.walk([&](Operation *op) { llvm::append_range(used, namesIn(op)); });
+  function.walk([&](DefineSizeOp definition) {
+    if (!llvm::is_contained(used, definition.getSize()))
+      definition.erase();
+  });
 }
 
 static void apply(Edit edit, func::FuncOp function, OpResult value, uint64_t seed) {
@@ -23,7 +34,9 @@ static void apply(Edit edit, func::FuncOp function, OpResult value, uint64_t see
   if (edit == Edit::FetchOnlyThis && op->getParentOp() == function) {
     setResults(function, value, {});
   } else if (edit == Edit::ReplaceByFeed && !isa<ConstantOp>(op)) {
-    value.replaceAllUsesWith(addFeed(function, value.getType(), seed, /*whole=*/true));
+    Builder builder(op);
+    value.replaceAllUsesWith(
+        addFeed(builder, function, dtypeOf(value), shapeOf(value), seed, /*whole=*/true).value());
   } else if (edit == Edit::ReplaceByOperand) {
     for (Value operand : op->getOperands())
       if (operand.getType() == value.getType())
@@ -39,7 +52,7 @@ static std::optional<std::pair<std::string, int64_t>> edited(StringRef graph, Ed
   OwningOpRef<ModuleOp> module = parse(context, graph);
   if (!module)
     return std::nullopt;
-  func::FuncOp function = *module->getOps<func::FuncOp>().begin();
+  func::FuncOp function = functionOf(*module);
   eraseDeadCode(*module);
   SmallVector<OpResult> values;
   function.walk([&](Operation *op) {
@@ -56,11 +69,26 @@ static std::optional<std::pair<std::string, int64_t>> edited(StringRef graph, Ed
   int64_t before = countOps();
   apply(edit, function, values.rbegin()[position], before);
   eraseDeadCode(*module);
+  dropUnusedSizes(function);
+  eraseDeadCode(*module);
   dropUnusedFeeds(function);
   return std::pair(print(*module), before - countOps());
 }
 
+/// The graph with the first of its calls that fails by itself, if any does.
+static std::string withOneCall(StringRef graph, function_ref<bool(StringRef)> fails) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  OwningOpRef<ModuleOp> module = parse(context, graph);
+  for (const SizeValues &call : callsOf(*module)) {
+    setCalls(*module, call);
+    if (fails(print(*module)))
+      return print(*module);
+  }
+  return graph.str();
+}
+
 std::string shrink(std::string graph, function_ref<bool(StringRef)> fails) {
+  graph = withOneCall(graph, fails);
   for (Edit edit : {Edit::FetchOnlyThis, Edit::ReplaceByFeed, Edit::ReplaceByOperand}) {
     for (size_t position = 0; auto smaller = edited(graph, edit, position);) {
       if (smaller->second > 0 && fails(smaller->first))

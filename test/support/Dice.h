@@ -30,6 +30,14 @@ public:
   std::mt19937_64 random;
 };
 
+/// Sizes that were drawn, for a message: "a=1 b=0".
+inline std::string toString(const SizeValues &values) {
+  std::string text;
+  for (const auto &[name, value] : values)
+    text += (text.empty() ? "" : " ") + name.str() + "=" + std::to_string(value);
+  return text;
+}
+
 } // namespace ingot
 
 #endif

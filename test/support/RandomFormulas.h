@@ -155,14 +155,6 @@ private:
   }
 };
 
-/// "a=1 b=0"
-inline std::string toString(const SizeValues &values) {
-  std::string text;
-  for (const auto &[name, value] : values)
-    text += (text.empty() ? "" : " ") + name.str() + "=" + std::to_string(value);
-  return text;
-}
-
 /// How GoogleTest shows a size.
 inline std::ostream &operator<<(std::ostream &os, const Dim &size) {
   return os << toStringWithBounds(size);
