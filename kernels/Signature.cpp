@@ -34,7 +34,7 @@ Block &takeBuffers(func::FuncOp kernel, ArrayRef<LaunchOp> launches, TypeRange e
   llvm::append_range(types, extra);
 
   graph.takeBody(kernel.getBody());
-  kernel.setFunctionType(builder.getFunctionType(types, {}));
+  kernel.setType(builder.getFunctionType(types, {}));
   for (size_t index : llvm::seq(buffers))
     if (llvm::none_of(launches, [&](LaunchOp launch) { return isAliased(launch, index); }))
       kernel.setArgAttr(index, "llvm.noalias", builder.getUnitAttr());
