@@ -68,6 +68,8 @@ public:
                                            [&](int64_t index) { return array->doubleAt(index); }));
     else if (isa_and_present<TensorOp>(value.getDefiningOp()) && --budget > 0)
       range = asStored(dtypeOf(value), of(value.getDefiningOp()));
+    else if (auto choice = value.getDefiningOp<scf::IfOp>(); choice && --budget > 0)
+      range = ofBranches(choice, cast<OpResult>(value).getResultNumber());
     return known[value] = range;
   }
 
@@ -94,6 +96,12 @@ private:
     for (unsigned number : llvm::seq(first, end))
       ends.append({ofOperand(op, number).low, ofOperand(op, number).high});
     return spanning(ends);
+  }
+
+  Interval ofBranches(scf::IfOp choice, unsigned result) {
+    Interval first = ofOperand(choice.thenYield(), result),
+             second = ofOperand(choice.elseYield(), result);
+    return spanning({first.low, first.high, second.low, second.high});
   }
 
   Interval combine(Operation *op, Binary combiner, const Dim &terms) {

@@ -4,8 +4,16 @@ namespace ingot {
 
 static bool isAtMost(const Dim &lhs, const Dim &rhs) { return lhs == rhs || always(lhs <= rhs); }
 
+/// Of two upper bounds. `n - 1` is the better one beside `m * n - 1`, though not where `m` is zero.
+static bool isTighter(const Dim &bound, const Dim &other) {
+  if (bound.highest() != other.highest())
+    return bound.highest() < other.highest();
+  return isAtMost(bound, other);
+}
+
 Bounds Bounds::narrowed(const Bounds &known) const {
-  return {isAtMost(known.min, min) ? min : known.min, isAtMost(max, known.max) ? max : known.max};
+  return {min == known.min || isTighter(-min, -known.min) ? min : known.min,
+          max == known.max || isTighter(max, known.max) ? max : known.max};
 }
 
 /// A formula that `size / divisor` does not exceed. Nothing divides by a size of zero, since there

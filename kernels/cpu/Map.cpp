@@ -140,8 +140,10 @@ static void storeBlock(Kernel &kernel, Value block, const Index &offset) {
   Dim run = !axes.empty() && axes.front().stride == 1 ? axes.front().size : 1;
   kernel.forEachVector(block, sizeOf(block), run, [&](const Index &index) {
     Element element = kernel.emitter.at(block, index);
-    kernel.code.store(kernel.emitter.output(0), offset + kernel.code.offsetAlong(index, axes),
-                      element);
+    // No vector crosses a run, whether or not the bounds of its position can show that.
+    Index lanes = Index::lanes(index.lanes());
+    kernel.code.store(kernel.emitter.output(0),
+                      offset + kernel.code.offsetAlong(index.uniformPart(), axes) + lanes, element);
   });
 }
 
