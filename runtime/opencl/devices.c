@@ -2,8 +2,27 @@
 
 #include <CL/cl_ext.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { kMaxPlatforms = 32, kMaxDevices = 64, kMaxDimensions = 16 };
+
+/// The text is "OpenCL MAJOR.MINOR", and then anything that the vendor likes.
+static bool isTooOld(const char *version) {
+  const char *least = "OpenCL 1.2";
+  return strncmp(version, least, strlen(least)) < 0;
+}
+
+static bool findExtension(struct Error *error, cl_device_id id, const char *name, bool *isThere) {
+  size_t bytes = 0;
+  char *names = CL_CALL(error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes)
+                    ? allocateZeroed(error, bytes + 1, 1)
+                    : NULL;
+  bool isKnown =
+      names && CL_CALL(error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
+  *isThere = isKnown && strstr(names, name);
+  free(names);
+  return isKnown;
+}
 
 bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info) {
   *info = (struct DeviceInfo){.id = id};
@@ -12,6 +31,8 @@ bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *inf
   cl_bool isAvailable = 0;
   cl_bool hasCompiler = 0;
   cl_bool isLittleEndian = 0;
+  cl_bool isIntegrated = 0;
+  char profile[kMaxDeviceText] = "";
 #define QUERY(name, place)                                                                         \
   {                                                                                                \
     CL_DEVICE_##name, sizeof(place), &(place)                                                      \
@@ -38,6 +59,8 @@ bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *inf
       QUERY(AVAILABLE, isAvailable),
       QUERY(COMPILER_AVAILABLE, hasCompiler),
       QUERY(ENDIAN_LITTLE, isLittleEndian),
+      QUERY(HOST_UNIFIED_MEMORY, isIntegrated),
+      QUERY(PROFILE, profile),
   };
 #undef QUERY
   for (size_t i = 0; i < sizeof queries / sizeof *queries; ++i)
@@ -45,21 +68,43 @@ bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *inf
                  NULL))
       return false;
 
+  // Every kernel takes its offsets as `ulong`, which the embedded profile may lack.
+  bool hasLongs = strcmp(profile, "EMBEDDED_PROFILE") != 0;
+  if (!hasLongs && !findExtension(error, id, "cles_khr_int64", &hasLongs))
+    return false;
+  if (!isAvailable)
+    info->flaw = "is not available";
+  else if (!hasCompiler)
+    info->flaw = "cannot compile kernels";
+  else if (!isLittleEndian)
+    info->flaw = "is big-endian";
+  else if (isTooOld(info->version))
+    info->flaw = "is older than OpenCL 1.2";
+  else if (!hasLongs)
+    info->flaw = "has no 64-bit integers";
+
   // Some drivers refuse the question where the answer is no.
   cl_device_fp_config doubles = 0;
   cl_int code = clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
   info->hasDoubles = code == CL_SUCCESS && doubles != 0;
   info->roundsDivision = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  info->isUsable = isAvailable && hasCompiler && isLittleEndian;
+  info->isIntegrated = isIntegrated;
   if (itemSizes[0] < info->groupSize)
     info->groupSize = itemSizes[0];
   return CL_CALL(error, clGetPlatformInfo, info->platform, CL_PLATFORM_NAME,
                  sizeof info->platformName, info->platformName, NULL);
 }
 
+bool checkUsable(struct Error *error, const struct DeviceInfo *info) {
+  return !info->flaw || failFormatted(error, INGOT_DEVICE_ERROR, "%s %s", info->name, info->flaw);
+}
+
+/// Vendors count units in their own ways: an integrated GPU may claim more than a far faster card.
 static bool isBetter(const struct DeviceInfo *a, const struct DeviceInfo *b) {
   if (isGpu(a) != isGpu(b))
     return isGpu(a);
+  if (a->isIntegrated != b->isIntegrated)
+    return b->isIntegrated;
   return (uint64_t)a->computeUnits * a->megahertz > (uint64_t)b->computeUnits * b->megahertz;
 }
 
@@ -73,7 +118,7 @@ static void addPlatform(struct Error *error, cl_platform_id platform, struct Dev
     return;
   for (size_t i = 0; i < found && i < kMaxDevices && *count < kMaxDevices; ++i) {
     struct DeviceInfo info;
-    if (!describeDevice(error, ids[i], &info) || !info.isUsable)
+    if (!describeDevice(error, ids[i], &info) || !checkUsable(error, &info))
       continue;
     size_t place = (*count)++;
     for (; place > 0 && isBetter(&info, &ranked[place - 1]); --place)
@@ -106,8 +151,7 @@ struct DeviceInfo *rankDevices(struct Error *error, size_t *count) {
   if (*count > 0)
     return ranked;
   free(ranked);
-  failWith(&skipped, INGOT_DEVICE_ERROR,
-           "no OpenCL platform has a device that can compile kernels");
+  failWith(&skipped, INGOT_DEVICE_ERROR, "no OpenCL platform has a device");
   failWith(error, skipped.status, skipped.message);
   return NULL;
 }

@@ -17,11 +17,15 @@ struct DeviceInfo {
   cl_ulong memoryBytes, allocationBytes, localBytes;
   size_t groupSize, argumentBytes;
   bool hasDoubles, roundsDivision;
-  /// Whether it is available, compiles source, and orders bytes as the host does.
-  bool isUsable;
+  /// Whether its memory is the host's.
+  bool isIntegrated;
+  /// Why no model can run on it, to follow its name; null if some can.
+  const char *flaw;
 };
 
 bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info);
+/// Fails with the device's flaw, if it has one.
+bool checkUsable(struct Error *error, const struct DeviceInfo *info);
 
 /// Gives the usable devices, of which there is at least one, best first. The caller frees them.
 struct DeviceInfo *rankDevices(struct Error *error, size_t *count);

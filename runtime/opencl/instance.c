@@ -49,30 +49,13 @@ static bool openQueue(struct Error *error, struct Device *device, cl_command_que
   return isSuccess(error, code, "clCreateCommandQueue");
 }
 
-/// A kernel that needs many registers may allow smaller groups than its device does.
-static bool checkGroupSize(struct Error *error, const struct DeviceInfo *device, cl_kernel kernel,
-                           const struct KernelEntry *entry) {
-  size_t most = 0;
-  if (entry->groupSize <= 1)
-    return true;
-  if (!CL_CALL(error, clGetKernelWorkGroupInfo, kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE,
-               sizeof most, &most, NULL))
-    return false;
-  return entry->groupSize <= most ||
-         failFormatted(error, INGOT_DEVICE_ERROR,
-                       "kernel %s needs work-groups of %zu, but %s allows it %zu; compile the "
-                       "model with --schedules cpu",
-                       entry->name, entry->groupSize, device->name, most);
-}
-
 static bool createKernels(struct Error *error, struct Device *device) {
   const struct Shared *shared = device->shared;
   for (size_t i = 0; i < program.plan->kernelCount; ++i) {
     const struct KernelEntry *entry = &shared->family->kernels[i];
     cl_int code = CL_SUCCESS;
     device->kernels[i] = clCreateKernel(shared->program, entry->name, &code);
-    if (!isSuccess(error, code, "clCreateKernel") ||
-        !checkGroupSize(error, &shared->device, device->kernels[i], entry))
+    if (!isSuccess(error, code, "clCreateKernel"))
       return false;
   }
   return true;

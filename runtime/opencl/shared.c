@@ -28,26 +28,6 @@ static bool describeQueue(struct Error *error, cl_command_queue queue, cl_contex
   return describeDevice(error, id, device);
 }
 
-static bool chooseDevice(struct Error *error, const ingot_options *options, cl_context *context,
-                         struct DeviceInfo *device) {
-  if (options->opencl_queue)
-    return describeQueue(error, options->opencl_queue, context, device);
-  if (options->opencl_device)
-    return describeDevice(error, options->opencl_device, device);
-  size_t count = 0;
-  struct DeviceInfo *ranked = rankDevices(error, &count);
-  if (!ranked)
-    return false;
-  bool exists = options->opencl_index < count;
-  if (exists)
-    *device = ranked[options->opencl_index];
-  free(ranked);
-  return exists || failFormatted(error, INGOT_INVALID_ARGUMENT,
-                                 "there is no OpenCL device %zu; `ingot devices` numbers them "
-                                 "from 0 to %zu",
-                                 options->opencl_index, count - 1);
-}
-
 static bool fitsGroups(const struct Family *family, const struct DeviceInfo *device) {
   return family->source && family->groupSize <= device->groupSize &&
          family->localBytes <= device->localBytes;
@@ -70,9 +50,8 @@ static const struct Family *chooseFamily(struct Error *error, const struct Devic
 
 static bool checkLimits(struct Error *error, const struct DeviceInfo *device) {
   const struct Plan *plan = program.plan;
-  if (!device->isUsable)
-    return failFormatted(error, INGOT_DEVICE_ERROR,
-                         "%s is not available, has no compiler, or is big-endian", device->name);
+  if (!checkUsable(error, device))
+    return false;
   if (plan->usesDoubles && !device->hasDoubles)
     return failFormatted(error, INGOT_DEVICE_ERROR,
                          "the model computes with float64, but %s has no cl_khr_fp64; choose "
@@ -125,15 +104,55 @@ static bool uploadWeights(struct Error *error, struct Shared *shared) {
   return isSuccess(error, code, "clCreateBuffer");
 }
 
+/// A kernel that needs many registers may allow smaller groups than its device does. Finds the
+/// limit of the first that cannot have its groups, and leaves `*cramped` null if all can.
+static bool findCrampedKernel(struct Error *error, const struct Shared *shared,
+                              const struct KernelEntry **cramped, size_t *limit) {
+  for (size_t i = 0; i < program.plan->kernelCount && !*cramped; ++i) {
+    const struct KernelEntry *entry = &shared->family->kernels[i];
+    if (entry->groupSize <= 1)
+      continue;
+    cl_int code = CL_SUCCESS;
+    cl_kernel kernel = clCreateKernel(shared->program, entry->name, &code);
+    if (!isSuccess(error, code, "clCreateKernel"))
+      return false;
+    code = clGetKernelWorkGroupInfo(kernel, shared->device.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                    sizeof *limit, limit, NULL);
+    clReleaseKernel(kernel);
+    if (!isSuccess(error, code, "clGetKernelWorkGroupInfo"))
+      return false;
+    if (entry->groupSize > *limit)
+      *cramped = entry;
+  }
+  return true;
+}
+
+static bool buildProgram(struct Error *error, struct Shared *shared) {
+  const struct KernelEntry *cramped = NULL;
+  size_t limit = 0;
+  shared->program = buildFamily(error, shared->context, &shared->device, shared->family);
+  if (!shared->program || !findCrampedKernel(error, shared, &cramped, &limit))
+    return false;
+  if (!cramped)
+    return true;
+  if (!program.plan->cpu.source)
+    return failFormatted(error, INGOT_DEVICE_ERROR,
+                         "kernel %s needs work-groups of %zu, but %s allows it %zu; compile the "
+                         "model without --schedules gpu",
+                         cramped->name, cramped->groupSize, shared->device.name, limit);
+  clReleaseProgram(shared->program);
+  shared->family = &program.plan->cpu;
+  shared->program = buildFamily(error, shared->context, &shared->device, shared->family);
+  return shared->program;
+}
+
 static bool setUp(struct Error *error, struct Shared *shared) {
   if (!checkLimits(error, &shared->device))
     return false;
   shared->family = chooseFamily(error, &shared->device);
-  if (!shared->family || !openContext(error, shared))
-    return false;
-  if (program.plan->kernelCount != 0)
-    shared->program = buildFamily(error, shared->context, &shared->device, shared->family);
-  return error->status == INGOT_OK && uploadWeights(error, shared);
+  return shared->family && openContext(error, shared) &&
+         (program.plan->kernelCount == 0 || buildProgram(error, shared)) &&
+         uploadWeights(error, shared);
 }
 
 static void destroyShared(struct Shared *shared) {
@@ -147,29 +166,78 @@ static void destroyShared(struct Shared *shared) {
   free(shared);
 }
 
-static struct Shared *findOrCreate(struct Error *error, const ingot_options *options) {
-  cl_context given = NULL;
-  struct DeviceInfo device;
-  if (!chooseDevice(error, options, &given, &device))
-    return NULL;
+static struct Shared *findOrCreate(struct Error *error, cl_context given,
+                                   const struct DeviceInfo *device) {
   for (struct Shared *shared = everyShared; shared; shared = shared->next)
-    if (shared->given == given && shared->device.id == device.id)
+    if (shared->given == given && shared->device.id == device->id)
       return shared;
 
   struct Shared *shared =
       allocateZeroed(error, 1, sizeof *shared + program.plan->allocationCount * sizeof(cl_mem));
   if (!shared)
     return NULL;
-  *shared = (struct Shared){.next = everyShared, .given = given, .device = device};
+  *shared = (struct Shared){.next = everyShared, .given = given, .device = *device};
   if (setUp(error, shared))
     return everyShared = shared;
   destroyShared(shared);
   return NULL;
 }
 
+/// The best device that can take the model; if none can, the error is the best one's. A shortage
+/// ends the search, since it may pass, and a model should not move to a slow device by chance.
+static struct Shared *findDefault(struct Error *error, const struct DeviceInfo *ranked,
+                                  size_t count) {
+  for (struct Shared *shared = everyShared; shared; shared = shared->next)
+    if (shared->isDefault)
+      return shared;
+  struct Error first = {0};
+  for (size_t i = 0; i < count; ++i) {
+    struct Error attempt = {0};
+    struct Shared *shared = findOrCreate(&attempt, NULL, &ranked[i]);
+    if (shared) {
+      shared->isDefault = true;
+      return shared;
+    }
+    failWith(&first, attempt.status, attempt.message);
+    if (attempt.status != INGOT_DEVICE_ERROR)
+      break;
+  }
+  failWith(error, first.status, first.message);
+  return NULL;
+}
+
+static struct Shared *findByIndex(struct Error *error, size_t index) {
+  size_t count = 0;
+  struct DeviceInfo *ranked = rankDevices(error, &count);
+  if (!ranked)
+    return NULL;
+  struct Shared *shared = NULL;
+  if (index == 0)
+    shared = findDefault(error, ranked, count);
+  else if (index < count)
+    shared = findOrCreate(error, NULL, &ranked[index]);
+  else
+    failFormatted(error, INGOT_INVALID_ARGUMENT,
+                  "there is no OpenCL device %zu; `ingot devices` numbers them from 0 to %zu",
+                  index, count - 1);
+  free(ranked);
+  return shared;
+}
+
+static struct Shared *followOptions(struct Error *error, const ingot_options *options) {
+  if (!options->opencl_queue && !options->opencl_device)
+    return findByIndex(error, options->opencl_index);
+  cl_context given = NULL;
+  struct DeviceInfo device;
+  bool isKnown = options->opencl_queue
+                     ? describeQueue(error, options->opencl_queue, &given, &device)
+                     : describeDevice(error, options->opencl_device, &device);
+  return isKnown ? findOrCreate(error, given, &device) : NULL;
+}
+
 struct Shared *acquireShared(struct Error *error, const ingot_options *options) {
   lockDriver();
-  struct Shared *shared = findOrCreate(error, options);
+  struct Shared *shared = followOptions(error, options);
   if (shared)
     ++shared->users;
   unlockDriver();

@@ -11,6 +11,8 @@ struct Shared {
   size_t users;
   /// The context of the app's queue; null if the library made its own.
   cl_context given;
+  /// Whether options that name no device have led to it.
+  bool isDefault;
 
   struct DeviceInfo device;
   cl_context context;

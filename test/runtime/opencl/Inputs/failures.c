@@ -38,7 +38,13 @@ static void testFamilies(void) {
   pretend(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
   EXPECT(useBoth() == INGOT_OK && spy.largestGroup == 64);
 
+  pretend(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
+  spy.kernelGroupLimit = 32;
+  EXPECT(useBoth() == INGOT_OK && spy.largestGroup == 1);
+
   gpu_model *model = NULL;
+  EXPECT(gpu_create(NULL, &model) == INGOT_DEVICE_ERROR && spy.liveObjects == 0);
+  EXPECT(strstr(gpu_last_error(NULL), "allows it 32"));
   pretend(CL_DEVICE_MAX_WORK_GROUP_SIZE, 32);
   EXPECT(gpu_create(NULL, &model) == INGOT_DEVICE_ERROR);
   EXPECT(strstr(gpu_last_error(NULL), "work-groups of 64"));
@@ -61,6 +67,12 @@ static void testLimits(void) {
   EXPECT(useBoth() == INGOT_DEVICE_ERROR && strstr(message, "arguments"));
   pretend(CL_DEVICE_COMPILER_AVAILABLE, 0);
   EXPECT(useBoth() == INGOT_DEVICE_ERROR && strstr(message, "compile"));
+  spy = (struct Spy){.question = CL_DEVICE_VERSION, .text = "OpenCL 1.1 Mesa"};
+  EXPECT(useBoth() == INGOT_DEVICE_ERROR && strstr(message, "older than OpenCL 1.2"));
+  spy = (struct Spy){.question = CL_DEVICE_VERSION, .text = "OpenCL 1.2"};
+  EXPECT(useBoth() == INGOT_OK);
+  spy = (struct Spy){.question = CL_DEVICE_PROFILE, .text = "EMBEDDED_PROFILE"};
+  EXPECT(useBoth() == INGOT_DEVICE_ERROR && strstr(message, "64-bit integers"));
 }
 
 static void testEveryCall(void) {

@@ -11,6 +11,18 @@ static bool fails(void) { return ++spy.calls == spy.failingCall; }
 
 static void keepMost(size_t *most, size_t value) { *most = value > *most ? value : *most; }
 
+static bool isOdd(cl_device_id device) { return !spy.oddDevice || device == spy.oddDevice; }
+
+static cl_int makeUpAnswer(size_t bytes, void *value, size_t *used) {
+  if (!spy.text)
+    memcpy(value, &spy.answer, bytes);
+  else if (value)
+    snprintf(value, bytes, "%s", spy.text);
+  if (used)
+    *used = spy.text ? strlen(spy.text) + 1 : bytes;
+  return CL_SUCCESS;
+}
+
 #define REAL(name) (__extension__(__typeof__(&name)) dlsym(RTLD_NEXT, #name))
 
 /// `note` runs before a call that is not made to fail.
@@ -54,13 +66,14 @@ FUNCTION(clRetainCommandQueue, (cl_command_queue queue), (queue), ++spy.liveObje
 CREATE(cl_context, clCreateContext,
        (const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
         void (*notify)(const char *, const void *, size_t, void *), void *data, cl_int *code),
-       (properties, count, devices, notify, data, code), )
+       (properties, count, devices, notify, data, code), spy.device = *devices)
 CREATE(cl_command_queue, clCreateCommandQueue,
        (cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int *code),
        (context, device, flags, code), )
 CREATE(cl_program, clCreateProgramWithSource,
        (cl_context context, cl_uint count, const char **texts, const size_t *sizes, cl_int *code),
-       (context, count, spy.spoilsSource ? (const char *[]){"kernel no_such_type k;"} : texts,
+       (context, count,
+        spy.spoilsSource &&isOdd(spy.device) ? (const char *[]){"kernel no_such_type k;"} : texts,
         sizes, code),
        ++spy.compiles)
 CREATE(cl_program, clCreateProgramWithBinary,
@@ -84,7 +97,12 @@ FUNCTION(clGetDeviceIDs,
 FUNCTION(clGetDeviceInfo,
          (cl_device_id device, cl_device_info name, size_t bytes, void *value, size_t *used),
          (device, name, bytes, value, used),
-         if (name == spy.question) return (memcpy(value, &spy.answer, bytes), CL_SUCCESS))
+         if (name == spy.question && isOdd(device)) return makeUpAnswer(bytes, value, used))
+FUNCTION(clGetKernelWorkGroupInfo,
+         (cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t bytes,
+          void *value, size_t *used),
+         (kernel, device, name, bytes, value, used),
+         if (spy.kernelGroupLimit) return (*(size_t *)value = spy.kernelGroupLimit, CL_SUCCESS))
 FUNCTION(clBuildProgram,
          (cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
           void (*notify)(cl_program, void *), void *data),

@@ -14,6 +14,8 @@ struct Spy {
   /// Contexts, queues, programs, kernels and buffers that are not released yet.
   long liveObjects;
   size_t largestBuffer, largestGroup;
+  /// That of the latest context.
+  cl_device_id device;
 
   /// The number of the call that runs out of memory; zero for none.
   size_t failingCall;
@@ -21,6 +23,12 @@ struct Spy {
   /// A question about the device that gets a made-up answer; zero for none.
   cl_device_info question;
   cl_ulong answer;
+  /// The answer instead, if it is not null.
+  const char *text;
+  /// The only device that gives that answer, and whose sources are spoilt; null for all.
+  cl_device_id oddDevice;
+  /// What every kernel claims for its largest work-group; zero for the truth.
+  size_t kernelGroupLimit;
 };
 
 extern struct Spy spy;
