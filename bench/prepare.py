@@ -10,6 +10,9 @@ from pathlib import Path
 from bench.worker import Worker
 from bench.workload import STANDARD, BenchError
 
+# The expected results come from TensorFlow's plainest kernels.
+TENSORFLOW_SETTINGS = {"TF_ENABLE_ONEDNN_OPTS": "0", "TF_CPP_MIN_LOG_LEVEL": "2"}
+
 
 def public_cases(folder: Path) -> dict[str, Path]:
     """The cases below `folder` that are functions of their inputs, by name."""
@@ -43,9 +46,7 @@ def make(worker: Worker, path: Path, module: str, function: str, *arguments: obj
 
 def prepare(folders: Iterable[Path], cases: dict[str, Path], files: list[str], log: Path) -> None:
     """Makes each workload, and its conversions to `files`."""
-    # The expected results come from TensorFlow's plainest kernels.
-    settings = {"TF_ENABLE_ONEDNN_OPTS": "0", "TF_CPP_MIN_LOG_LEVEL": "2"}
-    with closing(Worker(log, sorted(os.sched_getaffinity(0)), settings)) as worker:
+    with closing(Worker(log, sorted(os.sched_getaffinity(0)), TENSORFLOW_SETTINGS)) as worker:
         for folder in folders:
             description = folder / "workload.json"
             if folder.name in STANDARD:

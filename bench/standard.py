@@ -16,6 +16,8 @@ LEARNING_RATE = 0.01
 
 Network = Callable[..., Tensor]
 Draw = Callable[[np.random.Generator], Array]
+# Changes each weight after it is drawn.
+Adjust = Callable[[Array], Array]
 
 
 def normal(*shape: int) -> Draw:
@@ -63,11 +65,11 @@ class Inference:
     inputs: Sequence[Draw]
     gradient: bool = False
 
-    def build(self, folder: Path) -> None:
+    def build(self, folder: Path, adjust: Adjust = np.asarray) -> None:
         values = draw_all(self.inputs)
         with tf.Graph().as_default(), v1.Session() as session:
             feeds = placeholders(values)
-            y = self.network(Layers(), *feeds)
+            y = self.network(Layers(lambda weight: tf.constant(adjust(weight))), *feeds)
             outputs = name_outputs([y, *(tf.gradients(y, feeds) if self.gradient else [])])
             expected = session.run(outputs, dict(zip(feeds, values, strict=True)))
         write_graph(folder / "model.pb", pruned(outputs[:1]))
@@ -90,11 +92,11 @@ class Training:
     inputs: Sequence[Draw]
     momentum: float = 0
 
-    def build(self, folder: Path) -> None:
+    def build(self, folder: Path, adjust: Adjust = np.asarray) -> None:
         values = draw_all(self.inputs)
         with tf.Graph().as_default(), v1.Session() as session:
             feeds = placeholders(values)
-            step, outputs = self.add_stateful_step(*feeds)
+            step, outputs = self.add_stateful_step(adjust, *feeds)
             init = v1.global_variables_initializer()
             session.run(init)
             state = [np.asarray(value) for value in session.run(outputs)]
@@ -115,9 +117,13 @@ class Training:
             flops=flops,
         ).save([*values, *state], expected)
 
-    def add_stateful_step(self, x: Tensor, target: Tensor) -> tuple[Tensor, list[Tensor]]:
+    def add_stateful_step(
+        self, adjust: Adjust, x: Tensor, target: Tensor
+    ) -> tuple[Tensor, list[Tensor]]:
         """The step as TensorFlow 1 writes it, with variables and Apply ops."""
-        loss = self.loss(self.network(Layers(tf.Variable), x), target)
+        loss = self.loss(
+            self.network(Layers(lambda weight: tf.Variable(adjust(weight))), x), target
+        )
         if self.momentum:
             optimizer = v1.train.MomentumOptimizer(LEARNING_RATE, self.momentum)
         else:

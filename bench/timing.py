@@ -74,6 +74,17 @@ def median_seconds(repeat: Repeat, seconds: float) -> float:
     return statistics.median(samples(repeat, seconds))
 
 
+def median_call_seconds(call: Callable[[], object], seconds: float) -> float:
+    """For a call that waits for a device, beside which Python's microsecond or two is little."""
+
+    def repeat(calls: int) -> int:
+        for _ in range(calls):
+            call()
+        return 0
+
+    return median_seconds(repeat, seconds)
+
+
 def peak_flops() -> float:
     """The float32 operations a second that one core can do."""
     return int(native().flopsPerRound()) / min(samples(loop("repeatMultiplyAdds"), PEAK_SECONDS))

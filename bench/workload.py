@@ -52,6 +52,16 @@ def output_name(index: int) -> str:
     return f"output_{index}"
 
 
+def check_result(name: str, got: Array, want: Array, atol: float = 0) -> None:
+    if got.size != want.size:
+        raise BenchError(f"{name} has shape {got.shape}, not {want.shape}")
+    error = np.abs(got.astype(np.float64).ravel() - want.ravel()).max(initial=0)
+    exact = want.dtype.kind != "f"
+    limit = 0 if exact else atol + TOLERANCE * np.abs(want).max(initial=0)
+    if not error <= limit:  # Written so that a NaN fails.
+        raise BenchError(f"{name} is off by {error:.3g}, more than {limit:.3g}")
+
+
 @dataclass
 class Workload:
     """`model`, `feeds`, `flags` and `results` are spelled as ingot's command line spells them."""
@@ -97,10 +107,4 @@ class Workload:
     def check(self, results: Sequence[Array]) -> None:
         """Raises BenchError unless `results` are the expected ones."""
         for name, got, want in zip(self.results, results, self.expected(), strict=True):
-            if got.size != want.size:
-                raise BenchError(f"{name} has shape {got.shape}, not {want.shape}")
-            error = np.abs(got.astype(np.float64).ravel() - want.ravel()).max(initial=0)
-            exact = want.dtype.kind != "f"
-            limit = 0 if exact else self.atol + TOLERANCE * np.abs(want).max(initial=0)
-            if not error <= limit:  # Written so that a NaN fails.
-                raise BenchError(f"{name} is off by {error:.3g}, more than {limit:.3g}")
+            check_result(name, got, want, self.atol)

@@ -1,49 +1,65 @@
-"""CLBlast's SGEMM on the first OpenCL device, with its operands already there."""
+"""CLBlast's SGEMM and its convolution, with their operands already on the device."""
 
 import ctypes
-from ctypes import byref, c_float, c_int, c_size_t, c_uint64, c_void_p
+from ctypes import byref, c_float, c_size_t, c_void_p
 
 import numpy as np
 
-from bench.timing import median_seconds
-from bench.workload import BenchError, Workload
+from bench.device import Buffer, Device, call, open_device
+from bench.operations import Convolution, Operation, Product
+from bench.timing import median_call_seconds
+from bench.workload import Array, BenchError, Workload
 
-ALL_DEVICES = c_uint64(0xFFFFFFFF)
-COPY_HOST_MEMORY = c_uint64(1 << 5)
-ROW_MAJOR, NOT_TRANSPOSED = c_int(101), c_int(111)
+ROW_MAJOR, NOT_TRANSPOSED, CROSS_CORRELATION = 101, 111, 151
+START = c_size_t(0)
+
+
+def time_routine(name: str, queue: c_void_p, arguments: list[object], seconds: float) -> float:
+    routine = ctypes.CDLL("libclblast.so.1")[name]
+
+    def run() -> None:
+        if code := routine(*arguments, byref(queue), None):
+            raise BenchError(f"{name} failed with error {code}")
+        call("clFinish", queue)
+
+    return median_call_seconds(run, seconds)
+
+
+def time_product(device: Device, lhs: Array, rhs: Array, seconds: float) -> tuple[float, Array]:
+    zeros = np.zeros((len(lhs), rhs.shape[1]), np.float32)
+    a, b, c = (Buffer(device, value) for value in (lhs, rhs, zeros))
+    m, n, k = map(c_size_t, (*zeros.shape, len(rhs)))
+    arguments: list[object] = [ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, m, n, k, c_float(1)]
+    arguments += [a, START, k, b, START, n, c_float(0), c, START, n]
+    return time_routine("CLBlastSgemm", device.queue, arguments, seconds), c.read()
+
+
+def time_convolution(
+    device: Device, conv: Convolution, images: Array, weights: Array, seconds: float
+) -> tuple[float, Array]:
+    """In CLBlast's own layout, with the channels first."""
+    zeros = np.zeros((conv.batch, conv.filters, conv.side, conv.side), np.float32)
+    values = images.transpose(0, 3, 1, 2), weights.transpose(3, 2, 0, 1), zeros
+    x, w, y = (Buffer(device, value) for value in values)
+    stride = dilation = 1
+    squares = conv.side, conv.window, conv.window // 2, stride, dilation
+    sizes = [conv.channels, *(size for size in squares for _ in "yx"), conv.filters, conv.batch]
+    arguments = [CROSS_CORRELATION, *map(c_size_t, sizes), x, START, w, START, y, START]
+    time = time_routine("CLBlastSconvgemm", device.queue, arguments, seconds)
+    return time, y.read().transpose(0, 2, 3, 1)
+
+
+def time_operation(
+    device: str, operation: Operation, lhs: Array, rhs: Array, seconds: float
+) -> tuple[float, Array]:
+    """The time of a call, and its result."""
+    if isinstance(operation, Product):
+        return time_product(open_device(device), lhs, rhs, seconds)
+    return time_convolution(open_device(device), operation, lhs, rhs, seconds)
 
 
 def measure(workload: Workload, seconds: float) -> float:
-    cl, blas = ctypes.CDLL("libOpenCL.so.1"), ctypes.CDLL("libclblast.so.1")
-
-    def create(name: str, *arguments: object) -> c_void_p:
-        function = cl[name]
-        function.restype = c_void_p
-        if not (handle := function(*arguments, None)):
-            raise BenchError(f"{name} failed")
-        return c_void_p(handle)
-
-    platform, device = c_void_p(), c_void_p()
-    cl.clGetPlatformIDs(1, byref(platform), None)
-    cl.clGetDeviceIDs(platform, ALL_DEVICES, 1, byref(device), None)
-    context = create("clCreateContext", None, 1, byref(device), None, None)
-    queue = create("clCreateCommandQueue", context, device, c_uint64(0))
-
     lhs, rhs = workload.inputs()
-    result = np.zeros((len(lhs), rhs.shape[1]), np.float32)
-    a, b, c = (
-        create("clCreateBuffer", context, COPY_HOST_MEMORY, c_size_t(x.nbytes), x.ctypes)
-        for x in (lhs, rhs, result)
-    )
-    m, n, k, start = map(c_size_t, (*result.shape, len(rhs), 0))
-    arguments = [ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, m, n, k, c_float(1)]
-    arguments += [a, start, k, b, start, n, c_float(0), c, start, n]
-
-    def fails() -> bool:
-        return bool(blas.CLBlastSgemm(*arguments, byref(queue), None) or cl.clFinish(queue))
-
-    time = median_seconds(lambda calls: sum(fails() for _ in range(calls)), seconds)
-    size = c_size_t(result.nbytes)
-    cl.clEnqueueReadBuffer(queue, c, 1, start, size, result.ctypes, 0, None, None)
+    time, result = time_product(Device(), lhs, rhs, seconds)
     workload.check([result])
     return time
