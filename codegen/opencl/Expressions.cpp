@@ -107,8 +107,8 @@ Text Expressions::arithmetic(Operation *op) const {
   }
   if (isa<arith::NegFOp>(op))
     return "-" + x(0);
-  if (isa<arith::MinSIOp>(op) && op->getResult(0).getType().isIndex())
-    return formatv("{0} < {1} ? {0} : {1}", x(0), x(1));
+  if (isa<arith::MinSIOp, arith::MaxSIOp>(op) && op->getResult(0).getType().isIndex())
+    return formatv("{0} {2} {1} ? {0} : {1}", x(0), x(1), isa<arith::MinSIOp>(op) ? "<" : ">");
 
   auto [symbol, sign] = operatorOf(name);
   if (symbol.empty())

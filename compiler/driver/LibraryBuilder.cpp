@@ -199,8 +199,13 @@ Error LibraryBuilder::addForm(ObjectBuilder &object, Library &library, size_t pr
   module->walk([&](CheckOp check) { locate(check); });
   module->walk([&](RequireOp requirement) { locate(requirement); });
 
-  if (target.usesOpenCl())
-    return object.add(*module, families, rows);
+  if (target.usesOpenCl()) {
+    Error error = object.add(*module, families, rows);
+    // A kernel that cannot be written has told the context why.
+    for (Message &reason : form.diagnostics->takeErrors())
+      error = llvm::joinErrors(llvm::make_error<LocatedError>(std::move(reason)), std::move(error));
+    return error;
+  }
   PassList toLlvm;
   toLlvm.push_back(createLowerKernels());
   if (failed(stages.run(*module, std::move(toLlvm))))
