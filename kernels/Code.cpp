@@ -37,6 +37,10 @@ static void eraseUnused(Block &block) {
 void Code::finish() {
   func::ReturnOp::create(*this);
   eraseUnused(entry);
+  // Loops load from the table as from any other buffer, so nothing later needs to know it.
+  auto function = cast<func::FuncOp>(entry.getParentOp());
+  for (unsigned index : llvm::seq(function.getNumArguments()))
+    function.removeArgAttr(index, kIsSizeTableAttr);
 }
 
 Value Code::constant(TypedAttr attribute) {

@@ -66,8 +66,7 @@ private:
   bool sumsPadding;
   Tile tile;
   Microkernel microkernel;
-  int64_t tilesPerBlock = 1;
-  Dim panels, rowBlocks, slices;
+  Dim panels, tilesPerBlock, rowBlocks, slices;
   bool panelsOutside = false;
   std::optional<Memory> stage;
 };
@@ -115,15 +114,17 @@ void Product::chooseBlocking() {
         rightBytes <= target.level1Bytes * 2 / 3 ? tile.rows : std::min(blockRows, 8 * tile.rows);
   if (staged)
     blockRows = std::min(blockRows, kMaxStageBytes / (tile.columns * bytes) - tile.rows);
-  tilesPerBlock = llvm::divideCeilSigned(
-      tiles, llvm::divideCeilSigned(tiles, std::max<int64_t>(blockRows / tile.rows, 1)));
-  rowBlocks = ceilDiv(maximum(rows / tile.rows, 1), tilesPerBlock);
+  // The blocks are as even as they can be, since each makes a whole trip through the panels.
+  int64_t mostTiles = std::max<int64_t>(blockRows / tile.rows, 1);
+  Dim wholeTiles = maximum(rows / tile.rows, 1);
+  rowBlocks = ceilDiv(wholeTiles, mostTiles);
+  tilesPerBlock = mostTiles == 1 ? 1 : minimum(ceilDiv(wholeTiles, rowBlocks), mostTiles);
   // Rows that all fit in the cache can pass by again, which spares a second trip through the
   // panels.
   panelsOutside =
       rows.highest() * rowBytes <= target.level2Bytes / 2 && rightBytes > target.level2Bytes / 2;
   if (staged)
-    stage = code.scratch(dtype, (tilesPerBlock + 1) * tile.rows * tile.columns);
+    stage = code.scratch(dtype, (tilesPerBlock.highest() + 1) * tile.rows * tile.columns);
 }
 
 void Product::emit() {
@@ -231,9 +232,7 @@ void Product::prefetchNext(const Block &block, const Index &number, const Index 
   if (!packed || !memory || always(bytesOf(rhs) <= kernel.target.level1Bytes) || rows == tile.rows)
     return;
   bool wholeHeight = rowBlocks == 1 || (panelsOutside && slices == 1);
-  Dim tiles = ceilDiv(rows, tile.rows);
-  if (!wholeHeight)
-    tiles = rows.isFixed() ? tilesPerBlock : minimum(tiles, tilesPerBlock);
+  Dim tiles = wholeHeight ? ceilDiv(rows, tile.rows) : tilesPerBlock;
   Index turn = wholeHeight ? number : number - block.firstTile;
   Dim share = ceilDiv(tile.columns, tiles), inner = microkernel.partDepth();
   Index step = turn * (depth / slices) + k - slice.begin * inner;
