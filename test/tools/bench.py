@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from graphs import Graph, shape
+from graphs import Graph, normal, shape
 from libraries import call, dense_layer
 
 model = Path(sys.argv[1]) / "model.pbtxt"
@@ -32,7 +32,7 @@ assert "step: median" in call(*BENCH, "--init", "clear", "--step", "add")
 
 # Operations and copied bytes are counted at the call's sizes.
 g = Graph()
-g.MatMul(g.Placeholder(name="x", dtype=np.float32), np.ones((32, 48), np.float32), name="y")
+g.MatMul(g.Placeholder(name="x", dtype=np.float32), normal(32, 48), name="y")
 model.write_text(g.text())
 SIZED = ["--feed", "x=n,32", "--size", "n=1..1000", "--fetch", "y", "--fetch", "x", "--at", "n=10"]
 for target in ("cpu", "opencl"):
