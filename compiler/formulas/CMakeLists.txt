@@ -12,6 +12,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Convolutions.cpp
   Counters.cpp
   CrossEntropy.cpp
+  Ctc.cpp
   DataSizes.cpp
   Decompositions.cpp
   Diagonals.cpp
@@ -37,6 +38,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Position.cpp
   Products.cpp
   Quantization.cpp
+  Ragged.cpp
   Random.cpp
   RecurrentCells.cpp
   RecurrentLayers.cpp
@@ -52,6 +54,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Slicing.cpp
   SlidingWindows.cpp
   Spans.cpp
+  Sparse.cpp
   StridedSlice.cpp
   Suppression.cpp
   Warping.cpp

@@ -7,8 +7,7 @@ namespace ingot {
 
 Tensor combineSegments(Binary combiner, Tensor initial, Tensor data, Tensor ids, Dim count) {
   ids = toIndices(ids);
-  data.builder().check(ids < count,
-                       "has a segment id outside [0, " + toString(count) + ")");
+  data.builder().check(ids < count, "has a segment id outside [0, " + toString(count) + ")");
   Shape shape = joined({count, data.shape().drop_front(std::min(ids.rank(), data.rank()))});
   return scatter(broadcast(initial, shape), ids, data, 0, combiner);
 }
@@ -39,6 +38,15 @@ Tensor bincount(Tensor values, Tensor weights, Dim size, BincountOptions options
   Dim rows = values.dim(0);
   Tensor zeros = flattened(builder.full(weights.dtype(), {rows, size}, 0));
   return reshape(scatterByRow(zeros, size, {rows, 1}, values, weights, combiner), {rows, size});
+}
+
+Tensor bincountByRowIds(Tensor values, Tensor rowIds, const Dim &rows, Tensor weights,
+                        const Dim &size, bool isBinary) {
+  values = toIndices(values);
+  Tensor bins = select(values < size, checkedIndices(rowIds, rows) * size + values, rows * size);
+  return reshape(
+      bincount(select(values < 0, values, bins), weights, rows * size, {.isBinary = isBinary}),
+      {rows, size});
 }
 
 Tensor histogram(Tensor x, Tensor low, Tensor high, Dim bins, DType dtype) {

@@ -25,6 +25,9 @@ struct BincountOptions {
 };
 /// Adds up the weights of each value below `size`. If `weights` is empty, each is one.
 Tensor bincount(Tensor values, Tensor weights, Dim size, BincountOptions options);
+/// The same as `[rows, size]`, for a vector of values of which each has the row in `rowIds`.
+Tensor bincountByRowIds(Tensor values, Tensor rowIds, const Dim &rows, Tensor weights,
+                        const Dim &size, bool isBinary);
 /// Counts a vector in bins of one width. A value outside the range counts for the bin at that end.
 Tensor histogram(Tensor x, Tensor low, Tensor high, Dim bins, DType dtype);
 

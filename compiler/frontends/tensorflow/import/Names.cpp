@@ -16,6 +16,9 @@ int positionOfOutput(const proto::NodeDef &node, StringRef output) {
   static const std::vector<std::pair<StringRef, std::vector<StringRef>>> kOutputsByPrefix = {
       {"BlockLSTM", {"i", "cs", "f", "o", "ci", "co", "h"}},
       {"BroadcastGradientArgs", {"r0", "r1"}},
+      {"CTCGreedyDecoder",
+       {"decoded_indices", "decoded_values", "decoded_shape", "log_probability"}},
+      {"CTCLoss", {"loss", "gradient"}},
       {"CombinedNonMaxSuppression",
        {"nmsed_boxes", "nmsed_scores", "nmsed_classes", "valid_detections"}},
       {"CudnnRNNBackprop",
@@ -35,12 +38,25 @@ int positionOfOutput(const proto::NodeDef &node, StringRef output) {
       {"MaxPoolWithArgmax", {"output", "argmax"}},
       {"Merge", {"output", "value_index"}},
       {"NonMaxSuppressionV4", {"selected_indices", "valid_outputs"}},
+      {"NonMaxSuppressionV5", {"selected_indices", "selected_scores", "valid_outputs"}},
       {"Qr", {"q", "r"}},
       {"QuantizeV2", {"output", "output_min", "output_max"}},
+      {"RaggedFillEmptyRows",
+       {"output_value_rowids", "output_values", "empty_row_indicator", "reverse_index_map"}},
+      {"RaggedRange", {"rt_nested_splits", "rt_dense_values"}},
+      {"RaggedTensorToSparse", {"sparse_indices", "sparse_values", "sparse_dense_shape"}},
       {"RefMerge", {"output", "value_index"}},
       {"RefSwitch", {"output_false", "output_true"}},
       {"SelfAdjointEigV2", {"e", "v"}},
       {"SoftmaxCrossEntropyWithLogits", {"loss", "backprop"}},
+      {"SparseAdd", {"sum_indices", "sum_values", "sum_shape"}},
+      {"SparseConcat", {"output_indices", "output_values", "output_shape"}},
+      {"SparseFillEmptyRowsGrad", {"d_values", "d_default_value"}},
+      {"SparseFillEmptyRows",
+       {"output_indices", "output_values", "empty_row_indicator", "reverse_index_map"}},
+      {"SparseReorder", {"output_indices", "output_values"}},
+      {"SparseReshape", {"output_indices", "output_shape"}},
+      {"SparseSlice", {"output_indices", "output_values", "output_shape"}},
       {"SparseSoftmaxCrossEntropyWithLogits", {"loss", "backprop"}},
       {"StatelessRandomGetKeyCounter", {"key", "counter", "alg"}},
       {"Svd", {"s", "u", "v"}},
@@ -57,7 +73,9 @@ int positionOfOutput(const proto::NodeDef &node, StringRef output) {
       {"XlaSvd", {"s", "u", "v"}},
   };
   StringRef op = node.op();
-  // The only op with a list of outputs before another.
+  // The ops with a list of outputs before another.
+  if (op == "RaggedGather" && output == "output_dense_values")
+    return static_cast<uint16_t>(attributeOf(node, "OUTPUT_RAGGED_RANK").i());
   if (op.starts_with("CudnnRNNParamsToCanonical") && output == "biases")
     return static_cast<uint16_t>(
         attributeOf(node, op.ends_with("V2") ? "num_params_weights" : "num_params").i());

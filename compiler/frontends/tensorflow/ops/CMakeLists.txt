@@ -33,6 +33,7 @@ ingot_library(IngotOpTable SOURCES
   Pooling.cpp
   Products.cpp
   Quantization.cpp
+  Ragged.cpp
   Random.cpp
   Recurrent.cpp
   Reductions.cpp
@@ -40,6 +41,7 @@ ingot_library(IngotOpTable SOURCES
   Sets.cpp
   Shapes.cpp
   Slicing.cpp
+  Sparse.cpp
   StridedSlice.cpp
   Suppression.cpp
   Table.cpp

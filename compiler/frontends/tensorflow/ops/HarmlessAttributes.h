@@ -23,7 +23,7 @@ constexpr HarmlessAttributes kHarmlessAttributes[] = {
     // The types of inputs, which the operands themselves show.
     {"Index SrcT T TArgs TI TInput T_threshold Ta Taxis Tb Tblock_shape Tcrops Tdim Tidx Tindex "
      "Tindices Tk Tlabels Tlen Tmultiples Tnumsegments Tpaddings Tparams Tperm Tseed Tsegmentids "
-     "Tshape Tshift U"},
+     "Tshape Tshift Tsplits Tvalues U"},
     {"K LhsT RhsT V", "XlaConvV2 XlaDotV2 XlaKeyValueSort"},
     // Names that choose a result's type elsewhere. Here the operands leave no choice.
     {"dtype", "AssignAddVariableOp AssignSubVariableOp AssignVariableOp Const HostConst "
@@ -36,8 +36,10 @@ constexpr HarmlessAttributes kHarmlessAttributes[] = {
      "FFT FFT2D FFT3D IFFT IFFT2D IFFT3D IRFFT IRFFT2D IRFFT3D RFFT RFFT2D RFFT3D"},
     {"index_type", "Fill"},
     {"shape_type", "ConcatOffset"},
+    {"Treal", "SparseAdd"},
     // Counts and shapes, which the operands show too.
-    {"N num_args num_host_args num_side_inputs"},
+    {"N OUTPUT_RAGGED_RANK PARAMS_RAGGED_RANK RAGGED_RANK num_args num_host_args "
+     "num_row_partition_tensors num_side_inputs"},
     {"num_split", "SplitV"},
     {"shape", "AccumulateNV2"},
     // Hints for choosing a kernel.

@@ -62,6 +62,15 @@ static Tensor unsortedSegments(Node &node) {
   return combineSegments(Combiner, initial, data, node.input(1), node.size(2, "segment count"));
 }
 
+/// Divides a row for each segment by what the op's name says of that segment's size.
+static Tensor scaledBySize(Node &node, Tensor x, Tensor ids) {
+  bool isMean = node.op().contains("Mean");
+  if (!isMean && !node.op().contains("SqrtN"))
+    return x;
+  Tensor members = cast(maximum(alongAxis(segmentSizes(ids, x.dim(0)), x, 0), 1), x.dtype());
+  return isMean ? x / members : x * rsqrt(members);
+}
+
 /// Ids that ascend. Without an input for it, the count of segments follows from the last id.
 static Tensor sortedSegments(Node &node, Binary combiner, Tensor data, int64_t idsIndex,
                              int64_t countIndex) {
@@ -77,18 +86,22 @@ static Tensor sortedSegments(Node &node, Binary combiner, Tensor data, int64_t i
   Tensor initial = isV2 ? finiteIdentity(node.builder, combiner, data.dtype())
                         : node.builder.constant(identityOf(combiner, data.dtype()));
   Tensor result = combineSegments(combiner, initial, data, ids, count);
-  Tensor members = alongAxis(segmentSizes(ids, count), result, 0);
-  if (node.op().contains("Mean"))
-    return result / cast(maximum(members, 1), data.dtype());
-  if (node.op().contains("SqrtN"))
-    return result * rsqrt(cast(maximum(members, 1), data.dtype()));
-  bool emptyIsZero = (combiner == Binary::Max || combiner == Binary::Min) && !isV2;
-  return emptyIsZero ? select(members > 0, result, 0) : result;
+  if ((combiner == Binary::Max || combiner == Binary::Min) && !isV2)
+    return select(alongAxis(segmentSizes(ids, count), result, 0) > 0, result, 0);
+  return scaledBySize(node, result, ids);
 }
 
 template <Binary Combiner>
 static Tensor denseSegments(Node &node) {
   return sortedSegments(node, Combiner, node.input(0), 1, 2);
+}
+
+static Tensor sparseSegmentsGrad(Node &node) {
+  Tensor seed = node.input(0), ids = node.input(2, 1, "segment ids");
+  Dim rows = node.size(3, "number of rows");
+  Tensor indices = checkedIndices(node.shaped(1, ids.size(), "indices"), rows);
+  seed = gather(scaledBySize(node, seed, ids), checkedIndices(ids, seed.dim(0), "a segment id"), 0);
+  return combineSegments(Binary::Add, seed.scalar(0), seed, indices, rows);
 }
 
 /// The dense form counts each row of a matrix on its own.
@@ -114,6 +127,8 @@ static void addSegments(Table &table) {
               Tensor x = node.input(0), rows = checkedIndices(node.input(1), x.dim(0));
               return sortedSegments(node, Binary::Add, gather(x, rows, 0), 2, 3);
             });
+  table.add("SparseSegmentSumGrad SparseSegmentMeanGrad SparseSegmentSqrtNGrad",
+            sparseSegmentsGrad);
   table.add("Bincount DenseBincount", countValues);
 }
 

@@ -14,6 +14,8 @@ Table::Table() {
       {"Slicing, joining and padding", addSlicing},
       {"Gathers, scatters and segments", addIndexing},
       {"Results whose shape follows from a constant input", addSets},
+      {"Sparse tensors and CTC", addSparse},
+      {"Ragged tensors", addRagged},
       {"Reductions, scans and searches", addReductions},
       {"Products", addProducts},
       {"Diagonals and bands", addMatrices},

@@ -56,6 +56,8 @@ void addShapes(Table &table);
 void addSlicing(Table &table);
 void addIndexing(Table &table);
 void addSets(Table &table);
+void addSparse(Table &table);
+void addRagged(Table &table);
 void addReductions(Table &table);
 void addProducts(Table &table);
 void addMatrices(Table &table);
