@@ -3,7 +3,7 @@
 #include "dialect/dim/Polynomial.h"
 
 #include "llvm/ADT/StableHashing.h"
-#include "llvm/Support/CheckedArithmetic.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <numeric>
 
@@ -17,11 +17,15 @@ namespace dim {
 constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
 
 int64_t add(int64_t lhs, int64_t rhs) {
-  return llvm::checkedAdd(lhs, rhs).value_or(lhs < 0 ? -kLargest : kLargest);
+  int64_t sum = 0;
+  return !llvm::AddOverflow(lhs, rhs, sum) ? sum : lhs < 0 ? -kLargest : kLargest;
 }
 
 int64_t multiply(int64_t lhs, int64_t rhs) {
-  return llvm::checkedMul(lhs, rhs).value_or((lhs < 0) != (rhs < 0) ? -kLargest : kLargest);
+  int64_t product = 0;
+  if (llvm::MulOverflow(lhs, rhs, product))
+    return (lhs < 0) != (rhs < 0) ? -kLargest : kLargest;
+  return product;
 }
 
 /// It is the same in every run, since it decides the order of terms.
@@ -202,6 +206,8 @@ Dim operator*(const Dim &lhs, const Dim &rhs) {
     return multiply(constantOf(lhs), constantOf(rhs));
   if (lhs == 1 || rhs == 1)
     return lhs == 1 ? rhs : lhs;
+  if (lhs == 0 || rhs == 0)
+    return 0;
   Terms terms, right = allTermsOf(rhs);
   for (const Term &a : allTermsOf(lhs)) {
     for (const Term &b : right) {
