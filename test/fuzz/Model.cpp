@@ -29,7 +29,7 @@ void fuzz(llvm::StringRef input) {
     for (const auto &[name, value] : node.attr()) {
       toSplat(value.tensor());
       Shape shape = toSizes(value.tensor().tensor_shape()).value_or(Shape());
-      if (findShapeProblem(shape) || product(shape) <= kMaxFuzzedElements)
+      if (findShapeProblem(shape) || always(product(shape) <= kMaxFuzzedElements))
         survives(toArray(value.tensor()));
     }
   }

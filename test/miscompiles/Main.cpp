@@ -18,10 +18,18 @@ static llvm::SmallVector<Variant> allVariants() {
   return variants;
 }
 
-static llvm::SmallVector<Variant> chooseVariants(llvm::ArrayRef<std::string> names) {
-  return llvm::filter_to_vector(allVariants(), [&](const Variant &variant) {
+/// Compiling is most of a search's time, so by default the variants in native code take turns,
+/// with the most for the one that users get. A saved graph, which has no seed, gets them all.
+static llvm::SmallVector<Variant> chooseVariants(llvm::ArrayRef<std::string> names,
+                                                 std::optional<uint64_t> seed) {
+  auto variants = llvm::filter_to_vector(allVariants(), [&](const Variant &variant) {
     return names.empty() ? variant.device == Device::Host : llvm::is_contained(names, variant.name);
   });
+  if (!names.empty() || !seed)
+    return variants;
+  // No other choice follows the seed's remainder by seven.
+  uint64_t turn = *seed % 7 + 1;
+  return {variants[turn < variants.size() ? turn : 1]};
 }
 
 /// Whether all variants get the graph right. If not, it is saved at `path`.
@@ -63,13 +71,12 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv, "Compares compiled graphs with the interpreter\n");
 
   llvm::ExitOnError orExit("error: ");
-  llvm::SmallVector<Variant> variants = chooseVariants(names);
   int failures = 0;
   for (const std::string &file : files) {
     auto text = orExit(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(file)));
     if (prints)
       llvm::outs() << abridge(text->getBuffer());
-    else if (!passes(text->getBuffer().str(), variants, file,
+    else if (!passes(text->getBuffer().str(), chooseVariants(names, {}), file,
                      shrinks.getNumOccurrences() && shrinks))
       ++failures;
   }
@@ -79,8 +86,8 @@ int main(int argc, char **argv) {
       std::string graph = generateGraph(seed);
       if (prints)
         llvm::outs() << graph << "\n// -----\n";
-      return !prints &&
-             !passes(graph, variants, "miscompile-" + std::to_string(seed) + ".mlir", shrinks);
+      return !prints && !passes(graph, chooseVariants(names, seed),
+                                "miscompile-" + std::to_string(seed) + ".mlir", shrinks);
     });
     if (!failed)
       llvm::errs() << "seed " << seed << " fails in the builder\n";

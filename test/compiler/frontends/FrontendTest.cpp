@@ -81,6 +81,11 @@ private:
     if (op == "Input") {
       node.role = NodeRole::Input;
       node.declaredType = [](int) { return PartialType{DType::F32, Shape{-1, 2}}; };
+    } else if (op == "NamedInput") {
+      node.role = NodeRole::Input;
+      node.declaredType = [](int) {
+        return PartialType{DType::F32, Shape{-1, 2}, "", {"rows", ""}};
+      };
     } else if (op == "Weights") {
       node.role = NodeRole::Constant;
       node.declaredType = [](int) { return PartialType{DType::F32, Shape{2}}; };
@@ -173,6 +178,18 @@ TEST_F(SecondFrontend, IsInspected) {
   EXPECT_TRUE(inspection.suggestion.works);
   EXPECT_EQ(inspection.suggestion.command,
             "ingot compile net.toy --name net -o out --feed x=1,2 --fetch y");
+}
+
+TEST_F(SecondFrontend, NamesItsOwnSizes) {
+  constexpr StringLiteral kNamed = "#toy\n"
+                                   "input NamedInput x\n"
+                                   "square Mul y x x\n";
+  std::string error = llvm::toString(Session({}).compile(read(kNamed), {}).takeError());
+  EXPECT_TRUE(has(error, "--size rows=1..MAX"));
+  Selection selection{.sizes = {Dim::named("rows", 1, 9)}};
+  Inspection inspection = cantFail(inspect(*read(kNamed), selection, "net.toy", ""));
+  ASSERT_EQ(inspection.outputs.size(), 1U);
+  EXPECT_EQ(inspection.outputs[0].type.str(), "float32[rows,2]");
 }
 
 TEST_F(SecondFrontend, IsFedPastAnUnsupportedOp) {
