@@ -57,7 +57,7 @@ TEST(Evaluator, SumsAccumulateInDouble) {
 TEST(Evaluator, PhiloxGivesThePublishedBlockForZeros) {
   Numbers words = valueOf([](Builder &b) {
     Tensor zero = b.integer(DType::U64, 0);
-    return philox(zero, zero, zero, b.iota(DType::U64, 4, 0));
+    return philox(zero, zero, zero, b.iota(DType::U64, {4}, 0));
   });
   EXPECT_EQ(words, (Numbers{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
 }
@@ -77,9 +77,9 @@ TEST(ConstantFinder, FindsOnlyWhatIsSmallAndConstant) {
     for (int step = 0; step < 100000; ++step)
       deep = -deep;
     ConstantFinder finder;
-    EXPECT_EQ(finder.find(deep.value()).value_or(Array()).toInts(), (Shape{1, 1}));
+    EXPECT_EQ(finder.find(deep.value()).value_or(Array()).toInts(), (IntVector{1, 1}));
     EXPECT_FALSE(finder.find((deep + x).value()));
-    EXPECT_FALSE(finder.find(sum(builder.iota(DType::I32, 1 << 30, 0), 0).value()));
+    EXPECT_FALSE(finder.find(sum(builder.iota(DType::I32, {1 << 30}, 0), 0).value()));
     return Tensors();
   });
 }

@@ -24,7 +24,7 @@ Array numbers(Ints shape, uint64_t seed, bool positive = false) {
 
 /// A scalar that gives each element of `y` a weight of its own.
 Tensor weighed(Tensor y) {
-  return reduceAll(Binary::Add, y * y.builder().constant(numbers(y.shape(), 3)));
+  return reduceAll(Binary::Add, y * y.builder().constant(numbers(valuesOf(y.shape()), 3)));
 }
 
 void expectFiniteDifferences(ArrayRef<Array> point, Formula formula) {
@@ -189,7 +189,7 @@ TEST(Control, BranchesInNestedLoops) {
 /// A recurrence that reads one list and writes another.
 Tensor recur(Tensor inputs, Tensor weights) {
   Tensor zero = integer(inputs, 0), state = inputs.builder().full(DType::F64, {1, 2}, 0);
-  return repeat(integer(inputs, inputs.dim(0)), {inputs, inputs.filled(0), state},
+  return repeat(integer(inputs, inputs.fixedDim(0)), {inputs, inputs.filled(0), state},
                 [&](Tensor step, Tensors lists) {
                   Tensor before = dynamicSlice(lists[1], {step - 2, zero}, {1, 2});
                   Tensor input = dynamicSlice(lists[0], {step, zero}, {1, 2});
@@ -208,7 +208,7 @@ TEST(Control, ListsAreOnlyUpdatedInPlace) {
     if (!mlir::isa<TensorOp>(op))
       return false;
     bool mayHoldList = mlir::isa<UpdateSliceOp>(op) || !op->getParentOfType<mlir::scf::WhileOp>();
-    return sizeOf(op->getResult(0)) > (mayHoldList ? 2 * kSteps : 4);
+    return sizeOf(op->getResult(0)).value() > (mayHoldList ? 2 * kSteps : 4);
   }));
 }
 

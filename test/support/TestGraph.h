@@ -24,7 +24,7 @@ public:
     builder.setInsertionPointToEnd(module->getBody());
     llvm::SmallVector<mlir::Type> types;
     for (const Array &example : examples)
-      types.push_back(tensorType(&context, example.dtype(), example.shape()));
+      types.push_back(tensorType(&context, example.dtype(), toShape(example.shape())));
     function = mlir::func::FuncOp::create(builder, "test", builder.getFunctionType(types, {}));
     builder.setInsertionPointToEnd(function.addEntryBlock());
     auto results = valuesOf(formula(builder, builder.wrap(function.getArguments())));
