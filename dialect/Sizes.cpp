@@ -85,6 +85,13 @@ llvm::Error bindSizes(StringRef feed, Dims shape, Ints actual, SizeValues &value
   for (auto [size, given] : llvm::zip_equal(shape, actual)) {
     if (size.isFixed())
       continue;
+    // Labels have the shape of a result, in sizes that the feeds before them gave.
+    if (size.name().empty()) {
+      auto isGiven = [&](const Dim &name) { return values.contains(name.name()); };
+      if (!llvm::all_of(namesIn(size), isGiven) || size.evaluate(values) != given)
+        return fail("was compiled as " + toString(shape));
+      continue;
+    }
     if (given < size.lowest() || given > size.highest())
       return fail("the size '" + size.name() + "' was compiled for " + Twine(size.lowest()) + ".." +
                   Twine(size.highest()));

@@ -38,6 +38,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   rows/Algebra.cpp
   rows/Analysis.cpp
   rows/Carry.cpp
+  rows/Conditions.cpp
   rows/ElementFinder.cpp
   rows/Indexing.cpp
   rows/Rows.cpp

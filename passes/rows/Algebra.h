@@ -24,6 +24,11 @@ struct Element {
 /// An element is one of these.
 using Cases = llvm::SmallVector<Element, 1>;
 
+/// Nothing if any part of the element is unknown.
+inline std::optional<Dim> formulaOf(const Cases &cases) {
+  return cases.size() == 1 && cases[0].isExact() ? std::optional(cases[0].base) : std::nullopt;
+}
+
 /// Besides a module's sizes, its formulas have names for the row and for positions within it.
 class Algebra {
 public:

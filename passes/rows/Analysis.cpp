@@ -124,7 +124,23 @@ bool Analysis::flow(ValueRange sources, ValueRange targets, Operation *op) {
   return changed;
 }
 
+/// The check that fails whenever the branch's condition does not hold, as in TensorFlow's asserts.
+static CheckOp findGuardedCheck(scf::IfOp branch) {
+  auto predicate = branch.getCondition().getDefiningOp<PredicateOp>();
+  if (predicate && branch.elseBlock())
+    for (CheckOp check : branch.elseBlock()->getOps<CheckOp>())
+      if (withoutReshapes(check.getCondition()) == withoutReshapes(predicate.getCondition()))
+        return check;
+  return nullptr;
+}
+
 void Analysis::visitBranch(scf::IfOp branch) {
+  if (CheckOp check = findGuardedCheck(branch)) {
+    if (facts.claim == Claim::AsIfAlone)
+      requireOfEachRow(branch.getCondition().getDefiningOp()->getOperand(0), check);
+    visit(branch.thenBlock()->without_terminator());
+    return copy(branch.thenYield().getOperands(), branch.getResults());
+  }
   requireShared(branch.getCondition(), branch);
   for (Region &region : branch->getRegions())
     for (Block &block : region)

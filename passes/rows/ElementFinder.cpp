@@ -1,5 +1,7 @@
 #include "passes/rows/ElementFinder.h"
 
+#include "dialect/Access.h"
+#include "dialect/SizeFinder.h"
 #include "passes/ControlFlow.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -10,16 +12,14 @@ using namespace mlir;
 namespace ingot::rows {
 
 /// Past these limits an element is unknown. Behind a proved value there are only bounds to find.
-constexpr int64_t kMaxDepth = 96, kMaxProvedDepth = 16, kMaxSteps = 4000;
+constexpr int64_t kMaxDepth = 96, kMaxProvedDepth = 16;
 /// An axis this short may hold coordinates, of which each must be followed by itself.
 constexpr int64_t kMaxCoordinates = kMaxRank;
 /// The largest constant whose elements are looked at.
 constexpr int64_t kMaxTable = 1 << 16;
 
-/// Arithmetic in other types rounds or wraps around at sizes that a batch may have.
-static bool isExact(DType dtype) {
-  return llvm::is_contained({DType::Bool, DType::I32, DType::I64}, dtype);
-}
+/// Even a float32 holds any count of rows well enough.
+static bool holdsCounts(DType dtype) { return bytesOf(dtype) >= 4 && !isUnsigned(dtype); }
 
 /// Each way to put numbers in `position` along `axes`.
 static SmallVector<Shape> enumerateAlong(Dims position, Dims shape, Ints axes) {
@@ -104,9 +104,8 @@ Cases ElementFinder::compute(Value value, Dims position) {
   if (forwardsValue(op))
     return find(op->getOperand(0), position);
   auto number = [&](const Dim &formula) {
-    return isExact(dtypeOf(value)) && dtypeOf(value) != DType::Bool
-               ? Cases{{formula}}
-               : Cases{Element::unknown(algebra.isLocal(formula))};
+    return holdsCounts(dtypeOf(value)) ? Cases{{formula}}
+                                       : Cases{Element::unknown(algebra.isLocal(formula))};
   };
   return llvm::TypeSwitch<Operation *, Cases>(op)
       .Case([&](IotaOp iota) { return number(position[iota.getAxis()]); })
@@ -114,7 +113,7 @@ Cases ElementFinder::compute(Value value, Dims position) {
       .Case([&](FillOp fill) { return find(fill.getValue(), {}); })
       .Case([&](TopKOp top) { return Cases{{0, 0, shapeOf(top.getInput()).back() - 1, false}}; })
       .Case([&](ViewOp view) { return find(op->getOperand(0), positionInOperand(view, position)); })
-      .Case<SelectOp, ConstantOp, ConcatOp, GatherOp, ReduceOp>(
+      .Case<SelectOp, ConstantOp, ConcatOp, DynamicSliceOp, GatherOp, ReduceOp>(
           [&](auto typed) { return findIn(typed, position); })
       .Default(
           [&](Operation *) { return isPointwise(op) ? findPointwise(op, position) : unknown; });
@@ -165,10 +164,10 @@ Shape ElementFinder::positionInOperand(ViewOp view, Dims position) const {
   return source;
 }
 
-/// Whether a cast keeps the element's value. Floats hold any count of elements well enough.
+/// Whether a cast keeps the element's value.
 static bool isKept(const Element &x, DType from, DType to) {
   if (!isExact(from) || !isExact(to))
-    return x.isExact() && bytesOf(to) >= 4 && !isUnsigned(to);
+    return x.isExact() && holdsCounts(to);
   return bytesOf(to) >= bytesOf(from) ||
          (to == DType::I32 && x.low && x.high && llvm::isInt<32>(x.low->lowest()) &&
           llvm::isInt<32>(x.high->highest()));
@@ -192,19 +191,38 @@ Cases ElementFinder::findPointwise(Operation *op, Dims position) {
                          x[1]);
   if (isExact(dtype) && unary && unary.getFunction() == Unary::Neg)
     return algebra.apply(Binary::Sub, Cases{{0}}, x[0]);
-  auto isFormula = [](const Cases &cases) { return cases.size() == 1 && cases[0].isExact(); };
-  bool dividesEvenly = binary && binary.getFunction() == Binary::Div &&
-                       llvm::all_of(x, isFormula) && divides(x[1][0].base, x[0][0].base);
+  bool dividesEvenly = binary && binary.getFunction() == Binary::Div && formulaOf(x[0]) &&
+                       formulaOf(x[1]) && divides(x[1][0].base, x[0][0].base);
   if (binary && (isExact(dtype) || dividesEvenly))
     return algebra.apply(binary.getFunction(), x[0], x[1]);
   return {
       Element::unknown(llvm::all_of(x, [&](const Cases &one) { return algebra.isLocal(one); }))};
 }
 
+/// To broadcast, graphs write `batch > 1 ? row : 0`, where the second is only a case of the first.
+std::optional<Dim> ElementFinder::findDespiteSingleRow(SelectOp op, Dims position) {
+  std::optional<Shape> holds = SizeFinder().find(withoutViews(op.getCondition()));
+  if (!holds || holds->size() != 1 || !facts.countsRows(holds->front()))
+    return std::nullopt;
+  Dim forSeveral = holds->front().substitute(
+      [&](const Dim &name) { return name == facts.batch ? name + 1 : name; });
+  if (!forSeveral.isFixed())
+    return std::nullopt;
+  auto alone = [&](const Dim &name) -> Dim {
+    return name == facts.batch ? 1 : name == algebra.row() ? 0 : name;
+  };
+  std::optional<Dim> several = formulaOf(find(op.getOperand(forSeveral == 0 ? 2 : 1), position));
+  std::optional<Dim> single = formulaOf(find(op.getOperand(forSeveral == 0 ? 1 : 2), position));
+  bool agree = several && single && several->substitute(alone) == single->substitute(alone);
+  return agree ? several : std::nullopt;
+}
+
 Cases ElementFinder::findIn(SelectOp op, Dims position) {
   Cases condition = find(op.getCondition(), position), cases;
-  if (condition.size() == 1 && condition[0].isExact() && condition[0].base.isFixed())
-    return find(condition[0].base == 0 ? op.getIfFalse() : op.getIfTrue(), position);
+  if (std::optional<Dim> known = formulaOf(condition); known && known->isFixed())
+    return find(known == 0 ? op.getIfFalse() : op.getIfTrue(), position);
+  if (std::optional<Dim> formula = findDespiteSingleRow(op, position))
+    return {{*formula}};
   for (bool holds : {true, false}) {
     size_t outer = assumptions.size();
     assume(op.getCondition(), position, holds);
@@ -259,6 +277,18 @@ Cases ElementFinder::findIn(ConcatOp op, Dims position) {
   return cases.empty() ? Cases{Element::unknown(false)} : cases;
 }
 
+Cases ElementFinder::findIn(DynamicSliceOp op, Dims position) {
+  Shape source(position);
+  for (auto [place, start, size, count] :
+       llvm::zip(source, op.getStarts(), shapeOf(op.getInput()), shapeOf(op))) {
+    std::optional<Dim> first = count == size ? 0 : formulaOf(find(start, {}));
+    if (!algebra.isAtMost(0, first) || !algebra.isAtMost(first, size - count))
+      return {Element::unknown(false)};
+    place += *first;
+  }
+  return find(op.getInput(), source);
+}
+
 Cases ElementFinder::findIn(GatherOp op, Dims position) {
   size_t axis = op.getAxis(), rank = rankOf(op.getIndices());
   Dim size = shapeOf(op.getInput())[axis];
@@ -275,8 +305,7 @@ Cases ElementFinder::findIn(GatherOp op, Dims position) {
   return find(op.getInput(), source);
 }
 
-/// The positions of the terms of a reduction's element, if there are only a few.
-static SmallVector<Shape> findFewTerms(ReduceOp op, Dims position) {
+SmallVector<Shape> ElementFinder::findFewTerms(ReduceOp op, Dims position) {
   Dims shape = shapeOf(op.getInput());
   Dim count = 1;
   for (int64_t axis : op.getAxes())
@@ -297,6 +326,9 @@ Cases ElementFinder::findIn(ReduceOp op, Dims position) {
       total = algebra.apply(combiner, total, find(op.getInput(), term));
     return total;
   }
+  // A sum of ones counts, as the divisor of a masked mean does.
+  if (combiner == Binary::Add && splatOf(op.getInput()) == 1.0 && holdsCounts(dtypeOf(op)))
+    return {{sizeOf(op.getInput()) / sizeOf(op)}};
   if (combiner != Binary::Min && combiner != Binary::Max)
     return {Element::unknown(false)};
   // An extreme is one of the terms, and which one may depend on anything.
@@ -307,69 +339,6 @@ Cases ElementFinder::findIn(ReduceOp op, Dims position) {
     some[axis] = algebra.anyBelow(shapeOf(op.getInput())[axis], /*isLocal=*/false);
   }
   return find(op.getInput(), some);
-}
-
-//===------------------------------------------------------------------------------------------===//
-// Bounds from conditions
-//===------------------------------------------------------------------------------------------===//
-
-void ElementFinder::assume(Value condition, Dims position, bool holds) {
-  Operation *op = condition.getDefiningOp();
-  if (!op || ++steps >= kMaxSteps)
-    return;
-  Binary ofAll = holds ? Binary::And : Binary::Or;
-  if (auto test = dyn_cast<CompareOp>(op)) {
-    assumptions.push_back({test, Shape(position), holds});
-  } else if (isa<UnaryOp>(op)) {
-    assume(op->getOperand(0), position, !holds);
-  } else if (auto view = dyn_cast<ViewOp>(op)) {
-    assume(op->getOperand(0), positionInOperand(view, position), holds);
-  } else if (auto both = dyn_cast<BinaryOp>(op); both && both.getFunction() == ofAll) {
-    for (Value operand : op->getOperands())
-      assume(operand, position, holds);
-  } else if (auto all = dyn_cast<ReduceOp>(op); all && all.getCombiner() == ofAll) {
-    for (Dims term : findFewTerms(all, position))
-      assume(all.getInput(), term, holds);
-  }
-}
-
-void ElementFinder::narrow(Cases &cases, Value value, Dims position) {
-  // A condition on the batch itself is not proved by supposing that it holds.
-  if (isNarrowing || !isExact(dtypeOf(value)) || !algebra.isLocal(cases))
-    return;
-  llvm::SaveAndRestore narrowing(isNarrowing, true);
-  llvm::SaveAndRestore afresh(provedDepth, int64_t{0});
-  for (OpOperand &use : value.getUses()) {
-    CheckOp check = facts.checked.lookup(use.getOwner());
-    if (check && check->getBlock()->findAncestorOpInBlock(*user))
-      narrow(cases, use, position, /*holds=*/true);
-    for (size_t index : llvm::seq(assumptions.size()))
-      if (assumptions[index].test == use.getOwner() &&
-          Dims(assumptions[index].position) == position)
-        narrow(cases, use, position, assumptions[index].holds);
-  }
-}
-
-void ElementFinder::narrow(Cases &cases, OpOperand &use, Dims position, bool holds) {
-  auto test = cast<CompareOp>(use.getOwner());
-  Comparison relation = test.getRelation();
-  Cases limit = find(test->getOperand(1 - use.getOperandNumber()), position);
-  if (relation == Comparison::Eq || relation == Comparison::Ne || limit.size() != 1 ||
-      !algebra.isLocal(limit))
-    return;
-  bool isLess = relation == Comparison::Lt || relation == Comparison::Le;
-  bool isBelow = (isLess == holds) == (use.getOperandNumber() == 0);
-  int64_t gap = (relation == Comparison::Lt || relation == Comparison::Gt) == holds ? 1 : 0;
-  std::optional<Dim> end = isBelow ? limit[0].most() : limit[0].least();
-  for (Element &one : cases) {
-    if (!end || one.isExact())
-      continue;
-    Dim bound = *end - one.base + (isBelow ? -gap : gap);
-    if (isBelow)
-      one.high = minimum(one.high.value_or(bound), bound);
-    else
-      one.low = maximum(one.low.value_or(bound), bound);
-  }
 }
 
 } // namespace ingot::rows

@@ -10,6 +10,11 @@
 
 namespace ingot::rows {
 
+/// Arithmetic in other types rounds or wraps around at sizes that a batch may have.
+inline bool isExact(DType dtype) {
+  return llvm::is_contained({DType::Bool, DType::I32, DType::I64}, dtype);
+}
+
 class ElementFinder {
 public:
   /// Finds elements as they are when `user` runs, at sizes where none of `extents` is zero.
@@ -23,6 +28,9 @@ public:
   Algebra algebra;
 
 private:
+  /// The ops to look at for one element. Past them it is unknown.
+  static constexpr int64_t kMaxSteps = 4000;
+
   /// That the operands of a comparison, at a position, are in a relation.
   struct Assumption {
     CompareOp test;
@@ -37,11 +45,15 @@ private:
 
   std::optional<Cases> findCarried(mlir::Value value, Dims position);
   Cases findPointwise(mlir::Operation *op, Dims position);
+  std::optional<Dim> findDespiteSingleRow(SelectOp op, Dims position);
   Cases findIn(SelectOp op, Dims position);
   Cases findIn(ConstantOp op, Dims position);
   Cases findIn(ConcatOp op, Dims position);
+  Cases findIn(DynamicSliceOp op, Dims position);
   Cases findIn(GatherOp op, Dims position);
   Cases findIn(ReduceOp op, Dims position);
+  /// The positions of the terms of a reduction's element, if there are only a few.
+  static llvm::SmallVector<Shape> findFewTerms(ReduceOp op, Dims position);
   Shape positionInOperand(ViewOp view, Dims position) const;
 
   void assume(mlir::Value condition, Dims position, bool holds);

@@ -76,8 +76,7 @@ static std::optional<Rows> findOwnBlock(Facts &facts, Operation *op, Dims block,
       continue;
     ElementFinder finder(facts, op, block);
     auto isOwnStart = [&](const Cases &cases) {
-      return cases.size() == 1 && cases[0].isExact() &&
-             cases[0].base == finder.algebra.row() * table.inner;
+      return formulaOf(cases) == finder.algebra.row() * table.inner;
     };
     if (llvm::all_of(llvm::seq(std::ssize(starts)), [&](int64_t axis) {
           return axis == table.axis ? finder.acceptsRow(starts[axis], {}, isOwnStart)

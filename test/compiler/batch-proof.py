@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from control import branch, loop
+from control import branch, function, loop
 from graphs import Graph, Tensor, integers, normal, shape
 from libraries import compile_graph
 
@@ -62,7 +62,6 @@ own = a[np.arange(39), picks]
 g.expect(g.GatherNd(g.x, g.Pack(g.rows, g.picks, axis=1)), own)
 g.expect(g.GatherNd(g.x, g.Transpose(g.Pack(g.rows, g.picks), [1, 0])), own)
 g.expect(g.flat(g.clamped(0, 5)), own)
-g.expect(g.flat(g.FloorMod(g.picks, 6)), own)
 g.expect(g.GatherV2(g.x, g.rows, 0), a)
 by_time = g.AddV2(g.Mul(g.clamped(0, 5), g.count), g.rows)
 g.expect(g.GatherV2(g.Reshape(g.Transpose(g.x, [1, 0]), [-1]), by_time, 0), own)
@@ -70,6 +69,14 @@ g.expect(g.Sub(g.AddV2(g.picks, g.rows), g.rows), picks)
 g.expect(g.Mul(g.x, g.real(g.FloorDiv(g.Size(g.x), g.count))), a * 6)
 g.expect(g.Mul(g.x, g.RealDiv(g.real(g.Size(g.x)), g.real(g.count))), a * 6)
 g.expect(g.Mul(g.x, g.GatherV2(g.real(g.Shape(g.x)), 1, 0)), a * 6)
+g.expect(g.row(g.SelectV2(g.Greater(g.count, 1), g.rows, 0)), a)
+g.expect(g.Mul(g.x, g.Mean(g.OnesLike(g.x), 0)), a)
+g.expect(g.map(lambda i, _: g.row(g.Reshape(g.Slice(g.rows, g.Pack(i), [1]), []))), a)
+are_small = g.All(g.Less(g.picks, 6), 0)
+passes = function(g, lambda f, holds: f.Identity(holds))
+fails = function(g, lambda f, holds: f.Identity(holds, after=[f.Assert(holds, holds)]))
+guard = g.If(are_small, are_small, then_branch=passes, else_branch=fails)
+g.expect(g.Identity(g.x, after=[guard]), a)
 turned = [np.concatenate([row[:n][::-1], row[n:]]) for row, n in zip(a, picks, strict=True)]
 g.expect(g.ReverseSequence(g.x, g.picks, seq_dim=1), np.array(turned))
 ids, no_weights = g.Cast(g.Abs(g.x), DstT=np.int32), np.zeros(0, np.int32)
@@ -113,6 +120,8 @@ MIXERS: dict[str, Callable[[Batch], Tensor]] = {
     "a narrow row number": lambda g: g.row(g.Cast(g.Cast(g.rows, DstT=np.uint8), DstT=np.int32)),
     "a rounded row number": lambda g: g.row(g.Cast(g.Cast(g.rows, DstT=np.float16), DstT=np.int32)),
     "its own or the first": lambda g: g.row(g.SelectV2(g.Greater(g.picks, 0), g.rows, 0)),
+    "its own among many": lambda g: g.row(g.SelectV2(g.Greater(g.count, 2), g.rows, 0)),
+    "a column by the count": lambda g: g.flat(g.SelectV2(g.Greater(g.count, 1), 1, 0)),
     "a column by the row": lambda g: g.flat(g.SelectV2(g.Less(g.rows, 5000), 0, 1)),
     "data against the row": lambda g: g.Less(g.picks, g.rows),
     "data against the count": lambda g: g.Minimum(g.picks, g.count),

@@ -130,10 +130,23 @@ def row_by_row() -> None:
         g.check(*flags, *more)
 
 
+def row_by_row_through_indices() -> None:
+    """Each row's two largest elements are picked by the row's number."""
+    a = normal(5, 4)
+    expected = np.eye(4, dtype=np.float32)[np.argsort(-a)[:, :2]]
+    for sizes in ([], ["--feed", "x=n,4", "--size", "n=1..9"], ["--feed", "x=?,4"]):
+        g = Graph()
+        g.feeds["x"] = a
+        y = g.TopKV2(g.Placeholder(name="x", dtype=np.float32), 2)
+        g.expect(y, -np.sort(-a)[:, :2])
+        g.expect("row_jacobian:x", expected)
+        g.check(*FLAGS, *sizes, "--row-jacobian", y, "--wrt", "x")
+
+
 def rows_that_are_not_apart() -> None:
     square = normal(3, 3)
     for make in (
-        lambda g, x: g.Sub(x, g.Mean(x, 0, name="mixer")),
+        lambda g, x: g.Sub(x, g.Mean(x, 0), name="mixer"),
         lambda g, x: g.MatMul(square, x, name="mixer"),
         lambda g, x: g.ReverseV2(x, [0], name="mixer"),
         lambda g, x: g.GatherV2(x, [0, 2, 1], 0, name="mixer"),
@@ -154,4 +167,5 @@ parts_of_a_split()
 a_tape_as_long_as_the_size()
 selections_in_a_loop_and_a_branch()
 row_by_row()
+row_by_row_through_indices()
 rows_that_are_not_apart()
