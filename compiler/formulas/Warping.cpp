@@ -5,6 +5,11 @@
 
 namespace ingot {
 
+/// The index of a whole position, or of the nearest pixel. So no sample strays into another image.
+static Tensor pixelAt(Tensor position, const Dim &size) {
+  return clamp(cast(position, DType::I64), 0, size - 1);
+}
+
 /// Where the `count` samples of each box lie along an axis of `size` pixels, as `[boxes, count]`.
 static Tensor samplePositions(Tensor boxes, int64_t coordinate, Dim size, Dim count) {
   Tensor from = sliceAxis(boxes, 1, coordinate, 1), to = sliceAxis(boxes, 1, coordinate + 2, 1);
@@ -26,15 +31,12 @@ Tensor cropAndResize(Tensor images, Tensor boxes, Tensor owners, Dims size,
   Tensor y = expandDims(samplePositions(boxes, 0, height, size[0]), 2);
   Tensor x = expandDims(samplePositions(boxes, 1, width, size[1]), 1);
 
-  Tensor isInside = expandDims((y >= 0) & (y <= height - 1) & (x >= 0) &
-                                   (x <= width - 1),
-                               -1);
+  Tensor isInside = expandDims((y >= 0) & (y <= height - 1) & (x >= 0) & (x <= width - 1), -1);
 
   auto at = [&](Tensor source, Tensor row, Tensor column) {
     Tensor pixels = reshape(source, {batch * height * width, images.dim(3)});
-    Tensor line =
-        reshape(owners, {count, 1, 1}) * height + cast(row, DType::I64);
-    Tensor picked = gather(pixels, line * width + cast(column, DType::I64), 0);
+    Tensor line = reshape(owners, {count, 1, 1}) * height + pixelAt(row, height);
+    Tensor picked = gather(pixels, line * width + pixelAt(column, width), 0);
     // A sample outside the image reads nothing, or a NaN could reach the gradient by its box.
     return select(isInside, picked, 0);
   };
@@ -90,10 +92,9 @@ Tensor transformProjectively(Tensor images, Tensor transforms, Dims size,
 
   Tensor pixels = cast(reshape(images, {batch * height * width, images.dim(3)}), DType::F32);
   auto at = [&](Tensor row, Tensor column) {
-    Tensor isInside = (row >= 0) & (row < height) & (column >= 0) &
-                      (column < width);
-    Tensor index = cast(row, DType::I64) * width + cast(column, DType::I64);
-    Tensor picked = gatherByRow(pixels, height * width, {batch, 1, 1}, select(isInside, index, 0));
+    Tensor isInside = (row >= 0) & (row < height) & (column >= 0) & (column < width);
+    Tensor index = pixelAt(row, height) * width + pixelAt(column, width);
+    Tensor picked = gatherByRow(pixels, height * width, {batch, 1, 1}, index);
     return select(expandDims(isInside, -1), picked, options.outside);
   };
   auto nearest = [](Tensor position) { return sign(position) * floor(abs(position) + 0.5); };

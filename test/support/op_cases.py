@@ -30,6 +30,8 @@ class Case:
     expected: dict[str, tuple[Array, float, float]] = field(default_factory=dict)
     # What the results called `grad:...` are the gradients of.
     loss: str | None = None
+    # The `--feed` and `--size` flags of a graph whose sizes are open.
+    flags: list[str] = field(default_factory=list)
 
     def ops(self) -> set[str]:
         return set(re.findall(r'\bop: "(\w+)"', self.nodes + self.functions))
