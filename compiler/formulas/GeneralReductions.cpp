@@ -138,7 +138,9 @@ private:
   Dims before() const { return Dims(shape).take_front(first); }
   Dims after() const { return Dims(shape).drop_front(last); }
   template <typename Vector>
-  Vector middle(const Vector &all) const { return Vector(all.begin() + first, all.begin() + last); }
+  Vector middle(const Vector &all) const {
+    return Vector(all.begin() + first, all.begin() + last);
+  }
 
   Shape shape;
   int64_t first = 0, last;
@@ -233,11 +235,15 @@ Tensors sortBy(llvm::function_ref<Tensor(ArrayRef<Tensor>)> precedes, ArrayRef<T
     return rows;
 
   rows = each(rows, [&](Tensor x) { return moveAxis(x, axis, -1); });
+  // The clamp changes nothing, but shows that each row of a batch reads only its own elements.
+  auto elementsAt = [&](Tensor row, Tensor position) {
+    return takeAlongLast(row, clamp(position, 0, size - 1));
+  };
   auto holdsAt = [&](Tensor first, Tensor second) {
     Tensors arguments;
     for (Tensor row : rows)
       for (Tensor position : {first, second})
-        arguments.push_back(takeAlongLast(row, position));
+        arguments.push_back(elementsAt(row, position));
     return precedes(arguments);
   };
   Tensor slot = builder.iota(DType::I64, size, 0);
@@ -255,7 +261,7 @@ Tensors sortBy(llvm::function_ref<Tensor(ArrayRef<Tensor>)> precedes, ArrayRef<T
   Tensor order = builder.loop(
       {broadcast(slot, rows[0].shape()), slot.scalar(1), slot.scalar(1)},
       [&](ArrayRef<Tensor> state) { return state[1] < size; }, exchange)[0];
-  return each(rows, [&](Tensor row) { return moveAxis(takeAlongLast(row, order), -1, axis); });
+  return each(rows, [&](Tensor row) { return moveAxis(elementsAt(row, order), -1, axis); });
 }
 
 Tensor totalOrderKey(Tensor x) {

@@ -155,7 +155,7 @@ def reductions(s):
         quotient=tf.cast(x * 9, tf.int32) // tf.shape(x)[1],
     )
     s.differentiable(
-        total=tf.reduce_sum(x, 1),
+        summed=tf.reduce_sum(x, 1),
         cumulative=tf.cumsum(x, 1, exclusive=True, reverse=True),
         softmax=tf.nn.softmax(x, 1),
         scores=tf.einsum("bic,bjc->bij", x, x),
@@ -192,7 +192,7 @@ def recurrent(s):
     peepholes = {name: s.weights(2) for name in ("wci", "wcf", "wco")}
     length = tf.shape(x, tf.int64)[0]
     layer = {"cs_prev": state, "h_prev": -state, "w": s.weights(5, 8), "b": s.weights(8)}
-    s.differentiable(lstm=ops.BlockLSTMV2(seq_len_max=length, x=x, **layer, **peepholes).h)
+    s.differentiable(lstm=ops.BlockLSTM(seq_len_max=length, x=x, **layer, **peepholes).h)
     s.values(
         cell=ops.LSTMBlockCell(x=x[-1], use_peephole=True, **layer, **peepholes).h,
         gru=ops.GRUBlockCell(

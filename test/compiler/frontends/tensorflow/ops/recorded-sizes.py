@@ -14,6 +14,8 @@ from op_cases import RECORDINGS, Case, find_failures, load
 
 # The room on either side of a recorded size.
 MARGIN = 2
+# docs/ops.md says that a NaN spreads otherwise through the gradient of ScaleAndTranslate.
+DIFFERENT = "spoiled_scaling"
 ADVICE = re.compile(r"fix it with --size (\w+)=N")
 
 
@@ -29,7 +31,7 @@ def with_open_sizes(case: Case, shares_names: bool) -> tuple[Case, dict[str, int
         flags += [f"--feed={feed}={','.join(names)}"] if names else []
     # The placeholders forget their shapes.
     nodes = re.sub(
-        r'(op: "Placeholder" .*?)attr \{ key: "shape" value \{ shape \{(?: dim \{ size: -?\d+ \})+ \} \} \}',
+        r'(op: "Placeholder(?:V2)?" .*?)attr \{ key: "shape" value \{ shape \{(?: dim \{ size: -?\d+ \})+ \} \} \}',
         r"\1",
         case.nodes,
     )
@@ -58,6 +60,7 @@ def main() -> None:
     parser.add_argument("--flip", action="store_true", help="name each case's axes the other way")
     options = parser.parse_args()
     cases = [case for path in sorted(RECORDINGS.glob("*.xz")) for case in load(path)]
+    cases = [case for case in cases if not case.name.startswith(DIFFERENT)]
     failures = 0
     for turn, case in enumerate(cases[:: options.every], options.flip):
         if re.search(options.only, case.name) and (problem := find_problem(case, turn % 2 == 0)):
