@@ -178,7 +178,9 @@ Tensor zerosLike(Tensor x) { return derive<ZerosLikeOp>(x, x); }
 Tensor onesLike(Tensor x) { return derive<OnesLikeOp>(x, x); }
 Tensor identity(Tensor x) { return derive<IdentityOp>(x, x); }
 Tensor stopGradient(Tensor x) { return derive<StopGradientOp>(x, x); }
-Tensor surrogate(Tensor value, Tensor proxy) { return derive<SurrogateOp>(value, value, proxy); }
+Tensor surrogate(Tensor value, Tensor proxy) {
+  return derive<SurrogateOp>(value, value, conform(proxy, value.shape()));
+}
 Tensor jacobian(Tensor of, Tensor wrt, bool byRows) {
   return derive<JacobianOp>(of, of, wrt, byRows);
 }
