@@ -30,6 +30,19 @@ Tensor branchBySize(Builder &builder, const Condition &condition, function_ref<T
   return builder.failed() ? builder.wrap(mlir::Value()) : results.front();
 }
 
+std::pair<Tensor, Tensor> withCommonSizes(Tensor x, Tensor y) {
+  std::optional<Shape> common = broadcastShapes(x.shape(), y.shape());
+  if (!common)
+    return {x, y};
+  auto adapted = [&](Tensor operand) {
+    Shape shape(operand.shape());
+    for (auto [size, wanted] : llvm::zip(llvm::reverse(shape), llvm::reverse(*common)))
+      size = size == 1 ? size : wanted;
+    return broadcast(operand, shape);
+  };
+  return {adapted(x), adapted(y)};
+}
+
 void checkIf(const Condition &matters, Tensor condition, const llvm::Twine &message) {
   Builder &builder = condition.builder();
   if (possibly(matters))

@@ -20,6 +20,11 @@ Tensor selectBySize(const Condition &condition, llvm::function_ref<Tensor()> ifT
 Tensor branchBySize(Builder &builder, const Condition &condition,
                     llvm::function_ref<Tensor()> ifTrue, llvm::function_ref<Tensor()> ifFalse);
 
+/// Does the part of broadcasting two tensors that only a call can decide: where both have an axis
+/// that is not a plain 1, it gets one formula. Whatever is made from them then has that formula
+/// too.
+std::pair<Tensor, Tensor> withCommonSizes(Tensor x, Tensor y);
+
 /// `Builder::check`, but only in a call where `matters` holds.
 void checkIf(const Condition &matters, Tensor condition, const llvm::Twine &message);
 

@@ -1,6 +1,7 @@
 #include "compiler/formulas/CrossEntropy.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Conditions.h"
 
 namespace ingot {
 
@@ -17,7 +18,7 @@ static SoftmaxLoss crossEntropy(Tensor input, Tensor labels,
 }
 
 SoftmaxLoss softmaxCrossEntropy(Tensor logits, Tensor labels) {
-  labels = widened(labels);
+  std::tie(logits, labels) = withCommonSizes(logits, widened(labels));
   logits = broadcast(logits, broadcastShapes(logits.shape(), labels.shape()).value_or(Shape()));
   if (logits.rank() != 2)
     logits.builder().fail("needs logits and labels of shape [batch, classes]");

@@ -48,6 +48,10 @@ static Tensor batched(Tensor x, Tensor a, Tensor b) {
 }
 
 Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle) {
+  Tensor start = batched(b, a, b);
+  // Where only a call knows whether `a` repeats, that is settled before the loop.
+  if (!areFixed(a.shape()) && !a.builder().failed())
+    a = batched(a, a, b);
   Dim n = a.dim(-1);
   bool isLower = triangle == Triangle::Lower;
   auto substitute = [&](Tensor round, ArrayRef<Tensor> state) -> Tensors {
@@ -56,7 +60,7 @@ Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle) {
     Tensor isOpen = isLower ? row > k : row < k;
     return {select(isOpen, x - select(isOpen, column, 0) * known, select(equal(row, k), known, x))};
   };
-  return repeat(n, {batched(b, a, b)}, substitute)[0];
+  return repeat(n, {start}, substitute)[0];
 }
 
 namespace {

@@ -1,6 +1,7 @@
 // The ops on complex numbers, and the forms that other ops take for complex inputs.
 
 #include "compiler/formulas/Complex.h"
+#include "compiler/formulas/Conditions.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -35,6 +36,14 @@ static Complex matrixOperand(Node &node, int64_t index) {
   return node.flag(index == 0 ? "transpose_a" : "transpose_b") ? eachPart(z, transposed) : z;
 }
 
+template <Complex (*Function)(Complex, Complex)>
+static Complex ofTwo(Node &node) {
+  Complex a = complexInput(node, 0), b = complexInput(node, 1);
+  std::tie(a.real, b.real) = withCommonSizes(a.real, b.real);
+  std::tie(a.imaginary, b.imaginary) = withCommonSizes(a.imaginary, b.imaginary);
+  return Function(a, b);
+}
+
 static void addForms(Table &table) {
   table.addComplexForm("Add AddN AddV2 BroadcastTo Concat ConcatV2 Cumsum EnsureShape ExpandDims "
                        "Fill Gather GatherNd GatherV2 Mean MirrorPad Neg Pack Pad PadV2 Reshape "
@@ -59,16 +68,13 @@ static void addForms(Table &table) {
     return Tensors();
   });
 
-  table.addComplexForm("Mul",
-                       [](Node &node) { return complexInput(node, 0) * complexInput(node, 1); });
+  table.addComplexForm("Mul", ofTwo<(operator*)>);
   table.addComplexForm("Square",
                        [](Node &node) { return complexInput(node, 0) * complexInput(node, 0); });
-  table.addComplexForm("Div RealDiv",
-                       [](Node &node) { return complexInput(node, 0) / complexInput(node, 1); });
+  table.addComplexForm("Div RealDiv", ofTwo<(operator/)>);
   table.addComplexForm("Exp", [](Node &node) { return exp(complexInput(node, 0)); });
   table.addComplexForm("Log", [](Node &node) { return log(complexInput(node, 0)); });
-  table.addComplexForm(
-      "Pow", [](Node &node) { return pow(complexInput(node, 0), complexInput(node, 1)); });
+  table.addComplexForm("Pow", ofTwo<pow>);
   table.addComplexForm("MatMul BatchMatMul BatchMatMulV2 BatchMatMulV3", [](Node &node) {
     Complex product = matmul(matrixOperand(node, 0), matrixOperand(node, 1));
     DType dtype = node.complexTypeAttr("Tout").value_or(product.real.dtype());
@@ -78,7 +84,7 @@ static void addForms(Table &table) {
 
 void addComplex(Table &table) {
   table.add("Complex", [](Node &node) {
-    Tensor real = node.input(0), imaginary = node.input(1);
+    auto [real, imaginary] = withCommonSizes(node.input(0), node.input(1));
     // The sum is built only to check the parts and to find their common shape.
     Dims shape = (real + imaginary).shape();
     return Complex{broadcast(real, shape), broadcast(imaginary, shape)};

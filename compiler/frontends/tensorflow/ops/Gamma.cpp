@@ -1,6 +1,7 @@
 // The logarithm of the gamma function, its derivatives and the zeta function.
 
 #include "compiler/formulas/Gamma.h"
+#include "compiler/formulas/Conditions.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -8,7 +9,8 @@ namespace ingot {
 
 template <Tensor (*Function)(Tensor, Tensor)>
 static Tensor ofTwo(Node &node) {
-  return cast(Function(widened(node.input(0)), widened(node.input(1))), node.input(0).dtype());
+  auto [x, y] = withCommonSizes(node.input(0), node.input(1));
+  return cast(Function(widened(x), widened(y)), x.dtype());
 }
 
 void addGamma(Table &table) {

@@ -1,6 +1,7 @@
 // Elementwise arithmetic, comparisons, logic and conversions.
 
 #include "compiler/formulas/Arithmetic.h"
+#include "compiler/formulas/Conditions.h"
 #include "compiler/formulas/Conversions.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
@@ -27,7 +28,7 @@ static Tensor applyBinary(Node &node) {
 
 template <Tensor (*Function)(Tensor, Tensor)>
 static Tensor applyFormula(Node &node) {
-  return Function(node.input(0), node.input(1));
+  return std::apply(Function, withCommonSizes(node.input(0), node.input(1)));
 }
 
 template <Comparison Relation>
