@@ -40,7 +40,7 @@ ingot("compile", "m.pbtxt", *shlex.split("--fetch twice --feed x=n,m --size m=1.
 assert "int64_t m, int64_t n," in " ".join(Path("m.h").read_text().split())
 
 refuse(1, "--fetch twice", "open shape [?,?]", "--feed x=batch,length --size batch=1..MAX")
-refuse(1, "--feed x=n,4", "'n'", "add --size n=1..MAX")
+refuse(2, "--feed x=n,4", "'n'", "add --size n=1..MAX")
 refuse(1, "--feed x=n,4 --size n=4..9 --input x=a.npy", "[3,4]", "4..9")
 refuse(1, "--feed x=n,n --size n=1..9 --input x=a.npy", "[3,4]", "'n' 3")
 refuse(1, "--feed x=n,5 --size n=1..9 --input x=a.npy", "[3,4]", "[n,5]")

@@ -106,9 +106,9 @@ Error SizeFlags::bind(Selection &selection, const llvm::StringMap<Array> &inputs
       else if (selection.fixedSizes.contains(name))
         size = selection.fixedSizes.at(name);
       else if (input == inputs.end())
-        return makeError("the size '" + name + "' of the feed '" + feed.name +
-                         "' has no bounds; add --size " + name + "=1..MAX, or --size " + name +
-                         "=N to fix it");
+        return usageError("the size '" + name + "' of the feed '" + feed.name +
+                          "' has no bounds; add --size " + name + "=1..MAX, or --size " + name +
+                          "=N to fix it");
     }
     if (input != inputs.end())
       if (Error error = checkInput(feed, input->second.shape(), values))
