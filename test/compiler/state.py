@@ -138,5 +138,9 @@ refuse("--feed x=2 --feed old=2 --state x=y", "nothing that is fetched needs 'x'
 refuse("--feed old=2 --state q*=y*", "no input matches 'q*'")
 refuse("--feed x=n --feed old=n --size n=1..9 --state old=longer", "must start at zero")
 refuse("--feed x=2 --feed old=2 --state old=x --state old=old", "two results")
+np.save("old.npy", normal(2))
+for text in ("old=longer", "o*=longer*"):
+    flags = ("--state", text, "--input=old=old.npy")
+    assert "starts as zeros" in ingot("run", "model.pbtxt", *flags, status=2).stderr
 for text in ("old", "old=", "o*=longer", "**=**"):
     assert "--state" in ingot("run", "model.pbtxt", "--state", text, status=2).stderr

@@ -131,8 +131,11 @@ Error ModelFlags::addState(StringRef text) {
     return usageError("--state " + text + ": write FEED=FETCH");
   if (feed.count('*') > 1 || feed.count('*') != fetch.count('*'))
     return usageError("--state " + text + ": write one * on each side, or none");
-  if (inputs.contains(feed))
-    return usageError("--input cannot give '" + feed + "', which is --state and starts as zeros");
+  auto [prefix, suffix] = feed.split('*');
+  for (StringRef name : inputs.keys())
+    if (StringRef rest = name;
+        feed.contains('*') ? rest.consume_front(prefix) && rest.ends_with(suffix) : name == feed)
+      return usageError("--input cannot give '" + name + "', which is --state and starts as zeros");
   selection.states.push_back({feed.str(), fetch.str()});
   return Error::success();
 }
