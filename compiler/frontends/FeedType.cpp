@@ -94,7 +94,9 @@ FailureOr<RankedTensorType> findFeedType(MLIRContext &context, const FedTensor &
                    << "=FILE.npy";
 
   std::optional<Shape> required = isBinding && !node.shapeIsHint ? declared : std::nullopt;
-  if (feed.mayResizeBatch && required && !required->empty())
+  // A name opens the batch of a model that was exported with a fixed one, as '?' does.
+  bool namesBatch = feed.shape && !feed.shape->empty() && !feed.shape->front().isFixed();
+  if ((feed.mayResizeBatch || namesBatch) && required && !required->empty())
     required->front() = -1;
   if (feed.shape && !matches(required, *feed.shape))
     return error() << "takes the shape " << toString(*declared) << ", but is fed "

@@ -18,6 +18,7 @@ g.Tile(x, g.Pack(1, g.Placeholder(name="times", dtype=np.int32, shape=shape())),
 g.Mul(x, g.Placeholder(name="scale", dtype=np.float32, shape=shape(4)), name="scaled")
 g.ConcatV2(x, x, 1, name="twice")
 g.Where(x, name="places")
+g.Neg(g.Placeholder(name="row", dtype=np.float32, shape=shape(1, 4)), name="negated")
 write("m.pbtxt", g.text())
 a, scale = normal(3, 4), normal(4)
 np.save("a.npy", a)
@@ -38,6 +39,11 @@ for sizes in ("--size n=1..9 --size m=0..4", "--size n=3 --size m=4..4", ""):
     same(results(f"--fetch twice --feed x=n,m {sizes}")["twice"], np.tile(a, 2))
 ingot("compile", "m.pbtxt", *shlex.split("--fetch twice --feed x=n,m --size m=1..4 --size n=1..9"))
 assert "int64_t m, int64_t n," in " ".join(Path("m.h").read_text().split())
+
+# Of the sizes that a placeholder fixes, a name replaces only the first.
+flags = ("--fetch=negated", "--feed=row=n,4", "--size=n=1..9")
+same(run("m.pbtxt", *flags, row=a)["negated"], -a)
+refuse(1, "--fetch negated --feed row=1,n --size n=1..9", "takes the shape [1,4]")
 
 refuse(1, "--fetch twice", "open shape [?,?]", "--feed x=batch,length --size batch=1..MAX")
 refuse(2, "--feed x=n,4", "'n'", "add --size n=1..MAX")
