@@ -48,3 +48,19 @@ func.func @a_scale_for_each_row_stays(%x: !matrix) -> !matrix {
   %1 = ingot.binary mul %0, %s : !matrix
   return %1 : !matrix
 }
+
+!rows = tensor<?x2xf32, #ingot.sizes<"n<0..9>, 2">>
+
+// CHECK-LABEL: @rows_at_run_time
+// CHECK: ingot.constant dense<{{\[\[}}3.0{{.*}}, 1.0{{0*}}e+01], [9.0{{.*}}, 2.0{{0*}}e+01]]>
+// CHECK-NOT: ingot.binary
+// CHECK: %[[Y:.*]] = ingot.matmul
+// CHECK: return %[[Y]]
+func.func @rows_at_run_time(%x: !rows) -> !rows {
+  %w = ingot.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32> -> tensor<2x2xf32>
+  %scales = ingot.constant dense<[3.0, 5.0]> : tensor<2xf32> -> tensor<2xf32>
+  %0 = ingot.matmul %x, %w : (!rows, tensor<2x2xf32>) -> !rows
+  %1 = ingot.broadcast %scales : (tensor<2xf32>) -> !rows
+  %2 = ingot.binary mul %0, %1 : !rows
+  return %2 : !rows
+}
