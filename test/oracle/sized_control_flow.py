@@ -221,7 +221,7 @@ def find_gradient(session: Any, total: Any, feeds: dict[Any, Any]) -> Any:
 def compare(function: Program, has_gradient: bool, flags: list[str]) -> str | None:
     with tf.Graph().as_default() as graph, tempfile.TemporaryDirectory() as folder:
         x, k = v1.placeholder(tf.float32, [None, 3], "x"), v1.placeholder(tf.int32, [], "k")
-        results = [tf.identity(y) for y in tf.nest.flatten(function(x, k))]
+        results = [tf.identity(y) for y in tf.nest.flatten([function(x, k), k])]
         total = tf.add_n([tf.reduce_sum(tf.sin(tf.cast(y, tf.float64))) for y in results])
         session = v1.Session()
         session.run(v1.global_variables_initializer())
