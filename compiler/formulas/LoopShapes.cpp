@@ -169,8 +169,9 @@ std::optional<Dim> LoopShapes::findLimit(size_t index, const Induction &inductio
   // It may have a ceiling, like a window that slides once it is full.
   if (!growth && always(size.next <= size.room))
     return planned ? *planned : larger(size.initial, boundBefore(loop.operation(), size.next));
+  // Even a body that never runs must be built.
   if (growth && trips && (induction.isExact() || possibly(*trips <= kMaxLikelyTrips)))
-    return size.initial + maximum(*growth, 0) * *trips;
+    return size.initial + maximum(*growth, 0) * maximum(*trips, 1);
   return std::nullopt;
 }
 

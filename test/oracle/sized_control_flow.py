@@ -127,7 +127,7 @@ def grows_in_nests(x: Any, k: Any) -> Any:
         return repeat(i, lambda _, z: [tf.concat([z, tf.sin(z[-1:])], 0)], y)
 
     def sometimes(i: Any, y: Any) -> Any:
-        return [tf.cond(i % 2 == 0, lambda: tf.concat([y, x[:1]], 0), lambda: -y)]
+        return [tf.cond(tf.equal(i % 2, 0), lambda: tf.concat([y, x[:1]], 0), lambda: -y)]
 
     return repeat(k, outer, x), repeat(k, sometimes, x)
 
@@ -138,6 +138,31 @@ def looks_back(x: Any, k: Any) -> Any:
         return [tf.concat([y, tf.cond(i > 0, lambda: y[-1] * 2, lambda: x[0])[None]], 0)]
 
     return repeat(k, step, tf.zeros([0, 3]))
+
+
+@program()
+def generates_tokens(x: Any, k: Any) -> Any:
+    def step(tokens: Any, scores: Any) -> Any:
+        length = tf.shape(tokens)[1]
+        states = tf.gather(W, tokens) * tf.cast(tf.range(length) + 1, tf.float32)[:, None]
+        logits = tf.reduce_mean(states, 1) + x
+        best = tf.argmax(logits, 1, tf.int32)[:, None]
+        return tf.concat([tokens, best], 1), scores.write(length - 1, tf.reduce_max(logits, 1))
+
+    tokens, scores = tf.while_loop(
+        lambda t, _: (tf.shape(t)[1] < 7) & tf.reduce_any(tf.not_equal(t[:, -1], k - 2)),
+        step,
+        (tf.fill([rows(x), 1], 0) + tf.cast(tf.equal(k, 2), tf.int32), growing_array()),
+        (tf.TensorShape([None, None]), tf.TensorShape(None)),
+    )
+    return tokens, scores.stack()
+
+
+@program()
+def reads_prefixes(x: Any, k: Any) -> Any:
+    means = tf.map_fn(lambda i: tf.reduce_mean(x[: i + 1] ** 2, 0), tf.range(rows(x)), tf.float32)
+    kept = tf.boolean_mask(x, x[:, 1] > -2)
+    return means, tf.map_fn(lambda row: tf.tanh(row) * tf.reduce_sum(row), kept)
 
 
 @program()

@@ -4,6 +4,7 @@
 import numpy as np
 
 from control import branch, loop
+from graphs import Graph, shape
 from named_sizes import SizedGraph
 
 g = SizedGraph(rows=(0, 6))
@@ -58,6 +59,7 @@ def append(_, y):
 thrice = repeat(3, append, x)[0]
 g.expect_of(thrice, lambda x: with_totals(x, 3))
 g.expect_of(repeat(rows, append, x)[0], lambda x: with_totals(x, len(x)))
+g.expect_of(repeat(0, append, total)[0], lambda x: x.sum(0, keepdims=True))
 unknown = repeat(count, append, x)[0]
 g.expect_of(unknown, lambda x: with_totals(x, len(x)))
 g.expect_of(repeat(2, lambda _, y: [g.Neg(tail(y, 1))], x)[0], lambda x: x[2:])
@@ -99,3 +101,10 @@ g.check_error(branch(g, many, x, positive, g.Neg), "agree in type and rank")
 g.check_error(repeat(count, lambda _, y: [g.Sum(y, 0)], x)[0], "rank cannot change")
 # A counted loop takes the room that it needs.
 assert g.run([thrice], "--max-size", 2)[str(thrice)].shape == (8, 3)
+
+# A value that grows keeps its other axes, so the rows of a `?` batch stay independent.
+g = Graph()
+x = g.Placeholder(name="x", dtype=np.float32, shape=shape(-1, 2))
+a = g.feeds["x"] = np.arange(74, dtype=np.float32).reshape(37, 2)
+g.expect(repeat(2, lambda _, y: [g.ConcatV2(y, g.Neg(x), 1, N=2)], x)[0], np.hstack([a, -a, -a]))
+g.check("--feed", "x=?,2")
