@@ -1,9 +1,14 @@
 # RUN: %python %s
 """What ops do at the edges of their run-time sizes, and what they refuse."""
 
+import contextlib
+import tempfile
+from pathlib import Path
+
 import numpy as np
 
 from graphs import Graph, Tensor, integers, normal, shape
+from instances import Instance
 
 
 def open_feed(g: Graph, value: np.ndarray, names: str) -> tuple[Tensor, list[str]]:
@@ -61,3 +66,17 @@ for count in 46, 82, 574:
     rows = np.floor(np.arange(count, dtype=np.float32) * (np.float32(14) / np.float32(count)))
     g.expect(g.ResizeNearestNeighbor(x, g.feed([count, 2])), image[:, rows.astype(int)])
 g.check(*flags, "--size=h=1..20")
+
+# A random stream moves on by each call's own number of elements, as the same draws at fixed sizes
+# show: 256 blocks of four words for an element.
+g = Graph()
+x = g.node("Placeholder", name="x", dtype=np.float32, shape=shape(-1))
+g.RandomUniform(g.Shape(x), dtype=np.float32, seed=1, seed2=2, name="y")
+whole = Graph()
+(stream,) = whole.run([whole.RandomUniform([9 * 1024], dtype=np.float32, seed=1, seed2=2)]).values()
+with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+    Path("model.pbtxt").write_text(g.text())
+    instance, drawn = Instance("model.pbtxt", "--feed x=n --size n=0..5 --fetch y"), 0
+    for count in 3, 0, 5, 1:
+        instance.expect("run", count, normal(count), gives=stream[1024 * drawn :][:count])
+        drawn += count
