@@ -165,7 +165,8 @@ std::optional<Dim> LoopShapes::findLimit(size_t index, const Induction &inductio
   if (always(size.next <= before))
     return size.initial;
   const std::optional<Dim> &planned = plan.sizes[index].limit;
-  std::optional<Dim> growth = findBound(size.next - before), trips = induction.maxTrips();
+  std::optional<Dim> growth = findBound(size.next - before);
+  const std::optional<Dim> &trips = induction.maxTrips();
   // It may have a ceiling, like a window that slides once it is full.
   if (!growth && always(size.next <= size.room))
     return planned ? *planned : larger(size.initial, boundBefore(loop.operation(), size.next));
