@@ -136,6 +136,7 @@ static Error check(StringRef graph, const Variant &variant, ArrayRef<KnownCall> 
 
   CompileOptions options = {
       .device = variant.device, .maxIterations = kMaxIterations, .noFusion = !variant.fused};
+  options.dumpDirectory = variant.dumpDirectory;
   if (!variant.cpu.empty())
     options.cpus = {variant.cpu.str()};
   Expected<Library> library =

@@ -66,6 +66,8 @@ int main(int argc, char **argv) {
   cl::list<std::string> names("variants", cl::CommaSeparated, cl::cat(category),
                               cl::desc("Some of optimized, fused, unfused, fused-avx2, "
                                        "unfused-avx2, opencl-gpu and opencl-cpu"));
+  cl::opt<std::string> dumps("dump", cl::desc("A folder for the stages of a saved graph"),
+                             cl::cat(category));
   cl::list<std::string> files(cl::Positional, cl::desc("<saved graphs>"), cl::cat(category));
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "Compares compiled graphs with the interpreter\n");
@@ -74,9 +76,12 @@ int main(int argc, char **argv) {
   int failures = 0;
   for (const std::string &file : files) {
     auto text = orExit(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(file)));
+    llvm::SmallVector<Variant> variants = chooseVariants(names, {});
+    for (Variant &variant : variants)
+      variant.dumpDirectory = dumps.empty() ? "" : dumps + "/" + variant.name.str();
     if (prints)
       llvm::outs() << abridge(text->getBuffer());
-    else if (!passes(text->getBuffer().str(), chooseVariants(names, {}), file,
+    else if (!passes(text->getBuffer().str(), variants, file,
                      shrinks.getNumOccurrences() && shrinks))
       ++failures;
   }

@@ -62,6 +62,8 @@ struct Variant {
   /// Empty for this machine's.
   llvm::StringRef cpu;
   Device device = Device::Host;
+  /// Where the compiler writes its stages, if anywhere.
+  std::string dumpDirectory;
 };
 
 /// The position of the first variant that does not give the oracle's results, or in native code not
