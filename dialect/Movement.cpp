@@ -60,17 +60,17 @@ Tensor reshape(Tensor x, Dims shape) {
     Dim rest = findShapeProblem(sizes) ? 0 : product(sizes);
     if (rest == 0 || never(equal(x.size() % rest, 0)))
       return builder.fail(problem());
-    *open = x.size() / rest;
+    *open = product(x.shape()) / rest;
   }
   if (x.shape() == Dims(sizes))
     return x;
   for (Dim &size : sizes)
     size = builder.notNegative(size);
-  if (Dim size = product(sizes); mayAgree(x.size(), size)) {
+  if (Dim size = maximum(product(sizes), 0); mayAgree(x.size(), size)) {
     builder.require(equal(x.size(), size), problem());
     if (x.rank() != 1)
-      x = builder.make<ReshapeOp>(x.dtype(), maximum(x.size(), 0), x);
-    x = conform(x, maximum(size, 0));
+      x = builder.make<ReshapeOp>(x.dtype(), x.size(), x);
+    x = conform(x, size);
   }
   return builder.make<ReshapeOp>(x.dtype(), sizes, x);
 }

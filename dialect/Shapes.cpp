@@ -163,8 +163,7 @@ RankedTensorType PhiloxOp::inferType() {
 //===------------------------------------------------------------------------------------------===//
 
 RankedTensorType ReshapeOp::inferType() {
-  Dim from = sizeOf(getInput()), to = sizeOf(getResult());
-  if (from != to && maximum(from, 0) != maximum(to, 0))
+  if (sizeOf(getInput()) != sizeOf(getResult()))
     return reject(*this, "cannot reshape ", shapeText(getInput()), " to ", shapeText(getResult()));
   return shaped(*this, getInput(), shapeOf(getResult()));
 }

@@ -75,7 +75,8 @@ struct KnownShape : StorageUniquer::BaseStorage {
     auto shaped = cast<ShapedType>(type);
     shape = shaped.hasStaticShape() ? toShape(shaped.getShape())
                                     : fromSizesAttr(cast<RankedTensorType>(type).getEncoding());
-    size = product(shape);
+    // It must be fit for the size of an axis, though a few products have no proof of their sign.
+    size = maximum(product(shape), 0);
   }
   static KnownShape *construct(StorageUniquer::StorageAllocator &allocator, Type type) {
     return new (allocator.allocate<KnownShape>()) KnownShape(type);

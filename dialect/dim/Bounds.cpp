@@ -42,6 +42,12 @@ const Symbol &nextSymbolOf(const Dim &size) {
   return first;
 }
 
+/// Replaces each power of a symbol, but not inside other symbols.
+Dim replaceAll(const Dim &size, const Symbol &symbol, const Dim &value) {
+  auto [slope, rest] = factorOut(size, symbol);
+  return slope == 0 ? rest : replaceAll(slope, symbol, value) * value + rest;
+}
+
 class BoundSearch {
 public:
   /// No value of `size` is less than the result. The search stops once it has reached `goal`.
@@ -63,6 +69,13 @@ public:
     // The size is linear in one factor of each term, so it is least at an end of that factor.
     const Symbol &symbol = nextSymbolOf(size);
     auto [slope, rest] = factorOut(size, symbol);
+    if (symbol.kind == Kind::Excess && factorOut(slope, symbol).first != 0) {
+      // Replacing one factor at a time would lose that the square of a minimum is a square.
+      bound = std::max(bound, std::min(lowerBound(replaceAll(size, symbol, symbol.first), goal),
+                                       lowerBound(replaceAll(size, symbol, 0), goal)));
+      if (bound >= goal)
+        return bound;
+    }
     Line line{slope, rest, goal};
     bool rises = isNotNegative(slope), falls = !rises && isNotNegative(-slope);
     int64_t least = falls ? kLargest : atLowEnd(line, symbol);

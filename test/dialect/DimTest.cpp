@@ -170,6 +170,12 @@ TEST(Dim, KeepsSlicesWithinTheirAxis) {
   EXPECT_EQ((count * 4).boundIn(size), size * 4);
 }
 
+TEST(Dim, BoundsTheSquareOfACroppedLength) {
+  Dim cropped = minimum(Dim::named("n", 0, 130), 48) + 1;
+  EXPECT_EQ((cropped * cropped).lowest(), 1);
+  EXPECT_EQ((cropped * cropped).highest(), 49 * 49);
+}
+
 TEST(Dim, KnowsRemainders) {
   Dim size = Dim::named("n", 0, 512), other = Dim::named("m", 1, 64);
   EXPECT_EQ((size % 8).lowest(), 0);

@@ -91,6 +91,21 @@ TEST(Movement, Reshape) {
   });
 }
 
+// Kernels find which results to store by comparing these.
+TEST(Movement, AReshapeKeepsTheFormulaOfItsSize) {
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    RandomFormulas formulas(seed);
+    Sizes s = drawSizes(formulas, 2);
+    SizedFunction function(context, formulas.names, [&](Builder &builder) {
+      Tensor x = builder.full(DType::I32, {s[0], s[1], s[0], 3}, 1);
+      return Tensors{reshape(x, {s[0] * s[0] * s[1], 3})};
+    });
+    if (auto op = function.results.front().getDefiningOp<ReshapeOp>())
+      EXPECT_EQ(sizeOf(op.getInput()), sizeOf(op.getResult()));
+  }
+}
+
 TEST(Movement, Squeeze) {
   expectSameAsWithNumbers([](Builder &builder, const Sizes &s, Dice &) {
     return squeeze(numbered(builder, {s[0], s[1]}), 0);
