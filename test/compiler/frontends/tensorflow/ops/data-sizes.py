@@ -40,14 +40,14 @@ g.expect(g.SegmentSum(x, g.feed(np.arange(3000, dtype=np.int32))), a)
 g.expect(g.Range(0, g.Minimum(count, 2600), 1), np.arange(2500, dtype=np.int32))
 g.check("--max-size", 4)
 
-# Two counts of one mask are one size, so the results can be joined and then have a fixed shape.
+# Two counts of one mask are one size, so their difference is a fixed one.
 g = Graph()
 mask = g.Greater(x := g.feed(normal(9), name="x"), 0.0)
 first, second = (g.Where(g.Reshape(mask, [-1])) for _ in range(2))
 g.Fill(g.Sub(g.Shape(first), g.Shape(second)), 1.0, name="empty")
 with tempfile.TemporaryDirectory() as folder:
     compile_graph(g, Path(folder), "twice", "--fetch", "empty")
-    assert "empty_shape" not in (Path(folder) / "twice.h").read_text()
+    assert "float32[0,0]" in (Path(folder) / "twice.h").read_text()
 
 g = Graph()
 ids = integers(0, 150_000, 200_000)

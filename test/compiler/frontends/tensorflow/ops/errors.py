@@ -10,7 +10,7 @@ for node, text in [
     (g.Add(x), "too few inputs"),
     (g.Cast(x), "needs the attribute 'DstT'"),
     (g.LeakyRelu(x, alpha="steep"), "needs a float as its attribute 'alpha'"),
-    (g.Fill(g.Pack(count), 1.0), "needs its shape (input 0) at compile time"),
+    (g.ExpandDims(x, count), "needs its axis (input 1) at compile time"),
     (g.Fill([-2], 1.0), "negative size"),
     (g.Range(0, 5, 0), "needs a delta that leads"),
     (g.Sum(x, 2), "refers to axis 2"),

@@ -55,5 +55,5 @@ rows = g.feed([[1, 2, 3], [4, 5, 6]])
 g.expect(g.ReverseSequence(rows, g.feed([2, 3]), seq_dim=1), [[2, 1, 3], [6, 5, 4]])
 g.check()
 
-g.check_error(g.StridedSlice(x, g.Pack(i), [4], [1]), "length of its slice", "compile time")
+g.check_error(g.StridedSlice(x, [0], [4], g.Pack(i)), "strides", "compile time")
 g.check_error(g.Slice(x, g.Pack(i, 0, 0), [4, 1, 1], name="cut"), "cut", "outside [0, 1)")
