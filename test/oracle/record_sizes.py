@@ -1,4 +1,4 @@
-"""Records TensorFlow's results for the graphs of sized_graphs.py, each at several sizes.
+"""Records TensorFlow's results for the graphs of sized_graphs.py and sized_arrays.py.
 
     PYTHONPATH=test/support python test/oracle/record_sizes.py [GRAPH...]
     PYTHONPATH=test/support python test/oracle/record_sizes.py --check --scale 8 [GRAPH...]
@@ -15,7 +15,7 @@ import zlib
 
 import numpy as np
 from drawn_cases import TOLERANCES, as_text, needed_functions, needed_nodes, real_parts, tf
-from sized_graphs import GRAPHS
+from sized_arrays import GRAPHS
 
 import op_cases
 from sized_cases import SIZED_RECORDINGS, find_mismatches
@@ -84,7 +84,8 @@ def record(build, options):
     definition = graph.as_graph_def()
     nodes = needed_nodes(definition.node, [y.name for y in sketch.results + losses])
     shapes = {x: axes for x, axes in sketch.shapes.items() if x.op.name in {n.name for n in nodes}}
-    flags = [f"--feed={x.op.name}={','.join(map(str, axes))}" for x, axes in shapes.items() if axes]
+    flags = [f"--feed={x.op.name}={','.join(map(str, axes))}" for x, axes in shapes.items()]
+    flags = [flag.removesuffix("=") for flag in flags]
     for name, (low, high) in bounds.items():
         if any(name in axes for axes in shapes.values()):
             flags += [f"--size={name}={low}..{high}"]
