@@ -51,8 +51,8 @@ Tensor firstExtreme(Binary combiner, Tensor x, int64_t axis) {
   if (isFloat(x.dtype()))
     x = select(isNan(x), combiner == Binary::Max ? -INFINITY : INFINITY, x);
   DType dtype = always(x.dim(axis) <= INT32_MAX) ? DType::I32 : DType::I64;
-  Tensor candidates = select(equal(x, reduce(combiner, x, axis)), positionsAlong(x, axis, dtype),
-                             x.dim(axis));
+  Tensor candidates =
+      select(equal(x, reduce(combiner, x, axis)), positionsAlong(x, axis, dtype), x.dim(axis) - 1);
   return reduce(Binary::Min, candidates, axis);
 }
 

@@ -19,7 +19,8 @@ Tensor takeEvenly(Tensor x, int64_t axis, const Dim &start, const Dim &count, co
 /// `slices` holds `count` slices for each row, and `rows`, which broadcasts to `indices`, is the
 /// shape that the rows have. Each row takes the slices at its `indices` among its own.
 Tensor gatherByRow(Tensor slices, Dim count, Dims rows, Tensor indices);
-/// The inverse: each row writes its `updates` among its own slices. An index outside them is dropped.
+/// The inverse: each row writes its `updates` among its own slices. An index outside them is
+/// dropped.
 Tensor scatterByRow(Tensor slices, const Dim &count, Dims rows, Tensor indices, Tensor updates,
                     std::optional<Binary> combiner);
 /// For each slice along the last axis of `x`, the elements at its own `indices`.

@@ -23,8 +23,8 @@ Tensor inTopK(Tensor scores, Tensor targets, Tensor k) {
   Tensor target = expandDims(toIndices(targets), 1);
   k = toIndices(k);
   Tensor better = sum(cast(scores > takeAlongLast(scores, target), DType::I64), 1);
-  Tensor isValid = (target >= 0) & (target < scores.dim(1)) &
-                   reduce(Binary::And, isFinite(scores), 1);
+  Tensor isValid =
+      (target >= 0) & (target < scores.dim(1)) & reduce(Binary::And, isFinite(scores), 1);
   return squeeze(isValid & (better < k), 1);
 }
 
@@ -37,8 +37,7 @@ Tensor searchSorted(Tensor sorted, Comparison relation, Tensor values) {
   Dim size = sorted.dim(1);
   for (uint64_t bit = llvm::bit_floor(static_cast<uint64_t>(size.highest())); bit > 0; bit /= 2) {
     Tensor more = count + static_cast<double>(bit);
-    Tensor fits = (more <= size) &
-                  compare(relation, takeAlongLast(sorted, more - 1), values);
+    Tensor fits = (more <= size) & compare(relation, takeAlongLast(sorted, more - 1), values);
     count = select(fits, more, count);
   }
   return count;

@@ -29,7 +29,8 @@ Subset difference(Tensor values, Tensor others);
 struct UniqueSlices : Subset {
   Tensor inverse, counts;
 };
-/// The distinct slices along an axis, in the order in which they first occur. No NaN equals another.
+/// The distinct slices along an axis, in the order in which they first occur. No NaN equals
+/// another.
 UniqueSlices findUnique(Tensor x, int64_t axis);
 
 /// Deals slices of `data` out to `count` tensors. `ids` has the shape of the first axes of `data`,

@@ -56,7 +56,8 @@ Tensors splitUnevenly(Tensor x, int64_t axis, llvm::ArrayRef<Position> sizes) {
       llvm::find_if(sizes, [](const Position &p) { return p.isKnown() && p.offset == -1; });
   Tensor values;
   if (!areKnown) {
-    values = stack(llvm::map_to_vector(sizes, [&](const Position &p) { return p.value(builder); }), 0);
+    values =
+        stack(llvm::map_to_vector(sizes, [&](const Position &p) { return p.value(builder); }), 0);
     Tensor isOpen = equal(values, -1), others = reduceAll(Binary::Add, select(isOpen, 0, values));
     values = select(isOpen, x.dim(axis) - others, values);
     builder.check((values >= 0) & equal(reduceAll(Binary::Add, values), x.dim(axis)), problem);
@@ -87,7 +88,7 @@ Tensor mirrorPad(Tensor x, Dims low, Dims high, MirrorMode mode) {
     Dim size = x.dim(axis);
     if (Dim most = maximum(low[axis], high[axis]);
         most != 0 && require(builder, (most <= 0) | (most + skipped <= size),
-                "cannot mirror more elements than " + toString(x.shape()) + " has"))
+                             "cannot mirror more elements than " + toString(x.shape()) + " has"))
       x = concat({sliceAxis(x, axis, low[axis] - 1 + skipped, low[axis], -1), x,
                   sliceAxis(x, axis, size - 1 - skipped, high[axis], -1)},
                  axis);

@@ -15,7 +15,8 @@ namespace ingot {
 Tensor sliceFrom(Tensor x, llvm::ArrayRef<Position> starts, llvm::ArrayRef<Position> sizes);
 /// Consecutive parts along an axis.
 Tensors split(Tensor x, int64_t axis, Dims sizes);
-/// The same, for sizes that may depend on data. They must fill the axis; one may be -1, for the rest.
+/// The same, for sizes that may depend on data. They must fill the axis; one may be -1, for the
+/// rest.
 Tensors splitUnevenly(Tensor x, int64_t axis, llvm::ArrayRef<Position> sizes);
 
 /// Padding `a b c` by two in front gives `c b a b c` with `Reflect`, and `b a a b c` with

@@ -90,8 +90,7 @@ Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
     Tensor left = reshape(select(isLeft, scores, -INFINITY), {batch, count * classes});
     Tensor best = cast(firstExtreme(Binary::Max, left, 1), DType::I64);
     Tensor isBest = reshape(equal(positionsAlong(left, 1), best), scores.shape());
-    Tensor isOwnClass =
-        equal(positionsAlong(scores, 2), expandDims(best % classes, 1));
+    Tensor isOwnClass = equal(positionsAlong(scores, 2), expandDims(best % classes, 1));
     taken = taken + cast(isOwnClass, DType::I64);
     Tensor overlaps = overlapWith(boxes, expandDims(boxesAt(best), 1)) > maxOverlap;
     Tensor pick = select(reshape(reduce(Binary::Or, isLeft, {1, 2}), {batch, 1}), best, -1);
@@ -106,8 +105,7 @@ Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
   Tensor found = options.clipsBoxes ? clamp(boxesAt(picks), 0, 1) : boxesAt(picks);
   return {select(expandDims(isValid, -1), found, 0),
           select(isValid, takeAlongLast(reshape(scores, {batch, count * classes}), picks), 0),
-          cast(picks % classes, DType::F32),
-          reduceAway(Binary::Add, cast(isValid, DType::I32), 1)};
+          cast(picks % classes, DType::F32), reduceAway(Binary::Add, cast(isValid, DType::I32), 1)};
 }
 
 } // namespace ingot

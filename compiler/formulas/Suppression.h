@@ -26,8 +26,8 @@ struct PickedBoxes {
   Tensor scores;
 };
 
-/// For `[boxes, 4]` and `[boxes]`. With a scalar `sigma` that is positive, a pick drops no boxes but
-/// scales their scores by `exp(-IoU^2 / (2 sigma))` (Soft-NMS).
+/// For `[boxes, 4]` and `[boxes]`. With a scalar `sigma` that is positive, a pick drops no boxes
+/// but scales their scores by `exp(-IoU^2 / (2 sigma))` (Soft-NMS).
 PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options,
                               std::optional<Tensor> sigma = std::nullopt);
 /// With `overlaps[i, j]` in place of the IoU of box `i` with the pick `j`.

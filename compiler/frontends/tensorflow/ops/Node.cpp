@@ -119,6 +119,7 @@ Shape Node::sizes(int64_t index, StringRef what) {
   if (std::optional<Shape> known = findSizes(index))
     return *known;
   Tensor x = input(index);
+  builder.fixed(x.size(), "the length of its " + what);
   if (!require(isInteger(x.dtype()),
                "needs integers as its " + what + ", not " + nameOf(x.dtype())))
     return {};

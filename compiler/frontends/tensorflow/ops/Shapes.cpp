@@ -4,6 +4,7 @@
 #include "compiler/formulas/DataSizes.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
+#include "dialect/Sizes.h"
 
 using llvm::Twine;
 
@@ -24,6 +25,17 @@ static Shape broadcastOfInputs(Node &node) {
   return both.value_or(Shape());
 }
 
+/// The axes of a sum are fixed, so an axis cannot be repeated in only some calls.
+static void requireUnrepeated(Node &node, const Dim &size, const Dim &broadcast) {
+  if (size.isFixed())
+    return;
+  Dim cause = namesIn(size).front();
+  node.require(equal(size, broadcast),
+               "needs to know at compile time which axes are broadcast, but " + toString(size) +
+                   " is 1 only in some calls" +
+                   (dependsOnData(cause) ? "" : "; fix it with --size " + toString(cause) + "=N"));
+}
+
 /// For each of two shapes, the axes of their broadcast that its gradient is summed over.
 static Tensors broadcastGradientArgs(Node &node) {
   Shape both = broadcastOfInputs(node);
@@ -38,9 +50,7 @@ static Tensors broadcastGradientArgs(Node &node) {
       if (axis < added || shape[axis - added] == 1)
         axes.push_back(axis);
       else
-        node.require(equal(shape[axis - added], both[axis]),
-                     "needs to know at compile time which axes are broadcast, but " +
-                         toString(shape[axis - added]) + " is 1 only in some calls");
+        requireUnrepeated(node, shape[axis - added], both[axis]);
     }
     outputs.push_back(node.builder.integers(node.input(0).dtype(), axes));
   }
@@ -96,7 +106,8 @@ static void addQueries(Table &table) {
 /// A shape for `x` of which some sizes depend on data. One of those, or one that is -1, follows
 /// from the others, so `reshape(x, [n, 4])` needs no new name.
 static Shape fedShape(Node &node, Tensor x, llvm::ArrayRef<std::optional<Dim>> known) {
-  Tensor sizes = completeShape(flattened(node.input(1)), node.builder.integer(DType::I64, x.size()));
+  Tensor sizes =
+      completeShape(flattened(node.input(1)), node.builder.integer(DType::I64, x.size()));
   Dim others = 1;
   for (const std::optional<Dim> &size : known)
     others *= size && *size != -1 ? *size : 1;
@@ -167,8 +178,9 @@ static Tensor moveDepth(Node &node) {
 
 static SpatialBlocks spatialBlocks(Node &node) {
   bool hasShape = node.op().ends_with("ND");
-  SpatialBlocks blocks = {hasShape ? node.builder.fixed(node.shape(1, "block shape"), "its block shape")
-                                   : IntVector(2, blockSize(node))};
+  SpatialBlocks blocks = {hasShape
+                              ? node.builder.fixed(node.shape(1, "block shape"), "its block shape")
+                              : IntVector(2, blockSize(node))};
   Shape pairs = node.sizes(hasShape ? 2 : 1, 2 * std::ssize(blocks.sizes), "margins");
   for (const Dim &margin : pairs)
     node.require((margin >= 0) & possibly(margin <= kMaxElements), "cannot take negative margins");

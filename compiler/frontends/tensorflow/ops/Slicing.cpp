@@ -11,11 +11,10 @@ namespace ingot {
 
 static Tensor sliceEntry(Node &node) {
   Tensor x = node.input(0), begin = node.shaped(1, {x.rank()}, "begin"), sizes = node.input(2);
-  node.require(equal(sizes.size(), x.rank()), "needs " + Twine(x.rank()) +
-                                                  " numbers in its size, not " +
-                                                  toString(sizes.size()));
+  node.require(equal(sizes.size(), x.rank()),
+               "needs " + Twine(x.rank()) + " numbers in its size, not " + toString(sizes.size()));
   auto starts = positionsOf(node, begin);
-  return sliceFrom(x, starts, positionsOf(node, sizes));
+  return sliceFrom(x, starts, positionsOf(node, reshape(sizes, {x.rank()})));
 }
 
 static Tensors splitEvenly(Node &node) {
@@ -87,8 +86,9 @@ static Tensor mirrorPadGrad(Node &node) {
 static Tensor rollEntry(Node &node) {
   Tensor x = node.input(0);
   IntVector axes = node.integers(2, "axes");
-  node.require(node.input(1).size() == std::ssize(axes), "needs a shift for each of its axes");
-  for (auto [axis, shift] : llvm::zip(axes, positionsOf(node, node.input(1))))
+  Tensor shifts = node.input(1);
+  node.require(equal(shifts.size(), axes.size()), "needs a shift for each of its axes");
+  for (auto [axis, shift] : llvm::zip(axes, positionsOf(node, reshape(shifts, {axes.size()}))))
     x = roll(x, axis, shift);
   return x;
 }

@@ -32,16 +32,17 @@ static Tensors suppress(Node &node) {
   bool pads = Version >= 4 && node.flag("pad_to_max_output_size");
   SuppressionOptions options = {
       .limit = pads ? node.size(2, "max_output_size") : mostPicks(node, scores.size()),
-      .maxOverlap = checkedThreshold(Version == 1
-                                         ? scores.scalar(node.floatAttr("iou_threshold", 0.5))
-                                         : node.scalar(3, "iou_threshold")),
+      .maxOverlap =
+          checkedThreshold(Version == 1 ? scores.scalar(node.floatAttr("iou_threshold", 0.5))
+                                        : node.scalar(3, "iou_threshold")),
       .minScore = Version <= 2 ? finiteIdentity(node.builder, Binary::Max, scores.dtype())
                                : node.scalar(4, "score_threshold")};
   std::optional<Tensor> sigma;
   if (Version == 5) {
     sigma = node.scalar(5, "soft_nms_sigma");
     ensure(*sigma >= 0, "needs a soft_nms_sigma that is not negative");
-    if (std::optional<Array> known = node.context.findConstant(*sigma); known && known->doubleAt(0) == 0)
+    if (std::optional<Array> known = node.context.findConstant(*sigma);
+        known && known->doubleAt(0) == 0)
       sigma.reset();
   }
   PickedBoxes picks = nonMaxSuppression(boxes, scores, options, sigma);
@@ -67,7 +68,8 @@ static Tensors suppressByClass(Node &node) {
   Tensor boxes = node.shaped(0, {batch, count, variants, 4}, "boxes");
   Tensor perClass = toIndices(node.scalar(2, "max_output_size_per_class"));
   Dim limit = node.size(3, "max_total_size");
-  constexpr llvm::StringLiteral kProblem = "needs at least one box and one class, and positive limits";
+  constexpr llvm::StringLiteral kProblem =
+      "needs at least one box and one class, and positive limits";
   std::optional<Shape> known = node.findSizes(2);
   if (!node.require((limit > 0) & (!known || possibly(known->front() > 0)) & (count * classes != 0),
                     kProblem))
