@@ -99,7 +99,7 @@ static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
   Code &code = kernel.code;
   ReduceOp any = reductions.front();
   Dim rows = sizeOf(any.getResult()), length = ReductionAxes(any).countTerms(),
-      size = rows * length;
+      size = sizeOf(any.getInput());
   SmallVector<Value> whole = llvm::filter_to_vector(
       kernel.emitter.results(), [&](Value result) { return sizeOf(result) == size; });
 

@@ -21,7 +21,7 @@ void schedule(Kernel &kernel, ReduceOp) {
   SmallVector<Operation *> reductions = emitter.anchors();
   auto first = cast<ReduceOp>(reductions.front());
   Dim rows = sizeOf(first.getResult()), length = ReductionAxes(first).countTerms(),
-      size = rows * length;
+      size = sizeOf(first.getInput());
   auto hasResultOf = [&](const Dim &elements) {
     return llvm::any_of(emitter.results(),
                         [&](Value result) { return sizeOf(result) == elements; });
