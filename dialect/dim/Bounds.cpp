@@ -54,8 +54,9 @@ public:
   int64_t lowerBound(const Dim &size, int64_t goal) {
     goal = std::min(goal, leastSample(size));
     int64_t bound = intervalBound(size);
-    if (bound >= goal || size.isFixed() || --budget < 0)
+    if (bound >= goal || size.isFixed() || budget <= 0)
       return bound;
+    budget -= std::ssize(termsOf(size));
 
     // Dividing lets a bound round up further.
     if (int64_t factor = commonFactor(size, 0); factor > 1 && factor < kUnbounded) {
@@ -161,8 +162,8 @@ private:
     return orAt(bound, line, symbol.highest);
   }
 
-  /// A few milliseconds. The formulas of real models take a small part of it.
-  int64_t budget = 1000;
+  /// In terms visited: a few milliseconds. The formulas of real models take a small part of it.
+  int64_t budget = 2000;
 };
 
 /// The lower bound of `sign` times the terms of a size, which `cache` keeps.
