@@ -150,6 +150,8 @@ Index Code::collapseIfLarge(const Index &index) {
 }
 
 std::pair<Index, Index> Code::divideWithRest(const Index &index, const Dim &divisor) {
+  if (divisor == 1)
+    return {index, 0};
   Index quotient = divide(index, divisor);
   Index rest = (index - quotient * divisor).narrowed({0, divisor - 1});
   return {collapseIfLarge(quotient), collapseIfLarge(rest)};

@@ -39,6 +39,8 @@ int64_t Index::termMagnitude() const {
 }
 
 Index Index::uniformPart() const {
+  if (isUniform())
+    return *this;
   Index uniform = *this;
   uniform.stride = 0;
   llvm::erase_if(uniform.parts, isVector);
@@ -97,18 +99,25 @@ Index operator+(const Index &lhs, const Index &rhs) {
     else
       sum.parts.insert(place, term);
   }
+  sum.range = lhs.range + rhs.range;
+  // Only where terms or lanes meet can something cancel.
+  if (sum.parts.size() == lhs.parts.size() + rhs.parts.size() &&
+      (lhs.stride == 0 || rhs.stride == 0))
+    return sum;
+  Bounds apart = sum.range;
   sum.normalize();
-  return sum.narrowed(lhs.range + rhs.range);
+  return sum.narrowed(apart);
 }
 
 Index operator*(Index index, const Dim &factor) {
-  Bounds scaled = index.range * factor;
+  if (factor == 0 || factor == 1)
+    return factor == 0 ? Index() : index;
+  index.range = index.range * factor;
   index.offset *= factor;
   index.stride *= factor;
   for (Index::Term &term : index.parts)
     term.scale *= factor;
-  index.normalize();
-  return index.narrowed(scaled);
+  return index;
 }
 
 } // namespace ingot

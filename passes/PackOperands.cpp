@@ -31,6 +31,50 @@ static Shape withMatrix(Dims shape, Dims matrix) {
   return result;
 }
 
+/// Null unless `value` is a view of a constant.
+static mlir::Attribute weightsOf(Value value) {
+  auto constant = withoutViews(value).getDefiningOp<ConstantOp>();
+  return constant ? constant.getValue() : nullptr;
+}
+
+/// The weights that two functions multiply by different numbers of rows. One packing serves both.
+static llvm::DenseSet<mlir::Attribute> findSharedWeights(mlir::ModuleOp module) {
+  llvm::DenseSet<mlir::Attribute> shared;
+  llvm::DenseMap<mlir::Attribute, MatMulOp> firstUses;
+  module.walk([&](MatMulOp op) {
+    mlir::Attribute weights = weightsOf(op.getRhs());
+    if (!weights)
+      return;
+    MatMulOp first = firstUses.try_emplace(weights, op).first->second;
+    if (first->getParentOfType<mlir::func::FuncOp>() != op->getParentOfType<mlir::func::FuncOp>() &&
+        first.getLhs().getType() != op.getLhs().getType())
+      shared.insert(weights);
+  });
+  return shared;
+}
+
+/// Whether one call may have a single row and a large right operand, as a step of decoding has with
+/// its cache, and another call many rows.
+static bool mayBeDecoding(MatMulOp op) {
+  Dim rows = shapeOf(op.getLhs()).end()[-2];
+  auto growsAlone = [&](const Dim &name) { return !llvm::is_contained(namesIn(rows), name); };
+  return !rows.isFixed() && rows.lowest() <= 1 && !weightsOf(op.getRhs()) &&
+         llvm::any_of(namesIn(shapeOf(op.getRhs()).take_back(2)), growsAlone);
+}
+
+/// Gives a single row a product of its own, which will not pack what it reads only once.
+static Tensor addMatrixVectorForm(MatMulOp op, Builder &builder) {
+  if (!mayBeDecoding(op))
+    return {};
+  Tensor lhs = builder.wrap(op.getLhs()), rhs = builder.wrap(op.getRhs());
+  auto times = [&](Tensor left) { return derive<MatMulOp>(left, left, rhs); };
+  Tensors result = builder.conditional(
+      builder.integer(DType::Bool, equal(lhs.dim(-2), 1).indicator()),
+      [&] { return Tensors{broadcast(times(sliceAxis(lhs, -2, 0, 1)), shapeOf(op.getResult()))}; },
+      [&] { return Tensors{times(lhs)}; });
+  return result.front();
+}
+
 namespace {
 struct PackOperands : impl::PackOperandsBase<PackOperands> {
   using Base::Base;
@@ -42,6 +86,11 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     target = *found;
     packed.clear();
     auto pack = [&](MatMulOp op, Builder &builder) { return rewrite(op, builder); };
+    // A device would wait for the branch.
+    if (!target.usesOpenCl() &&
+        mlir::failed(replaceEach<MatMulOp>(getOperation(), addMatrixVectorForm)))
+      return signalPassFailure();
+    sharedWeights = findSharedWeights(getOperation());
     if (mlir::failed(replaceEach<MatMulOp>(getOperation(), pack)))
       signalPassFailure();
   }
@@ -51,7 +100,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     Tensor lhs = builder.wrap(op.getLhs()), rhs = builder.wrap(op.getRhs());
     Dim rows = lhs.dim(-2), depth = lhs.dim(-1), columns = rhs.dim(-1);
     int64_t lanes = lanesOf(target, lhs.dtype());
-    bool isConstant = withoutViews(op.getRhs()).getDefiningOp<ConstantOp>();
+    bool isConstant = weightsOf(op.getRhs()) != nullptr;
     if (depth == 1)
       return lhs * rhs;
 
@@ -64,9 +113,9 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
 
     Tile tile = chooseTile(target, lhs.dtype(), rows,
                            strides.loops(op.getLhs(), depth, rows * depth).front(), columns);
-    if (isConstant && anyRows)
+    if (isConstant && (anyRows || sharedWeights.contains(weightsOf(op.getRhs()))))
       tile = chooseTile(target, lhs.dtype(), kTypicalRows, kTypicalRows, columns);
-    if (!isConstant && readsWellInPlace(op, tile))
+    if (!isConstant && (readsWellInPlace(op, tile) || (target.usesOpenCl() && mayBeDecoding(op))))
       return {};
     Tensor panels = builder.wrap(pack(op, tile.columns));
     return builder.make<PackedMatMulOp>(lhs.dtype(), shapeOf(op.getResult()), lhs, panels);
@@ -110,6 +159,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   }
 
   Target target;
+  llvm::DenseSet<mlir::Attribute> sharedWeights;
   llvm::DenseMap<std::tuple<Value, mlir::Block *, int64_t>, Value> packed;
 };
 } // namespace

@@ -93,27 +93,29 @@ Dim Polynomial::withConstant(Dim size, int64_t constant) {
 }
 
 Dim Polynomial::sum(Terms terms, int64_t constant) {
-  std::ranges::sort(terms, leads);
-  Terms merged;
-  for (Term &term : terms) {
-    if (term.factors.empty())
-      constant = add(constant, term.coefficient);
-    else if (!merged.empty() && areAlike(merged.back(), term))
-      merged.back().coefficient = add(merged.back().coefficient, term.coefficient);
+  llvm::SmallVector<Term *, 16> order(llvm::make_pointer_range(terms));
+  std::ranges::sort(order, [](const Term *a, const Term *b) { return leads(*a, *b); });
+  auto polynomial = llvm::makeIntrusiveRefCnt<Polynomial>();
+  Terms &merged = polynomial->terms;
+  merged.reserve(terms.size());
+  for (Term *term : order) {
+    if (term->factors.empty())
+      constant = add(constant, term->coefficient);
+    else if (!merged.empty() && areAlike(merged.back(), *term))
+      merged.back().coefficient = add(merged.back().coefficient, term->coefficient);
     else
-      merged.push_back(std::move(term));
+      merged.push_back(std::move(*term));
+    if (!merged.empty() && merged.back().coefficient == 0)
+      merged.pop_back();
   }
-  llvm::erase_if(merged, [](const Term &term) { return term.coefficient == 0; });
   Dim size = constant;
   if (merged.empty())
     return size;
-  auto polynomial = llvm::makeIntrusiveRefCnt<Polynomial>();
   for (const Term &term : merged) {
     polynomial->hash = llvm::stable_hash_combine(polynomial->hash, term.coefficient);
     for (const SymbolRef &factor : term.factors)
       polynomial->hash = llvm::stable_hash_combine(polynomial->hash, factor->hash);
   }
-  polynomial->terms = std::move(merged);
   size.polynomial = polynomial.get();
   return size;
 }
@@ -192,22 +194,28 @@ bool Dim::operator==(const Dim &other) const {
 llvm::hash_code hash_value(const Dim &size) { return hashOf(size); }
 llvm::hash_code hash_value(const Shape &shape) { return llvm::hash_combine_range(shape); }
 
-Dim operator+(const Dim &lhs, const Dim &rhs) {
-  int64_t constant = add(constantOf(lhs), constantOf(rhs));
-  if (lhs.isFixed() || rhs.isFixed())
-    return Polynomial::withConstant(lhs.isFixed() ? rhs : lhs, constant);
-  Terms terms(termsOf(lhs));
-  llvm::append_range(terms, termsOf(rhs));
+/// `size + other * factor`. Schedules do this so often that its shortcuts show in the compile time.
+static Dim addMultiple(const Dim &size, const Dim &other, int64_t factor) {
+  int64_t constant = add(constantOf(size), multiply(constantOf(other), factor));
+  if (other.isFixed() || factor == 0)
+    return Polynomial::withConstant(size, constant);
+  if (size.isFixed() && factor == 1)
+    return Polynomial::withConstant(other, constant);
+  if (Polynomial::of(size) == Polynomial::of(other) && factor == -1)
+    return constant;
+  Terms terms;
+  terms.reserve(termsOf(size).size() + termsOf(other).size());
+  llvm::append_range(terms, termsOf(size));
+  for (const Term &term : termsOf(other))
+    terms.emplace_back(term).coefficient = multiply(term.coefficient, factor);
   return Polynomial::sum(std::move(terms), constant);
 }
 
 Dim operator*(const Dim &lhs, const Dim &rhs) {
   if (lhs.isFixed() && rhs.isFixed())
     return multiply(constantOf(lhs), constantOf(rhs));
-  if (lhs == 1 || rhs == 1)
-    return lhs == 1 ? rhs : lhs;
-  if (lhs == 0 || rhs == 0)
-    return 0;
+  if (lhs.isFixed() || rhs.isFixed())
+    return lhs.isFixed() ? addMultiple(0, rhs, lhs.value()) : addMultiple(0, lhs, rhs.value());
   Terms terms, right = allTermsOf(rhs);
   for (const Term &a : allTermsOf(lhs)) {
     for (const Term &b : right) {
@@ -219,7 +227,8 @@ Dim operator*(const Dim &lhs, const Dim &rhs) {
 }
 
 Dim operator-(const Dim &size) { return size * -1; }
-Dim operator-(const Dim &lhs, const Dim &rhs) { return lhs + -rhs; }
+Dim operator+(const Dim &lhs, const Dim &rhs) { return addMultiple(lhs, rhs, 1); }
+Dim operator-(const Dim &lhs, const Dim &rhs) { return addMultiple(lhs, rhs, -1); }
 
 Dim &Dim::operator+=(const Dim &other) { return *this = *this + other; }
 Dim &Dim::operator-=(const Dim &other) { return *this = *this - other; }

@@ -123,6 +123,8 @@ static Dim divideByNumber(const Dim &size, int64_t divisor) {
 }
 
 Dim operator/(const Dim &dividend, const Dim &divisor) {
+  if (dividend.isFixed() && divisor.isFixed() && divisor.value() > 0)
+    return llvm::divideFloorSigned(dividend.value(), divisor.value());
   if (divisor.isFixed())
     return divideByNumber(dividend, divisor.value());
   if (auto [whole, rest] = splitMultiple(dividend, divisor); rest == 0)
