@@ -129,7 +129,8 @@ Complex realFft(Tensor x, llvm::ArrayRef<int64_t> lengths) {
 
 Tensor inverseRealFft(Complex z, llvm::ArrayRef<int64_t> lengths) {
   int64_t n = lengths.back(), mirrored = (n - 1) / 2;
-  z = eachPart(z, [&](Tensor x) { return fitted(x, joinedAxes({lengths.drop_back(), n / 2 + 1})); });
+  z = eachPart(z,
+               [&](Tensor x) { return fitted(x, joinedAxes({lengths.drop_back(), n / 2 + 1})); });
   z = transformAxes(z, std::ssize(lengths) - 1, 1, invertRows);
   Complex rest = eachPart(z, [&](Tensor x) { return sliceAxis(x, -1, mirrored, mirrored, -1); });
   z = {concat({z.real, rest.real}, -1), concat({z.imaginary, -rest.imaginary}, -1)};

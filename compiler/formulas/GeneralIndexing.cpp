@@ -44,9 +44,9 @@ Placement::Placement(Tensor x, Tensor indices, Dims sizes, const BlockAxes &axes
   indices = toIndices(axes.components == indices.rank() ? expandDims(indices, -1) : indices);
   Tensor components = moveAxis(indices, axes.components, -1);
   IntVector unindexed = otherAxes(x, joinedAxes({axes.indexed, axes.operandBatch}));
-  Condition fits = haveSameSizes(sizesAlong(x, axes.operandBatch),
-                                 sizesAlong(indices, axes.indicesBatch)) &
-                   equal(components.dim(-1), axes.indexed.size()) & (std::ssize(sizes) == x.rank());
+  Condition fits =
+      haveSameSizes(sizesAlong(x, axes.operandBatch), sizesAlong(indices, axes.indicesBatch)) &
+      equal(components.dim(-1), axes.indexed.size()) & (std::ssize(sizes) == x.rank());
   for (auto [size, whole] : llvm::zip(sizes, x.shape()))
     fits = fits & (size >= 0) & (size <= whole);
   if (!require(builder, fits,
@@ -66,8 +66,7 @@ Placement::Placement(Tensor x, Tensor indices, Dims sizes, const BlockAxes &axes
     Tensor start = reshape(startsAlong(axis, components, axes),
                            joined({batch, Shape(row.rank() + 1 - std::ssize(batch), 1)}));
     Tensor moved = clamp(start, 0.0, x.dim(axis) - sizes[axis]);
-    row = expandDims(row, -1) * x.dim(axis) + moved +
-          builder.iota(DType::I64, sizes[axis], 0);
+    row = expandDims(row, -1) * x.dim(axis) + moved + builder.iota(DType::I64, sizes[axis], 0);
     isInside = expandDims(isInside, -1) & equal(moved, start);
   }
 }

@@ -28,8 +28,8 @@ static Tensor nextPairs(Tensor x, int64_t axis) {
   if (half == 1)
     return x;
   return take(x,
-              joinedAxes({int64_t{0}, half, axesBetween(1, half - 1), axesBetween(half + 1, 2 * half),
-                      half - 1}),
+              joinedAxes({int64_t{0}, half, axesBetween(1, half - 1),
+                          axesBetween(half + 1, 2 * half), half - 1}),
               axis);
 }
 

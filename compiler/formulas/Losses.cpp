@@ -39,7 +39,8 @@ static Tensor pickClasses(Tensor logProbabilities, Tensor labels) {
 Tensor compareWithLabels(Loss loss, Tensor output, Tensor labels) {
   Builder &builder = output.builder();
   if (loss == Loss::CrossEntropy)
-    builder.require(output.dim(-1) >= 2, "has one value for each row; use --loss binary-cross-entropy");
+    builder.require(output.dim(-1) >= 2,
+                    "has one value for each row; use --loss binary-cross-entropy");
   if (builder.failed())
     return output;
   if (loss == Loss::CrossEntropy && labels.size() == product(output.shape().drop_back()))

@@ -12,7 +12,9 @@ static Tensor perTap(Tensor values, const Window &window, Dims shape) {
   Tensor counts = pool(Binary::Add, values.builder().full(values.dtype(), plane, 1), window);
   if (values.builder().failed())
     return values;
-  return conform(values, joined({shape.front(), counts.shape().drop_front().drop_back(), shape.back()})) / counts;
+  return conform(values,
+                 joined({shape.front(), counts.shape().drop_front().drop_back(), shape.back()})) /
+         counts;
 }
 
 Tensor averagePool(Tensor x, const Window &window) {

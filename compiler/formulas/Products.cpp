@@ -18,7 +18,8 @@ Tensor sparseMatmul(const SparseMatrix &sparse, bool isTransposed, Tensor dense)
 }
 
 Tensor cross(Tensor a, Tensor b) {
-  require(a.builder(), equal(a.dim(-1), 3), "needs a last axis of size 3, not " + toString(a.dim(-1)));
+  require(a.builder(), equal(a.dim(-1), 3),
+          "needs a last axis of size 3, not " + toString(a.dim(-1)));
   return take(a, {1, 2, 0}, -1) * take(b, {2, 0, 1}, -1) -
          take(a, {2, 0, 1}, -1) * take(b, {1, 2, 0}, -1);
 }

@@ -77,9 +77,9 @@ static Tensor repeatEach(Tensor x, int64_t axis, const Dim &times) {
 
 static Tensor nearest(Mapping &map) {
   // Dividing by a power of two is exact in floats too, so each pixel just repeats.
-  if (Dim factor = map.count / map.size;
-      map.coordinates != ResizeCoordinates::AlignCorners && factor.isFixed() &&
-      llvm::isPowerOf2_64(factor.value()) && factor * map.size == map.count)
+  if (Dim factor = map.count / map.size; map.coordinates != ResizeCoordinates::AlignCorners &&
+                                         factor.isFixed() && llvm::isPowerOf2_64(factor.value()) &&
+                                         factor * map.size == map.count)
     return repeatEach(map.x, map.axis, factor);
   Tensor position = map.scaled(), below = floor(position);
   if (map.coordinates != ResizeCoordinates::AlignCorners)
@@ -110,8 +110,7 @@ static Tensor cubic(Mapping &map) {
     Tensor d = abs(tap - fraction), source = base + tap;
     Tensor weight = select(d <= 1, ((a + 2) * d - (a + 3)) * d * d + 1,
                            ((a * d - 5 * a) * d + 8 * a) * d - 4 * a);
-    return isHalfPixel ? select((source >= 0) & (source < map.size), weight, 0)
-                       : weight;
+    return isHalfPixel ? select((source >= 0) & (source < map.size), weight, 0) : weight;
   };
   Tensors raw = {rawWeight(-1), rawWeight(0), rawWeight(1), rawWeight(2)};
   Tensor total = raw[0] + raw[1] + raw[2] + raw[3];
@@ -128,7 +127,8 @@ static Tensor area(Mapping &map) {
   return applyAsGather({cast(source, DType::I32), weights, source < to}, map.x, map.axis);
 }
 
-static Tensor resizeAxis(Tensor x, int64_t axis, Dim count, const ResizeOptions &options, const Condition &keepsBoth) {
+static Tensor resizeAxis(Tensor x, int64_t axis, Dim count, const ResizeOptions &options,
+                         const Condition &keepsBoth) {
   if (x.builder().failed())
     return x;
   // Interpolating along an axis that keeps its size still makes a NaN of an infinity.

@@ -195,7 +195,8 @@ llvm::Expected<Array> joinPieces(llvm::StringRef key, const proto::BundleEntryPr
 
 /// The starts and the sizes that a saver's text gives, such as "10 4 0,5:-", if they fit in
 /// `shape`.
-static std::optional<std::pair<IntVector, IntVector>> parseSlice(llvm::StringRef slice, Ints shape) {
+static std::optional<std::pair<IntVector, IntVector>> parseSlice(llvm::StringRef slice,
+                                                                 Ints shape) {
   IntVector starts, sizes;
   llvm::SmallVector<llvm::StringRef> extents;
   slice.rsplit(' ').second.split(extents, ':');

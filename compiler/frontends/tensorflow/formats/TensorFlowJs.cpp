@@ -279,8 +279,8 @@ static llvm::Error checkNoneIsLeft(const llvm::StringMap<proto::NodeDef *> &cons
                                    const GraphDefModel &model) {
   for (const auto &[name, node] : constants) {
     proto::TensorProto values = (*node->mutable_attr())["value"].tensor();
-    bool hasElements =
-        toDType(values.dtype()) && product(toInts(values.tensor_shape()).value_or(IntVector())) != 0;
+    bool hasElements = toDType(values.dtype()) &&
+                       product(toInts(values.tensor_shape()).value_or(IntVector())) != 0;
     values.clear_dtype();
     values.clear_tensor_shape();
     if (hasElements && values.ByteSizeLong() == 0)

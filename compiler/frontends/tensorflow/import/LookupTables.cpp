@@ -123,7 +123,8 @@ std::optional<LookupTables::Contents> LookupTables::evaluate(FlatNode &initializ
   if (!keyArray || !valueArray)
     return reject("fills with values that are not known at compile time");
 
-  IntVector numbers = keyArray->toInts(), order = llvm::to_vector(llvm::seq(keyArray->size())), distinct;
+  IntVector numbers = keyArray->toInts(), order = llvm::to_vector(llvm::seq(keyArray->size())),
+            distinct;
   llvm::sort(order, [&](int64_t one, int64_t other) { return numbers[one] < numbers[other]; });
   for (int64_t index : order) {
     if (distinct.empty() || numbers[distinct.back()] != numbers[index])

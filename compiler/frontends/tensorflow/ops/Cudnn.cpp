@@ -21,7 +21,9 @@ struct Stack {
   void setSizes(Node &node, int64_t depth, int64_t unitCount, int64_t inputCount);
 
   int64_t outputs() const { return projection > 0 ? projection : units; }
-  int64_t inputsOf(int64_t layer) const { return layer < directions ? inputs : directions * outputs(); }
+  int64_t inputsOf(int64_t layer) const {
+    return layer < directions ? inputs : directions * outputs();
+  }
   /// The shapes of the pieces of the flat parameters, in order: every layer's matrices, then every
   /// layer's biases. A layer has one of each for each gate's input, and then for its feedback.
   llvm::SmallVector<IntVector> pieces() const;
@@ -81,7 +83,9 @@ llvm::SmallVector<IntVector> Stack::pieces() const {
   return shapes;
 }
 
-int64_t Stack::parameterCount() const { return llvm::sum_of(llvm::map_range(pieces(), [](Ints shape) { return product(shape); })); }
+int64_t Stack::parameterCount() const {
+  return llvm::sum_of(llvm::map_range(pieces(), [](Ints shape) { return product(shape); }));
+}
 
 /// A stack whose sizes are the node's first three inputs.
 static Stack describedStack(Node &node) {
@@ -92,12 +96,14 @@ static Stack describedStack(Node &node) {
 }
 
 static Tensors split(Tensor parameters, const Stack &stack) {
-  require(parameters.builder(), equal(parameters.size(), stack.parameterCount()), "needs " + Twine(stack.parameterCount()) + " parameters, not " +
-                              toString(parameters.shape()));
+  require(parameters.builder(), equal(parameters.size(), stack.parameterCount()),
+          "needs " + Twine(stack.parameterCount()) + " parameters, not " +
+              toString(parameters.shape()));
   Tensors pieces;
   int64_t start = 0;
   for (Ints shape : stack.pieces()) {
-    pieces.push_back(reshape(sliceAxis(flattened(parameters), 0, start, product(shape)), toShape(shape)));
+    pieces.push_back(
+        reshape(sliceAxis(flattened(parameters), 0, start, product(shape)), toShape(shape)));
     start += product(shape);
   }
   return pieces;

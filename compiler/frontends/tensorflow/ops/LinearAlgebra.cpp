@@ -16,7 +16,8 @@ Tensor matrixInput(Node &node, int64_t index) {
 
 Tensor squareInput(Node &node) {
   Tensor x = matrixInput(node);
-  if (!node.require(equal(x.dim(-2), x.dim(-1)), "needs square matrices, not " + toString(x.shape())))
+  if (!node.require(equal(x.dim(-2), x.dim(-1)),
+                    "needs square matrices, not " + toString(x.shape())))
     return x;
   Dim side = agreedSize(x.dim(-2), x.dim(-1));
   return conform(x, joined({x.shape().drop_back(2), side, side}));

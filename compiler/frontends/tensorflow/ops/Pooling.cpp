@@ -16,7 +16,8 @@ static IntVector listOf(Node &node, llvm::StringRef name) {
 static Window windowOf(Node &node, Dims input) {
   int64_t rank = node.op().contains("3D") ? 3 : 2;
   return paddedWindow(node, input, spatialPart(node, listOf(node, "ksize"), rank, "ksize"),
-                      spatialPart(node, listOf(node, "strides"), rank, "strides"), IntVector(rank, 1));
+                      spatialPart(node, listOf(node, "strides"), rank, "strides"),
+                      IntVector(rank, 1));
 }
 
 static Tensor maxPool(Node &node) {

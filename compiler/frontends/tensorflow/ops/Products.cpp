@@ -28,8 +28,7 @@ static Tensor sparseMatMulEntry(Node &node) {
   Tensor values = node.input(1, 1, "values"),
          entries = node.shaped(0, {values.size(), 2}, "indices");
   Tensor dense = transposedIf(node.flag("adjoint_b"), node.input(3, 2, "dense operand"));
-  return sparseMatmul({entries, values, node.sizes(2, 2, "shape")}, node.flag("adjoint_a"),
-                      dense);
+  return sparseMatmul({entries, values, node.sizes(2, 2, "shape")}, node.flag("adjoint_a"), dense);
 }
 
 void addProducts(Table &table) {

@@ -20,8 +20,8 @@ static ResizeCoordinates coordinatesOf(Node &node) {
 template <ResizeMethod Method>
 static Tensor resizeEntry(Node &node) {
   Tensor x = node.input(0);
-  return resize(Method == ResizeMethod::Nearest ? x : cast(x, DType::F32),
-                node.sizes(1, 2, "size"), {Method, coordinatesOf(node)});
+  return resize(Method == ResizeMethod::Nearest ? x : cast(x, DType::F32), node.sizes(1, 2, "size"),
+                {Method, coordinatesOf(node)});
 }
 
 Tensor resizeBilinear(Node &node, Tensor x) {

@@ -32,7 +32,8 @@ static IntVector listOf(const google::protobuf::RepeatedField<int64_t> &field) {
 /// An input of amounts that follow from constants and shapes. Unlike sizes, they may be negative.
 static Shape amountsAt(Node &node, int64_t index, int64_t count, StringRef what) {
   std::optional<Shape> amounts = node.findSizes(index);
-  return amounts && std::ssize(*amounts) == count ? *amounts : toShape(node.integers(index, count, what));
+  return amounts && std::ssize(*amounts) == count ? *amounts
+                                                  : toShape(node.integers(index, count, what));
 }
 
 /// Reads an input that has a low and a high padding for each axis of the window.
@@ -74,10 +75,10 @@ static Tensor convolve(Node &node) {
   GeneralConvolution options;
   options.inputAxes =
       joinedAxes({numbers.input_batch(), listOf(numbers.input_spatial()), numbers.input_feature()});
-  options.outputAxes =
-      joinedAxes({numbers.output_batch(), listOf(numbers.output_spatial()), numbers.output_feature()});
+  options.outputAxes = joinedAxes(
+      {numbers.output_batch(), listOf(numbers.output_spatial()), numbers.output_feature()});
   options.filterAxes = joinedAxes({listOf(numbers.kernel_spatial()), numbers.kernel_input_feature(),
-                               numbers.kernel_output_feature()});
+                                   numbers.kernel_output_feature()});
   options.window.strides = node.integers(2, rank, "strides");
   readPadding(node, 3, options.window);
   options.inputDilations = node.integers(4, rank, "input dilations");
@@ -122,7 +123,8 @@ static Tensors startsAt(Node &node, int64_t index) {
 static Tensor holderOf(Node &node, Dims sizes) {
   Tensor x = node.input(0);
   for (auto [part, whole] : llvm::zip(sizes, x.shape()))
-    node.require(part <= whole, "cannot fit a block of " + toString(sizes) + " in " + toString(x.shape()));
+    node.require(part <= whole,
+                 "cannot fit a block of " + toString(sizes) + " in " + toString(x.shape()));
   return x;
 }
 
