@@ -129,6 +129,10 @@ void Emitter::storeResults(const Index &index, const Dim &size) {
 }
 
 void Emitter::finish(Operation *anchor, const Index &index, Element element) {
+  assert(
+      llvm::all_of(results(),
+                   [&](Value result) { return sizeOf(result) == sizeOf(anchor->getResult(0)); }) &&
+      "a result of another size would not be stored");
   provide(anchor, element);
   storeResults(index, sizeOf(anchor->getResult(0)));
 }

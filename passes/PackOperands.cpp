@@ -31,24 +31,20 @@ static Shape withMatrix(Dims shape, Dims matrix) {
   return result;
 }
 
-/// Null unless `value` is a view of a constant.
-static mlir::Attribute weightsOf(Value value) {
-  auto constant = withoutViews(value).getDefiningOp<ConstantOp>();
-  return constant ? constant.getValue() : nullptr;
-}
+static bool isWeights(Value value) { return withoutViews(value).getDefiningOp<ConstantOp>(); }
 
-/// The weights that two functions multiply by different numbers of rows. One packing serves both.
-static llvm::DenseSet<mlir::Attribute> findSharedWeights(mlir::ModuleOp module) {
-  llvm::DenseSet<mlir::Attribute> shared;
-  llvm::DenseMap<mlir::Attribute, MatMulOp> firstUses;
+/// The types of the weights that two functions multiply by different numbers of rows. Each function
+/// has its own constants, and the library stores those once that are packed alike.
+static llvm::DenseSet<mlir::Type> findSharedWeights(mlir::ModuleOp module) {
+  llvm::DenseSet<mlir::Type> shared;
+  llvm::DenseMap<mlir::Type, MatMulOp> firstUses;
   module.walk([&](MatMulOp op) {
-    mlir::Attribute weights = weightsOf(op.getRhs());
-    if (!weights)
+    if (!isWeights(op.getRhs()))
       return;
-    MatMulOp first = firstUses.try_emplace(weights, op).first->second;
+    MatMulOp first = firstUses.try_emplace(op.getRhs().getType(), op).first->second;
     if (first->getParentOfType<mlir::func::FuncOp>() != op->getParentOfType<mlir::func::FuncOp>() &&
         first.getLhs().getType() != op.getLhs().getType())
-      shared.insert(weights);
+      shared.insert(op.getRhs().getType());
   });
   return shared;
 }
@@ -58,7 +54,7 @@ static llvm::DenseSet<mlir::Attribute> findSharedWeights(mlir::ModuleOp module) 
 static bool mayBeDecoding(MatMulOp op) {
   Dim rows = shapeOf(op.getLhs()).end()[-2];
   auto growsAlone = [&](const Dim &name) { return !llvm::is_contained(namesIn(rows), name); };
-  return !rows.isFixed() && rows.lowest() <= 1 && !weightsOf(op.getRhs()) &&
+  return !rows.isFixed() && rows.lowest() <= 1 && !isWeights(op.getRhs()) &&
          llvm::any_of(namesIn(shapeOf(op.getRhs()).take_back(2)), growsAlone);
 }
 
@@ -100,7 +96,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     Tensor lhs = builder.wrap(op.getLhs()), rhs = builder.wrap(op.getRhs());
     Dim rows = lhs.dim(-2), depth = lhs.dim(-1), columns = rhs.dim(-1);
     int64_t lanes = lanesOf(target, lhs.dtype());
-    bool isConstant = weightsOf(op.getRhs()) != nullptr;
+    bool isConstant = isWeights(op.getRhs());
     if (depth == 1)
       return lhs * rhs;
 
@@ -113,7 +109,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
 
     Tile tile = chooseTile(target, lhs.dtype(), rows,
                            strides.loops(op.getLhs(), depth, rows * depth).front(), columns);
-    if (isConstant && (anyRows || sharedWeights.contains(weightsOf(op.getRhs()))))
+    if (isConstant && (anyRows || sharedWeights.contains(op.getRhs().getType())))
       tile = chooseTile(target, lhs.dtype(), kTypicalRows, kTypicalRows, columns);
     if (!isConstant && (readsWellInPlace(op, tile) || (target.usesOpenCl() && mayBeDecoding(op))))
       return {};
@@ -159,7 +155,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   }
 
   Target target;
-  llvm::DenseSet<mlir::Attribute> sharedWeights;
+  llvm::DenseSet<mlir::Type> sharedWeights;
   llvm::DenseMap<std::tuple<Value, mlir::Block *, int64_t>, Value> packed;
 };
 } // namespace

@@ -128,6 +128,8 @@ static bool tryPadding(Kernel &kernel) {
 void scheduleMap(Kernel &kernel) {
   ValueRange results = kernel.emitter.results();
   Dim size = sizeOf(results.front());
+  assert(llvm::all_of(results, [&](Value result) { return sizeOf(result) == size; }) &&
+         "a result of another size would not be stored");
   kernel.expect(kernel.cyclesFor(results, size), size);
   if (!tryTransposing(kernel) && !tryPadding(kernel))
     kernel.forEachVector(results, size, size,

@@ -103,6 +103,11 @@ static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
   SmallVector<Value> whole = llvm::filter_to_vector(
       kernel.emitter.results(), [&](Value result) { return sizeOf(result) == size; });
 
+  assert(llvm::all_of(
+             kernel.emitter.results(),
+             [&](Value result) { return sizeOf(result) == size || sizeOf(result) == rows; }) &&
+         "a result of another size would not be stored");
+
   // Each pass ends in a chain of shuffles that the next must wait for. Taking several rows through
   // a pass together gives the core other work meanwhile.
   constexpr double kShuffleCycles = 12;
