@@ -15,7 +15,8 @@ Window unpaddedWindow(Builder &builder, Ints sizes, Ints strides, Ints dilations
 
 Window withSamePadding(Window window, Dims space) {
   for (int64_t axis : llvm::seq(window.rank())) {
-    Dim size = space[axis], count = ceilDiv(size, window.strides[axis]);
+    const Dim &size = space[axis];
+    Dim count = ceilDiv(size, window.strides[axis]);
     Dim total = maximum((count - 1) * window.strides[axis] + window.span(axis) - size, 0);
     window.low[axis] = total / 2;
     // Any total from this one up to `span - 1` gives the same positions. The last is a number, so
