@@ -18,6 +18,18 @@ struct Target {
   void attachTo(mlir::ModuleOp module) const;
 
   bool usesOpenCl() const { return device != Device::Host; }
+  /// Whether `features` has that one, which is given without its "+".
+  bool has(llvm::StringRef feature) const;
+
+  // These follow from the triple.
+
+  /// The width of a pointer.
+  int64_t addressBits() const;
+  /// There is no operating system, and flash and RAM are scarcer than time.
+  bool isMicrocontroller() const;
+  bool hasThreads() const;
+  /// The most that a kernel should keep on the stack for the sake of speed.
+  int64_t scratchBytes() const;
 
   /// The architecture and the system, as in "x86_64-unknown-linux-gnu".
   std::string triple;

@@ -2,6 +2,7 @@
 
 #include "dialect/Location.h"
 #include "dialect/Ops.h"
+#include "kernels/Signature.h"
 #include "kernels/opencl/Attributes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

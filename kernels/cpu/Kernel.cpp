@@ -1,5 +1,6 @@
 #include "kernels/cpu/Kernel.h"
 
+#include "kernels/Signature.h"
 #include "kernels/cpu/Tile.h"
 
 using namespace mlir;
@@ -32,13 +33,15 @@ static Dim workOf(Block &graph) {
 }
 
 Kernel::Kernel(const Target &target, Block &graph, Block &body)
-    : target(target), code(body, {.hasFma = target.hasFma}, valuesIn(graph)),
+    : target(target),
+      code(body, {.hasFma = target.hasFma, .hasNarrowIndex = target.addressBits() == 32},
+           valuesIn(graph)),
       emitter(code, graph, body.getArguments().drop_back(2)), lanes(fewestLanes(target, graph)),
       firstTask(body.getArguments().end()[-2]), endTask(body.getArguments().back()),
       work(workOf(graph)) {}
 
 void Kernel::expect(double cycles, const Dim &pieces) {
-  if (cycles < kMinParallelCycles)
+  if (cycles < kMinParallelCycles || !target.hasThreads())
     return;
   double most = std::min<double>(cycles / kTaskCycles, kMaxTasks);
   taskCount = std::clamp<int64_t>(pieces.highest(), 1, static_cast<int64_t>(most));
@@ -49,6 +52,9 @@ void Kernel::expect(double cycles, const Dim &pieces) {
 void Kernel::finish(func::FuncOp function) {
   code.finish();
   function->setAttr(kTasksAttr, code.getI64IntegerAttr(taskCount));
+  if (code.target().hasNarrowIndex)
+    function->setAttr(kIndexTypeAttr,
+                      TypeAttr::get(registerType(code.getContext(), code.indexType())));
   if (taskCount > 1 && !always(isWorthSharing))
     function->setAttr(kIsWorthSharingAttr, toSizeAttr(code.getContext(), isWorthSharing.slack()));
 }
@@ -130,7 +136,7 @@ int64_t Kernel::lanesFor(ValueRange values) const {
   // overlap many of those. A vector of several registers interleaves them.
   constexpr int64_t kCrowded = 100;
   int64_t instructions = instructionsFor(values);
-  if (instructions < kLongChain || instructions > kCrowded)
+  if (instructions < kLongChain || instructions > kCrowded || target.isMicrocontroller())
     return lanes;
   return target.usesOpenCl() ? std::min(2 * lanes, kMaxOpenClLanes) : 2 * lanes;
 }

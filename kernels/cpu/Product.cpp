@@ -13,8 +13,6 @@ namespace ingot::cpu {
 /// An epilogue up to this long is repeated for each register of a tile. A longer one runs in a loop
 /// of its own, from memory.
 constexpr int64_t kMaxInlineEpilogue = 6;
-/// The stack memory for sums that wait for more terms or for their epilogue.
-constexpr int64_t kMaxStageBytes = 64 << 10;
 /// A running sum loses accuracy with its length, so a longer depth is summed in slices.
 constexpr int64_t kMaxSliceDepth = 4096;
 constexpr int64_t kCacheLine = 64;
@@ -68,6 +66,7 @@ private:
   Microkernel microkernel;
   Dim panels, tilesPerBlock, rowBlocks, slices;
   bool panelsOutside = false;
+  /// Sums that wait for more terms or for their epilogue.
   std::optional<Memory> stage;
 };
 } // namespace
@@ -113,7 +112,7 @@ void Product::chooseBlocking() {
     blockRows =
         rightBytes <= target.level1Bytes * 2 / 3 ? tile.rows : std::min(blockRows, 8 * tile.rows);
   if (staged)
-    blockRows = std::min(blockRows, kMaxStageBytes / (tile.columns * bytes) - tile.rows);
+    blockRows = std::min(blockRows, target.scratchBytes() / (tile.columns * bytes) - tile.rows);
   // The blocks are as even as they can be, since each makes a whole trip through the panels.
   int64_t mostTiles = std::max<int64_t>(blockRows / tile.rows, 1);
   Dim wholeTiles = maximum(rows / tile.rows, 1);

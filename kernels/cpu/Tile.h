@@ -17,7 +17,8 @@ struct Tile {
 /// The elements in one of the CPU's vectors. Narrow types take as many as float32 does, so that a
 /// kernel has one length of vector.
 inline int64_t lanesOf(const Target &target, DType dtype) {
-  return target.vectorBytes / std::max<int64_t>(bytesOf(dtype), sizeof(float));
+  int64_t bytes = std::max<int64_t>(bytesOf(dtype), sizeof(float));
+  return std::max<int64_t>(target.vectorBytes / bytes, 1);
 }
 
 /// The fastest tile for a product of `rows` by `columns`, of a given `width` if that is fixed. The

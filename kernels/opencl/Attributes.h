@@ -9,8 +9,6 @@ namespace ingot::opencl {
 
 /// Its work-items cooperate in groups of this size. Without it, groups of any size will do.
 constexpr llvm::StringLiteral kGroupSizeAttr = "ingot.group_size";
-/// The integer type that is wide enough for its values of type `index`.
-constexpr llvm::StringLiteral kIndexTypeAttr = "ingot.index_type";
 
 /// The memory space of what a work-group shares. Other stack memory is a work-item's own.
 constexpr unsigned kLocalMemory = 3;

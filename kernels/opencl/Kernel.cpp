@@ -1,5 +1,6 @@
 #include "kernels/opencl/Kernel.h"
 
+#include "kernels/Signature.h"
 #include "kernels/opencl/Attributes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
