@@ -8,6 +8,12 @@ using namespace mlir;
 
 namespace ingot {
 
+constexpr std::pair<StringLiteral, std::optional<double> Training::*> kOptionalNumbers[] = {
+    {"momentum", &Training::momentum},        {"decay", &Training::decay},
+    {"weight_decay", &Training::weightDecay}, {"clip_value", &Training::clipValue},
+    {"clip_norm", &Training::clipNorm},
+};
+
 template <typename Enum>
 static std::optional<Enum> findByName(ArrayRef<StringLiteral> names, StringRef name) {
   const auto *found = llvm::find(names, name);
@@ -32,10 +38,9 @@ void Training::attachTo(ModuleOp module) const {
   if (labelShape)
     fields.set("label_shape", toSizesAttr(builder.getContext(), *labelShape));
   fields.set("optimizer", builder.getStringAttr(kOptimizerNames[static_cast<size_t>(optimizer)]));
-  if (momentum)
-    fields.set("momentum", builder.getF64FloatAttr(*momentum));
-  if (decay)
-    fields.set("decay", builder.getF64FloatAttr(*decay));
+  for (auto [name, member] : kOptionalNumbers)
+    if (const std::optional<double> &number = this->*member)
+      fields.set(name, builder.getF64FloatAttr(*number));
   fields.set("epsilon", builder.getF64FloatAttr(epsilon));
   if (splitsStep)
     fields.set("split_step", builder.getUnitAttr());
@@ -55,9 +60,10 @@ static bool setField(Training &training, StringRef field, Attribute value) {
            (field == "optimizer" && set(training.optimizer, findOptimizer(text)));
   if (auto attribute = dyn_cast<FloatAttr>(value)) {
     std::optional number = attribute.getValueAsDouble();
-    return (field == "momentum" && set(training.momentum, number)) ||
-           (field == "decay" && set(training.decay, number)) ||
-           (field == "epsilon" && set(training.epsilon, number));
+    for (auto [name, member] : kOptionalNumbers)
+      if (field == name)
+        return set(training.*member, number);
+    return field == "epsilon" && set(training.epsilon, number);
   }
   if (auto type = dyn_cast<TypeAttr>(value))
     return field == "label_type" && set(training.labelType, findDType(type.getValue()));

@@ -30,14 +30,17 @@ enum class Optimizer : uint8_t {
   Adagrad,
   Adadelta,
   RmsProp,
-  CenteredRmsProp
+  CenteredRmsProp,
+  AdamW,
+  KerasRmsProp
 };
 
 /// Their names in flags and in the module, in the order of the enums.
 constexpr std::array<llvm::StringLiteral, 4> kLossNames = {"given", "mse", "cross-entropy",
                                                            "binary-cross-entropy"};
-constexpr std::array<llvm::StringLiteral, 8> kOptimizerNames = {
-    "sgd", "momentum", "nesterov", "adam", "adagrad", "adadelta", "rmsprop", "centered-rmsprop"};
+constexpr std::array<llvm::StringLiteral, 10> kOptimizerNames = {
+    "sgd",      "momentum", "nesterov",         "adam",  "adagrad",
+    "adadelta", "rmsprop",  "centered-rmsprop", "adamw", "keras-rmsprop"};
 
 std::optional<Loss> findLoss(llvm::StringRef name);
 std::optional<Optimizer> findOptimizer(llvm::StringRef name);
@@ -70,6 +73,10 @@ struct Training {
   /// For Adam these are beta1 and beta2. The defaults depend on the optimiser.
   std::optional<double> momentum, decay;
   double epsilon = 1e-7;
+  /// Decoupled from the gradient: each step takes this times the learning rate off every weight.
+  std::optional<double> weightDecay;
+  /// Bounds for each element of the gradients, and then for the norm of all of them together.
+  std::optional<double> clipValue, clipNorm;
   /// Adds the functions `gradients` and `update`, the two halves of `step`.
   bool splitsStep = false;
 };

@@ -23,10 +23,11 @@ struct SlotTraits {
 /// An optimiser's slots, in the order that its formula takes them, and its defaults.
 struct OptimizerTraits {
   SmallVector<SlotTraits, 3> slots;
-  double momentum = 0, decay = 0;
+  double momentum = 0, decay = 0, weightDecay = 0;
 };
 
-/// All as in TensorFlow 1, with a momentum of 0.9 where that has no default.
+/// All as in TensorFlow 1, with a momentum of 0.9 where that has no default. What it lacks is as
+/// in Keras.
 OptimizerTraits traitsOf(Optimizer optimizer) {
   switch (optimizer) {
   case Optimizer::GradientDescent:
@@ -36,6 +37,8 @@ OptimizerTraits traitsOf(Optimizer optimizer) {
     return {.slots = {{"Momentum"}}, .momentum = 0.9};
   case Optimizer::Adam:
     return {.slots = {{"Adam"}, {"Adam_1"}}, .momentum = 0.9, .decay = 0.999};
+  case Optimizer::AdamW:
+    return {.slots = {{"Adam"}, {"Adam_1"}}, .momentum = 0.9, .decay = 0.999, .weightDecay = 0.004};
   case Optimizer::Adagrad:
     // A sum of squares that started at zero would make the first steps huge.
     return {.slots = {{"Adagrad", 0.1}}};
@@ -43,6 +46,8 @@ OptimizerTraits traitsOf(Optimizer optimizer) {
     return {.slots = {{"Adadelta"}, {"Adadelta_1"}}, .decay = 0.95};
   case Optimizer::RmsProp:
     return {.slots = {{"RMSProp", 1}, {"RMSProp_1"}}, .decay = 0.9};
+  case Optimizer::KerasRmsProp:
+    return {.slots = {{"RMSProp"}, {"RMSProp_1"}}, .decay = 0.9};
   case Optimizer::CenteredRmsProp:
     return {.slots = {{"RMSProp_1"}, {"RMSProp", 1}, {"RMSProp_2"}}, .decay = 0.9};
   }
@@ -57,6 +62,8 @@ void applyOptimizer(const Training &training, Tensor &weights, MutableArrayRef<T
   Tensor epsilon = weights.scalar(training.epsilon);
   Tensor decay = weights.scalar(training.decay.value_or(defaults.decay));
   Tensor momentum = weights.scalar(training.momentum.value_or(defaults.momentum));
+  if (double weightDecay = training.weightDecay.value_or(defaults.weightDecay); weightDecay != 0)
+    applyWeightDecay(weights, rate, weights.scalar(weightDecay));
   switch (training.optimizer) {
   case Optimizer::GradientDescent:
     return applyGradientDescent(weights, rate, gradient);
@@ -65,6 +72,7 @@ void applyOptimizer(const Training &training, Tensor &weights, MutableArrayRef<T
     return applyMomentum(weights, slots[0], rate, gradient, momentum,
                          training.optimizer == Optimizer::Nesterov);
   case Optimizer::Adam:
+  case Optimizer::AdamW:
     steps = cast(steps, weights.dtype());
     return applyAdam(weights, slots[0], slots[1], pow(momentum, steps), pow(decay, steps), rate,
                      momentum, decay, epsilon, gradient);
@@ -73,6 +81,7 @@ void applyOptimizer(const Training &training, Tensor &weights, MutableArrayRef<T
   case Optimizer::Adadelta:
     return applyAdadelta(weights, slots[0], slots[1], rate, decay, epsilon, gradient);
   case Optimizer::RmsProp:
+  case Optimizer::KerasRmsProp:
     return applyRMSProp(weights, slots[0], slots[1], rate, decay, momentum, epsilon, gradient);
   case Optimizer::CenteredRmsProp:
     return applyCenteredRMSProp(weights, slots[0], slots[1], slots[2], rate, decay, momentum,
@@ -97,7 +106,7 @@ public:
 private:
   /// Takes the function's objective, and gives its gradient by each of the weights.
   Tensors takeGradients(EntryPoint &function);
-  void addUpdate(EntryPoint &function, ArrayRef<Tensor> gradients);
+  void addUpdate(EntryPoint &function, Tensors gradients);
   /// A variable of the optimiser's. One of that name that the model has already is shared.
   VariableOp declare(Builder &builder, const Twine &name, RankedTensorType type, double initial);
 
@@ -151,7 +160,7 @@ Tensors StepBuilder::takeGradients(EntryPoint &function) {
                   }));
 }
 
-void StepBuilder::addUpdate(EntryPoint &function, ArrayRef<Tensor> gradients) {
+void StepBuilder::addUpdate(EntryPoint &function, Tensors gradients) {
   Builder &builder = function.builder;
   MLIRContext *context = builder.getContext();
   Tensor rate = function.addArgument(kLearningRateFeed, tensorType(context, DType::F32, {}));
@@ -159,6 +168,10 @@ void StepBuilder::addUpdate(EntryPoint &function, ArrayRef<Tensor> gradients) {
   Tensor steps = read(function, counter) + 1;
   function.setFinalValue(kStepsVariable, steps);
 
+  if (training.clipValue)
+    clipByValue(gradients, *training.clipValue);
+  if (training.clipNorm)
+    clipByGlobalNorm(gradients, *training.clipNorm);
   OptimizerTraits traits = traitsOf(training.optimizer);
   for (auto [weight, gradient] : llvm::zip(weights, gradients)) {
     builder.setLoc(weight.getLoc());

@@ -8,6 +8,29 @@ static Tensor movingAverage(Tensor average, Tensor value, Tensor decay) {
   return average + (value - average) * (1 - decay);
 }
 
+void clipByValue(llvm::MutableArrayRef<Tensor> gradients, double bound) {
+  for (Tensor &gradient : gradients)
+    gradient = clamp(gradient, -bound, bound);
+}
+
+void clipByGlobalNorm(llvm::MutableArrayRef<Tensor> gradients, double bound) {
+  // The squares of float16 gradients would overflow just when they need clipping.
+  bool isWide = llvm::any_of(gradients, [](Tensor own) { return own.dtype() == DType::F64; });
+  DType dtype = isWide ? DType::F64 : DType::F32;
+  Tensor squares;
+  for (Tensor gradient : gradients) {
+    Tensor own = reshape(sum(square(cast(flattened(gradient), dtype)), 0), {});
+    squares = squares ? squares + own : own;
+  }
+  Tensor limit = squares.scalar(bound), scale = limit / maximum(sqrt(squares), limit);
+  for (Tensor &gradient : gradients)
+    gradient = cast(cast(gradient, dtype) * scale, gradient.dtype());
+}
+
+void applyWeightDecay(Tensor &weights, Tensor rate, Tensor decay) {
+  weights = weights - weights * (decay * rate);
+}
+
 void applyGradientDescent(Tensor &weights, Tensor rate, Tensor gradient) {
   weights = weights - gradient * rate;
 }

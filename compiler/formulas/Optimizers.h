@@ -9,6 +9,13 @@
 
 namespace ingot {
 
+/// Brings each element to within `bound` of zero.
+void clipByValue(llvm::MutableArrayRef<Tensor> gradients, double bound);
+/// Scales all alike, so that the Euclidean norm of all their elements is at most `bound`.
+void clipByGlobalNorm(llvm::MutableArrayRef<Tensor> gradients, double bound);
+
+/// The decay of AdamW, which goes before any of the rules below.
+void applyWeightDecay(Tensor &weights, Tensor rate, Tensor decay);
 void applyGradientDescent(Tensor &weights, Tensor rate, Tensor gradient);
 void applyMomentum(Tensor &weights, Tensor &velocity, Tensor rate, Tensor gradient, Tensor momentum,
                    bool nesterov);

@@ -16,10 +16,12 @@ class Checkpointer {
 public:
   virtual ~Checkpointer() = default;
 
-  /// Fails if it is plain already that `write` would.
-  virtual llvm::Error checkCanWrite(llvm::StringRef prefix) const = 0;
+  /// Fails if it is plain already that `write` would, given values of these names.
+  virtual llvm::Error checkCanWrite(llvm::ArrayRef<std::string> trained,
+                                    llvm::StringRef prefix) const = 0;
   /// Saves `trained`, which has the optimiser's state too, with the weights that training did not
-  /// touch. `onWarning` may be empty.
+  /// touch. A prefix that ends in '/' is a folder, which gets a whole model that has those values.
+  /// `onWarning` may be empty.
   virtual llvm::Error write(const llvm::StringMap<Array> &trained, llvm::StringRef prefix,
                             const MessageHandler &onWarning) const = 0;
   /// What a checkpoint holds, under the names that `write` was given.

@@ -36,6 +36,19 @@ static std::string extensionOf(StringRef path) { return sys::path::extension(pat
 
 static bool isFrozen(StringRef path) { return isModelExtension(extensionOf(path)); }
 
+/// A checkpoint under such a name would pass for what it is not.
+constexpr StringLiteral kForeignExtensions[] = {
+    ".bin", ".csv",  ".gguf", ".h5", ".hdf5", ".json",        ".keras", ".mlmodel", ".npy",
+    ".npz", ".onnx", ".pkl",  ".pt", ".pth",  ".safetensors", ".so",    ".tflite",  ".zip"};
+
+std::string describeOutputs() {
+  std::vector<StringRef> extensions;
+  for (const Frontend &frontend : frontends())
+    append_range(extensions, frontend.extensions);
+  return "a file in the model's own format (" + join(extensions, ", ") +
+         "), FOLDER/ for a SavedModel, or a checkpoint's prefix";
+}
+
 Saver::Saver(std::unique_ptr<Model> model, Selection selection, int64_t stepsPerEpoch,
              MessageHandler onWarning)
     : model(std::move(model)), checkpointer(this->model->makeCheckpointer()),
@@ -47,12 +60,15 @@ Error Saver::checkHasCheckpoints(StringRef prefix) const {
                       : fileError(prefix, "ingot has no checkpoints for this " + model->format);
 }
 
-Error Saver::checkCanSave(StringRef path) const {
+Error Saver::checkCanSave(ArrayRef<std::string> trained, StringRef path) const {
   if (isFrozen(path))
     return checkWritable(path);
+  if (is_contained(kForeignExtensions, extensionOf(path)))
+    return fileError(path, "ingot cannot write a " + extensionOf(path) + " file; give -o " +
+                               describeOutputs());
   if (Error error = checkHasCheckpoints(path))
     return error;
-  return checkpointer->checkCanWrite(path);
+  return checkpointer->checkCanWrite(trained, path);
 }
 
 Error Saver::saveFrozen(const Values &trained, StringRef path, bool warns) {

@@ -12,16 +12,19 @@ namespace ingot {
 /// Arrays by the names of their variables.
 using Values = llvm::StringMap<Array>;
 
+/// What can be saved, for messages.
+std::string describeOutputs();
+
 class Saver {
 public:
   Saver(std::unique_ptr<Model> model, Selection selection, int64_t stepsPerEpoch,
         MessageHandler onWarning);
 
   /// Fails if it is plain already that `save` would.
-  llvm::Error checkCanSave(llvm::StringRef path) const;
-  /// Writes a frozen model if `path` ends as one does, in .pb for instance, and otherwise a
-  /// checkpoint with that prefix. `trained` has the variables of an instance that was compiled from
-  /// the selection.
+  llvm::Error checkCanSave(llvm::ArrayRef<std::string> trained, llvm::StringRef path) const;
+  /// Writes a frozen model if `path` ends as one does, in .pb for instance; the model with new
+  /// variables if it ends in '/'; and otherwise a checkpoint with that prefix. `trained` has the
+  /// variables of an instance that was compiled from the selection.
   llvm::Error save(const Values &trained, llvm::StringRef path);
   /// What `save` has put into a checkpoint.
   llvm::Expected<llvm::StringMap<WeightReader>> load(llvm::StringRef prefix) const;

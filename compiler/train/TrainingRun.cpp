@@ -8,8 +8,8 @@ Error TrainingOptions::check() const {
   if (!(plan.learningRate > 0 && plan.learningRateDecay > 0))
     return usageError("--learning-rate and --learning-rate-decay must be positive");
   for (const std::string &path : outputs)
-    if (path.empty() || path.ends_with('/'))
-      return usageError("-o " + path + ": add a name for the checkpoint, as in " + path + "model");
+    if (path.empty())
+      return usageError("-o needs " + describeOutputs());
   return Error::success();
 }
 
@@ -39,7 +39,8 @@ Error TrainingRun::prepare(const Session &session, StringRef modelPath, StringRe
                                     session.listener.onMessage);
   }
   for (const std::string &output : options.outputs)
-    if (Error error = saver->checkCanSave(output))
+    if (Error error = saver->checkCanSave(
+            map_to_vector(instance->interface.variables, std::mem_fn(&TensorInfo::name)), output))
       return error;
   if (Error error = trainer->checkData())
     return inFile(path, std::move(error));

@@ -86,6 +86,8 @@ template Flag Command::option(const std::string &, const std::string &, int64_t 
                               const std::string &);
 template Flag Command::option(const std::string &, const std::string &, double &,
                               const std::string &);
+template Flag Command::option(const std::string &, const std::string &, std::optional<double> &,
+                              const std::string &);
 template Flag Command::option(const std::string &, const std::string &, std::vector<std::string> &,
                               const std::string &);
 

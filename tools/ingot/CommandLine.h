@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,8 +48,9 @@ public:
   Command group(const std::string &heading) const;
 
   /// `names` is like "-o,--output", or a word in capitals for a positional argument. `metavar`
-  /// stands for the value in `--help`. T is `std::string`, `int64_t`, `double`, or
-  /// `std::vector<std::string>` for a flag that may be repeated. What `value` holds is the default.
+  /// stands for the value in `--help`. T is `std::string`, `int64_t`, `double`,
+  /// `std::optional<double>`, or `std::vector<std::string>` for a flag that may be repeated. What
+  /// `value` holds is the default.
   template <typename T>
   Flag option(const std::string &names, const std::string &metavar, T &value,
               const std::string &help);

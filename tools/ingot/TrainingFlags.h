@@ -18,10 +18,8 @@ public:
   llvm::Error resolve(Selection &selection);
 
 private:
-  Command command;
   Training training;
   std::string loss, optimizer = "sgd";
-  double momentum = 0, decay = 0;
 };
 
 } // namespace ingot

@@ -8,5 +8,6 @@ ingot_library(IngotTensorFlow USES IngotImport SOURCES
   TfcompileConfig.cpp
   export/Extract.cpp
   export/Freeze.cpp
+  export/SavedModelCopy.cpp
   export/SaverCheckpointer.cpp
 )

@@ -40,11 +40,19 @@ for way in "saved", "exported":
     expected = run("frozen.pb", inputs=X)["output_0"]
     assert not np.allclose(expected, [[-13], [5]])
 
+    # A folder is a SavedModel, which is its own checkpoint too.
+    trained(model, *flags, "-o", "tuned/")
+    same(run("tuned", inputs=X)["output_0"], expected)
+    assert Path("tuned/saved_model.pb").read_bytes() == (model / "saved_model.pb").read_bytes()
+    assert not Path("tuned/fingerprint.pb").exists()
+    trained(model, *flags, "--resume=tuned/", "--epochs=2", "-o", "resumed.pb")
+
     # The checkpoint can replace the model's own, even while training goes on.
     shutil.copytree(model, way)
     trained(way, *flags, "--epochs=2", "--save-every=1", "-o", f"{way}/variables/variables")
     trained("frozen.pb", *flags, "-o", "twice.pb")
     same(run(way, inputs=X)["output_0"], run("twice.pb", inputs=X)["output_0"])
+    same(run("resumed.pb", inputs=X)["output_0"], run("twice.pb", inputs=X)["output_0"])
     index = Path(way, "variables/variables.index").read_bytes()
     assert b"_CHECKPOINTABLE_OBJECT_GRAPH" in index and b".ATTRIBUTES/VARIABLE_VALUE" in index
 

@@ -35,12 +35,17 @@ def train(flags, **data):
     return list(np.load("w.npz").values())
 
 
-def expect(actual, by_logits, update=lambda state, t, d: RATE * d, trained=(0, 1)):
+def expect(
+    actual, by_logits, update=lambda state, t, d: RATE * d, trained=(0, 1), decay=0, bound=None
+):
     weights, states = [w.astype(np.float64), b.astype(np.float64)], [{}, {}]
     for t in range(1, STEPS + 1):
         seed = by_logits(x @ weights[0] + weights[1])
+        gradients = x.T @ seed, seed.sum(0)
+        scale = min(1, bound / np.sqrt(sum(np.sum(d * d) for d in gradients))) if bound else 1
         for index in trained:
-            weights[index] -= update(states[index], t, (x.T @ seed, seed.sum(0))[index])
+            weights[index] *= 1 - RATE * decay
+            weights[index] -= update(states[index], t, scale * gradients[index])
     for got, wanted in zip(actual, weights, strict=True):
         np.testing.assert_allclose(got, wanted, rtol=1e-4, atol=1e-5)
 
@@ -106,5 +111,12 @@ for optimizer, update in {
     "adadelta --epsilon 0.01": adadelta,
     "rmsprop --momentum 0.5 --decay 0.8": rmsprop,
     "centered-rmsprop": centered,
+    "keras-rmsprop": lambda state, t, d: RATE * d / np.sqrt(average(state, "v", 0.9, d * d) + 1e-7),
+    "sgd --clip-value 0.2": lambda state, t, d: RATE * np.clip(d, -0.2, 0.2),
 }.items():
     expect(train(f"--loss own --optimizer {optimizer}"), lambda z: 2 * z / 24, update)
+
+expect(train("--loss own --optimizer adamw"), lambda z: 2 * z / 24, adam, decay=0.004)
+for bound in 0.5, 1000:
+    weights = train(f"--loss own --weight-decay 0.5 --clip-norm {bound}")
+    expect(weights, lambda z: 2 * z / 24, decay=0.5, bound=bound)

@@ -2,6 +2,7 @@
 
 #include "compiler/files/OutputFile.h"
 #include "compiler/frontends/Wording.h"
+#include "compiler/frontends/tensorflow/export/SavedModelCopy.h"
 #include "compiler/frontends/tensorflow/formats/Checkpoint.h"
 
 #include <set>
@@ -16,11 +17,16 @@ using Values = StringMap<Array>;
 /// If the model's saver uses a variable's name as the key of another, this comes before the name.
 constexpr StringLiteral kDisplacedPrefix = "ingot/variables/";
 
+/// A folder is a SavedModel.
+std::string checkpointAt(StringRef prefix) {
+  return prefix.str() + (prefix.ends_with("/") ? "variables/variables" : "");
+}
+
 class SaverCheckpointer final : public Checkpointer {
 public:
   explicit SaverCheckpointer(GraphDefModel &model);
 
-  Error checkCanWrite(StringRef prefix) const override { return checkWritable(prefix + ".index"); }
+  Error checkCanWrite(ArrayRef<std::string> trained, StringRef prefix) const override;
   Error write(const Values &trained, StringRef prefix,
               const MessageHandler &onWarning) const override;
   Expected<StringMap<WeightReader>> read(StringRef prefix) const override;
@@ -76,6 +82,13 @@ Values SaverCheckpointer::arrangeByKey(const Values &changed) const {
   return byKey;
 }
 
+Error SaverCheckpointer::checkCanWrite(ArrayRef<std::string> trained, StringRef prefix) const {
+  if (prefix.ends_with("/"))
+    if (Error error = checkCanCopySavedModel(model, trained, prefix))
+      return error;
+  return checkWritable(checkpointAt(prefix) + ".index");
+}
+
 Error SaverCheckpointer::write(const Values &trained, StringRef prefix,
                                const MessageHandler &onWarning) const {
   Values changed = trained;
@@ -105,11 +118,13 @@ Error SaverCheckpointer::write(const Values &trained, StringRef prefix,
                "this holds " + quoteAll(model.setByInitOp) + " from after the init op '" +
                    model.initOp + "', which TensorFlow would run again; a .pb has no init op",
                prefix.str()});
-  return writeCheckpoint(prefix, tensors, copies);
+  if (Error error = writeCheckpoint(checkpointAt(prefix), tensors, copies))
+    return error;
+  return prefix.ends_with("/") ? copySavedModel(model, prefix) : Error::success();
 }
 
 Expected<StringMap<WeightReader>> SaverCheckpointer::read(StringRef prefix) const {
-  Expected<Checkpoint> checkpoint = Checkpoint::open(prefix);
+  Expected<Checkpoint> checkpoint = Checkpoint::open(checkpointAt(prefix));
   if (!checkpoint)
     return checkpoint.takeError();
   StringMap<WeightReader> readers;
