@@ -4,6 +4,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   AddOptimizer.cpp
   AddShapes.cpp
   Arena.cpp
+  AssignLayouts.cpp
   CheckNumerics.cpp
   ControlFlow.cpp
   DeadCode.cpp
@@ -35,6 +36,9 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   differentiate/Reverse.cpp
   differentiate/ReverseLoops.cpp
   differentiate/TripCount.cpp
+  layout/MinCut.cpp
+  layout/Node.cpp
+  layout/Order.cpp
   rows/Algebra.cpp
   rows/Analysis.cpp
   rows/Carry.cpp

@@ -30,27 +30,38 @@ static void replace(MatMulOp op, Tensor result) {
   op.erase();
 }
 
+/// The one axis along which a slice takes a single element, if it takes all of the others.
+static std::optional<int64_t> stepAxisOf(Operation *slice) {
+  Dims all = shapeOf(slice->getOperand(0)), one = shapeOf(slice->getResult(0));
+  int64_t axis = llvm::mismatch(all, one).first - all.begin();
+  if (axis == std::ssize(all) || one[axis] != 1 ||
+      one.drop_front(axis + 1) != all.drop_front(axis + 1))
+    return std::nullopt;
+  return axis;
+}
+
 /// In a loop, `matmul(steps[i], w)` becomes `matmul(steps, w)[i]`.
 static void hoistFromLoop(MatMulOp op) {
   auto loop = mlir::dyn_cast<mlir::scf::WhileOp>(op->getParentOp());
   auto step = withoutReshapes(op.getLhs()).getDefiningOp<DynamicSliceOp>();
   if (!loop || !step || !isDefinedOutside(op.getRhs(), loop))
     return;
-  Dims all = shapeOf(step.getInput()), one = shapeOf(step.getResult());
-  if (!canCloneViewsBefore(step.getInput(), loop) || usesAnyOf(op, namesDefinedIn(loop)) ||
-      one.front() != 1 || one.drop_front() != all.drop_front() ||
-      possibly(all.front() * bytesOf(op.getResult()) > kMaxMergedBytes))
+  std::optional<int64_t> axis = stepAxisOf(step);
+  if (!axis || !canCloneViewsBefore(step.getInput(), loop) || usesAnyOf(op, namesDefinedIn(loop)))
+    return;
+  Dim count = shapeOf(step.getInput())[*axis];
+  if (possibly(count * bytesOf(op.getResult()) > kMaxMergedBytes))
     return;
 
   Builder builder(loop);
   builder.setLoc(op.getLoc());
-  Tensor steps = builder.wrap(cloneViews(step.getInput(), builder));
-  Tensor products = matmul(
-      reshape(steps, {all.front() * shapeOf(op.getLhs()).front(), shapeOf(op.getLhs()).back()}),
-      builder.wrap(op.getRhs()));
+  Tensor steps = moveAxis(builder.wrap(cloneViews(step.getInput(), builder)), *axis, 0);
+  Tensor products =
+      matmul(reshape(steps, {count * shapeOf(op.getLhs()).front(), shapeOf(op.getLhs()).back()}),
+             builder.wrap(op.getRhs()));
   builder.setInsertionPoint(op);
-  Tensor position = builder.wrap(step.getStarts().front());
-  replace(op, dynamicSlice(reshape(products, {all.front(), sizeOf(op.getResult())}),
+  Tensor position = builder.wrap(step.getStarts()[*axis]);
+  replace(op, dynamicSlice(reshape(products, {count, sizeOf(op.getResult())}),
                            {position, position.scalar(0)}, {1, sizeOf(op.getResult())}));
 }
 
@@ -77,17 +88,6 @@ static void mergeSteps(llvm::ArrayRef<MatMulOp> ops, int64_t axis) {
   }
 }
 
-/// The one axis along which a slice takes a single element, if it takes all of the others.
-static std::optional<int64_t> stepAxisOf(SliceOp slice) {
-  Dims all = shapeOf(slice.getInput()), one = shapeOf(slice.getResult());
-  int64_t axis = llvm::mismatch(all, one).first - all.begin();
-  if (axis == std::ssize(all) || one[axis] != 1 ||
-      one.drop_front(axis + 1) != all.drop_front(axis + 1) ||
-      llvm::any_of(slice.getSteps(), [](int64_t step) { return step != 1; }))
-    return std::nullopt;
-  return axis;
-}
-
 namespace {
 struct MergeProducts : impl::MergeProductsBase<MergeProducts> {
   void runOnOperation() override {
@@ -100,7 +100,8 @@ struct MergeProducts : impl::MergeProductsBase<MergeProducts> {
     llvm::MapVector<Key, llvm::SmallVector<MatMulOp>> siblings;
     getOperation().walk([&](MatMulOp op) {
       SliceOp slice = sliceOf(op);
-      if (!slice || !isThin(op))
+      if (!slice || !isThin(op) ||
+          llvm::any_of(slice.getSteps(), [](int64_t step) { return step != 1; }))
         return;
       if (std::optional<int64_t> axis = stepAxisOf(slice))
         siblings[{slice.getInput(), *axis, op.getRhs(), op->getBlock()}].push_back(op);

@@ -93,6 +93,16 @@ def FoldConstants : GraphPass<"fold-constants"> {
   }];
 }
 
+def AssignLayouts : GraphPass<"assign-layouts"> {
+  let summary = "Store each tensor in the order that leaves the fewest elements to transpose";
+  let description = [{
+    Carries transposes through every op that can work in another order, and through conditionals
+    and loops, until they cancel, reach a constant, or sit where the tensors are smallest. Of a
+    channels-first network's, only those at its ends are left. What would gain nothing is not
+    touched. `simplify` and `fold-constants` clean up after it.
+  }];
+}
+
 def FoldScales : GraphPass<"fold-scales"> {
   let summary = "Fold constant scales and offsets into the weights and bias of a contraction";
   let description = [{

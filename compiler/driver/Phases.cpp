@@ -40,7 +40,9 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
 
   add(createSimplify({options.exact}));
   add(createFoldConstants());
+  add(createAssignLayouts());
   add(createSimplify({options.exact}));
+  add(createFoldConstants());
   add(createFoldScales({options.remarks}), mayRound);
   reach(Phase::Optimized);
 

@@ -1,4 +1,5 @@
 ingot_program(find-miscompiles USES IngotDriver SOURCES
+  ChannelsFirst.cpp
   Compare.cpp
   Generator.cpp
   Graphs.cpp

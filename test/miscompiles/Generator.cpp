@@ -222,6 +222,8 @@ void GraphGenerator::grow(int64_t steps) {
           oneOf<Step>({&GraphGenerator::useSize, &GraphGenerator::filter, &GraphGenerator::filter});
     if (large && oneIn(3))
       step = oneOf<Step>({&GraphGenerator::multiply, &GraphGenerator::convolve});
+    if (seed % 7 < 2 && oneIn(3))
+      step = &GraphGenerator::channelsFirst;
     if (huge)
       step = oneOf<Step>({&GraphGenerator::view, &GraphGenerator::join, &GraphGenerator::index,
                           &GraphGenerator::combine});

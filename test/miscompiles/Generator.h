@@ -80,6 +80,15 @@ private:
   /// As many slices of `x` as the data says.
   Tensor filter(Tensor x);
 
+  // In ChannelsFirst.cpp.
+
+  /// A few layers over `[batch, channels, space...]`, as a frontend leaves them.
+  Tensor channelsFirst(Tensor x);
+  Tensor slideChannelsFirst(Tensor x);
+  Tensor layer(Tensor x);
+  Tensor normalizeGroups(Tensor x);
+  Tensor repeatLayer(Tensor x);
+
   uint64_t seed;
   bool whole, large, huge, hasSizes;
   int64_t maxSize;
