@@ -1,6 +1,7 @@
 // The table of frontends. No other file outside a frontend's folder includes a header from it.
 
 #include "compiler/frontends/Frontend.h"
+#include "compiler/frontends/onnx/Onnx.h"
 #include "compiler/frontends/tensorflow/TensorFlow.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -12,6 +13,7 @@ namespace ingot {
 
 llvm::ArrayRef<Frontend> frontends() {
   static const std::array kTable = {
+      onnxFrontend(),
       tensorFlowFrontend(),
   };
   return kTable;

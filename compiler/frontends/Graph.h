@@ -70,6 +70,8 @@ struct GraphNode : NodeOrigin {
   llvm::SmallVector<GraphTensor, 2> inputs;
   /// Control dependencies: nodes that run first, but give this one no value.
   llvm::SmallVector<const GraphNode *, 0> controls;
+  /// Those of `Graph::innerNodes` that are in its branches or its body, at any depth.
+  llvm::SmallVector<const GraphNode *, 0> inside;
   /// For a format that names tensors apart from nodes.
   llvm::SmallVector<llvm::StringRef, 0> outputNames;
 

@@ -67,9 +67,13 @@ static void forEachNeededNode(const Analysis &analysis,
     return forEachNode(analysis.model.graph,
                        [&](const GraphNode &node) { visit(node, node.name); });
   llvm::StringSet<> seen;
-  for (const NeededNode &node : analysis.needed->nodes)
-    if ((!node.feed || node.definition->role == NodeRole::Input) && seen.insert(node.name).second)
-      visit(*node.definition, node.name);
+  for (const NeededNode &node : analysis.needed->nodes) {
+    if ((node.feed && node.definition->role != NodeRole::Input) || !seen.insert(node.name).second)
+      continue;
+    visit(*node.definition, node.name);
+    for (const GraphNode *inner : node.definition->inside)
+      visit(*inner, inner->name);
+  }
 }
 
 static void countOps(const Analysis &analysis, Inspection &result) {

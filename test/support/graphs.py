@@ -183,10 +183,13 @@ class Graph:
     def text(self) -> str:
         return "".join(self.nodes) + self.library + "versions { producer: 2129 }\n"
 
+    def save(self, folder: Path) -> Path:
+        (folder / "model.pbtxt").write_text(self.text())
+        return folder / "model.pbtxt"
+
     def write(self, folder: Path) -> list[str]:
         """Saves the graph and its feeds, and returns the arguments that name them."""
-        (folder / "model.pbtxt").write_text(self.text())
-        arguments = [str(folder / "model.pbtxt")]
+        arguments = [str(self.save(folder))]
         for index, (name, value) in enumerate(self.feeds.items()):
             np.save(folder / f"{index}.npy", value)
             arguments += ["--input", f"{name}={folder / f'{index}.npy'}"]

@@ -10,17 +10,6 @@ constexpr llvm::StringLiteral kKerasAdvice =
 constexpr llvm::StringLiteral kOriginalAdvice =
     "; compile the SavedModel or frozen GraphDef that it was converted from";
 
-/// An ONNX model starts with its small IR version, field 1, as a SavedModel does. What follows is
-/// the producer's name, or a later field, where a SavedModel has a long field 2.
-static bool isOnnx(llvm::StringRef bytes) {
-  constexpr uint8_t kOldestVersion = 3, kNewestVersion = 31;
-  constexpr llvm::StringLiteral kSecondTags = "\x12\x1a\x22\x28\x32\x3a\x42";
-  if (bytes.size() < 3 || bytes[0] != '\x08')
-    return false;
-  auto version = static_cast<uint8_t>(bytes[1]);
-  return version >= kOldestVersion && version <= kNewestVersion && kSecondTags.contains(bytes[2]);
-}
-
 static bool isWebPage(llvm::StringRef bytes) {
   llvm::StringRef start = bytes.ltrim();
   return start.starts_with_insensitive("<!doctype html") || start.starts_with_insensitive("<html");
@@ -30,7 +19,7 @@ static std::string describeZip(llvm::StringRef bytes) {
   if (bytes.contains("model.weights.h5"))
     return "this is a Keras .keras file" + kKerasAdvice.str();
   if (bytes.contains("data.pkl"))
-    return "this is a PyTorch file, and ingot compiles TensorFlow graphs";
+    return "this is a PyTorch file; load it, call torch.onnx.export, and compile the .onnx file";
   if (bytes.contains("\x93NUMPY") || bytes.contains(".npy"))
     return "this is an archive of NumPy arrays, not a model";
   return "this is a zip archive; unpack it, and name the model inside";
@@ -50,8 +39,8 @@ std::optional<std::string> recognizeOtherFormat(llvm::StringRef bytes) {
     return describeZip(bytes);
   if (bytes.substr(4).starts_with("TFL3"))
     return "this is a TFLite (LiteRT) model" + kOriginalAdvice.str();
-  if (isOnnx(bytes))
-    return "this is an ONNX model" + kOriginalAdvice.str() + ", or make one with onnx2tf";
+  if (bytes.substr(4).starts_with("ORTM"))
+    return "this is in ONNX Runtime's own format; compile the .onnx file that it was made from";
   if (bytes.starts_with("\x93NUMPY"))
     return "this is a NumPy array, not a model; give it as --input NAME=FILE";
   if (bytes.starts_with("\x1f\x8b\x08") ||

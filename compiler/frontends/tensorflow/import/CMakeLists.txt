@@ -4,7 +4,6 @@ ingot_library(IngotImport SOURCES
   FlatGraph.cpp
   Flatten.cpp
   FlattenGradients.cpp
-  FunctionBuilder.cpp
   GraphImporter.cpp
   Import.cpp
   InitOp.cpp

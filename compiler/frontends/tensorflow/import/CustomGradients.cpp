@@ -141,7 +141,7 @@ Outputs RuleImporter::callRule(ArrayRef<Tensor> seeds) {
   Definitions *outer = function.state;
   Definitions state{[outer](Variable &variable) { return outer->read(variable); }, outer};
   function.state = &state;
-  GraphImporter inner(importer.source, importer.selected, *graph, function);
+  GraphImporter inner(importer.source, importer.selected, *graph, function, importer.variables);
   inner.arguments = arguments;
   inner.ruleNesting = importer.ruleNesting + 1;
   inner.run(*steps);

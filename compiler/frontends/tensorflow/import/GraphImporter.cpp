@@ -9,8 +9,9 @@ using namespace mlir;
 namespace ingot {
 
 GraphImporter::GraphImporter(const Source &source, const ResolvedSelection &selected,
-                             const FlatGraph &graph, FunctionBuilder &function)
-    : source(source), selected(selected), graph(graph), function(function),
+                             const FlatGraph &graph, FunctionBuilder &function,
+                             Variables &variables)
+    : source(source), selected(selected), graph(graph), function(function), variables(variables),
       builder(function.builder), tables(source, selected), outputs(graph.nodes.size()) {
   builder.maxSize = selected.maxSize;
 }
@@ -167,16 +168,10 @@ void GraphImporter::writeVariable(int64_t index, Tensor value) {
 }
 
 Tensor GraphImporter::advanceStream(const Dim &advance) {
-  Variable &stream =
-      function.variables.hidden(("ingot.stream/" + current->name).str(), current->location);
-  Tensor position = function.read(stream);
-  function.write(stream, position + builder.integer(DType::U64, advance));
-  return position;
+  return function.advanceStream(current->name, advance);
 }
 
-Tensor GraphImporter::instanceSeed() {
-  return function.read(function.variables.hidden(kSeedVariable, builder.getUnknownLoc()));
-}
+Tensor GraphImporter::instanceSeed() { return function.instanceSeed(); }
 
 //===------------------------------------------------------------------------------------------===//
 // Nodes
@@ -214,7 +209,7 @@ Outputs GraphImporter::importList(const FlatNode &node) {
 }
 
 Outputs GraphImporter::importFormula(const FlatNode &node) {
-  if (Variable *variable = function.variables.findUnfrozen(node))
+  if (Variable *variable = variables.findUnfrozen(node))
     return {function.read(*variable)};
   if (const std::string &defect = attributeOf(*node.def, kDefectAttribute).s(); !defect.empty())
     return {builder.fail(defect)};
@@ -276,7 +271,7 @@ Outputs GraphImporter::importNode(const FlatNode &node) {
     return {builder.fail("is needed, but is not fed; add --feed " + node.name + " or --input " +
                          node.name + "=FILE.npy")};
   case NodeKind::Variable:
-    return {Reference{&function.variables.of(node), node.def->op() == "VarHandleOp"}};
+    return {Reference{&variables.of(node), node.def->op() == "VarHandleOp"}};
   case NodeKind::IsInitialized: {
     if (findFrozenVariable(node, 0))
       return {builder.integer(DType::Bool, 1)};
@@ -349,8 +344,7 @@ void GraphImporter::watch(Edge edge) {
   visit(*edge.node);
   if (edge.node->kind != NodeKind::Variable) {
     watchedEdges.insert(edge);
-  } else if (Variable &variable = function.variables.of(*edge.node);
-             !watchedVariables.contains(&variable)) {
+  } else if (Variable &variable = variables.of(*edge.node); !watchedVariables.contains(&variable)) {
     watchedVariables[&variable] = function.watch(variable);
   }
 }
@@ -378,9 +372,8 @@ Tensor GraphImporter::result(Edge edge) {
 
 Tensor GraphImporter::watched(Edge edge) {
   visit(*edge.node);
-  return edge.node->kind == NodeKind::Variable
-             ? watchedVariables.lookup(&function.variables.of(*edge.node))
-             : result(edge);
+  return edge.node->kind == NodeKind::Variable ? watchedVariables.lookup(&variables.of(*edge.node))
+                                               : result(edge);
 }
 
 void GraphImporter::recordTypes(OutputTypes &types) const {

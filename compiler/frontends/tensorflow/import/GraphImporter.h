@@ -3,11 +3,12 @@
 #ifndef INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_GRAPHIMPORTER_H
 #define INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_GRAPHIMPORTER_H
 
-#include "compiler/frontends/tensorflow/import/FunctionBuilder.h"
+#include "compiler/frontends/import/FunctionBuilder.h"
 #include "compiler/frontends/tensorflow/import/LookupTables.h"
 #include "compiler/frontends/tensorflow/import/Output.h"
 #include "compiler/frontends/tensorflow/import/RankObservers.h"
 #include "compiler/frontends/tensorflow/import/Schedule.h"
+#include "compiler/frontends/tensorflow/import/Variables.h"
 #include "dialect/SizeFinder.h"
 
 #include <set>
@@ -28,7 +29,7 @@ struct LoopPlan {
 class GraphImporter final : NodeContext {
 public:
   GraphImporter(const Source &source, const ResolvedSelection &selected, const FlatGraph &graph,
-                FunctionBuilder &function);
+                FunctionBuilder &function, Variables &variables);
 
   /// Makes a tensor, or the value that a variable has at the start, one that derivatives can be
   /// taken by. Must come before `run`.
@@ -105,6 +106,7 @@ private:
   const ResolvedSelection &selected;
   const FlatGraph &graph;
   FunctionBuilder &function;
+  Variables &variables;
   Builder &builder;
   SizeFinder sizes;
   LookupTables tables;

@@ -11,7 +11,8 @@ namespace ingot {
 static LogicalResult importTrainingStep(ModuleImporter &module, const Subgraph &subgraph,
                                         ArrayRef<Variable *> weights) {
   FunctionBuilder function(*module.module, "step", module.variables);
-  GraphImporter importer(module.source, module.selected, *subgraph.graph, function);
+  GraphImporter importer(module.source, module.selected, *subgraph.graph, function,
+                         module.variables);
   // The optimiser reads the weights even if they are in a branch that is never taken.
   for (Variable *weight : weights)
     function.read(*weight);
@@ -28,7 +29,7 @@ static LogicalResult importRun(ModuleImporter &module, const RunFunction &wanted
                                const Subgraph &subgraph) {
   const ResolvedSelection &selected = module.selected;
   FunctionBuilder function(*module.module, wanted.name, module.variables);
-  GraphImporter importer(module.source, selected, *subgraph.graph, function);
+  GraphImporter importer(module.source, selected, *subgraph.graph, function, module.variables);
   ArrayRef<Edge> edges = subgraph.graph->results;
   ArrayRef<Edge> wrtEdges = edges.take_back(selected.wrt.size());
   for (Edge edge : wrtEdges)
@@ -38,13 +39,8 @@ static LogicalResult importRun(ModuleImporter &module, const RunFunction &wanted
 
   for (const NamedTensor &fetch : wanted.fetches)
     function.addResult(fetch.name, importer.result(edges.consume_front()));
-  for (auto [role, of] : {std::pair{Role::Gradient, &selected.gradientOf},
-                          {Role::Jacobian, &selected.jacobianOf},
-                          {Role::Hessian, &selected.hessianOf},
-                          {Role::RowJacobian, &selected.rowJacobianOf},
-                          {Role::RowHessian, &selected.rowHessianOf}})
-    if (of->has_value())
-      function.addRequest(role, importer.result(edges.consume_front()));
+  for (const auto &derivative : derivativesOf(selected))
+    function.addRequest(derivative.first, importer.result(edges.consume_front()));
   for (auto [wrt, edge] : llvm::zip_equal(selected.wrt, wrtEdges))
     function.addRequest(Role::Wrt, importer.watched(edge), wrt.name);
   return function.finish();

@@ -107,7 +107,7 @@ std::optional<LookupTables::Contents> LookupTables::evaluate(FlatNode &initializ
   OwningOpRef<ModuleOp> scratch = ModuleOp::create(initializer.location);
   Variables variables(source);
   FunctionBuilder function(*scratch, "fill", variables);
-  GraphImporter importer(source, selected, *initializers, function);
+  GraphImporter importer(source, selected, *initializers, function, variables);
   importer.run(*steps);
   Tensor keys = importer.result(initializer.inputs[1]);
   Tensor values = importer.result(initializer.inputs[2]);

@@ -307,7 +307,7 @@ bool LoopImporter::discard() {
 
 bool LoopImporter::run() {
   for (const FlatNode *writer : loop.writers)
-    mayChange.insert_range(function.variables.writtenBy(*writer));
+    mayChange.insert_range(importer.variables.writtenBy(*writer));
   op.enter(Part::Before);
   for (auto [node, isInvariant] : loop.carries)
     start(*node, isInvariant);

@@ -1,6 +1,6 @@
 #include "compiler/frontends/tensorflow/import/ModuleImporter.h"
 
-#include "llvm/ADT/StringSet.h"
+#include "compiler/frontends/import/UnsupportedOps.h"
 
 using namespace mlir;
 
@@ -31,30 +31,22 @@ const Subgraph *ModuleImporter::plan(std::unique_ptr<FlatGraph> graph) {
 }
 
 void ModuleImporter::reportUnsupportedOps() const {
-  llvm::MapVector<StringRef, std::vector<const FlatNode *>> nodesByOp;
-  llvm::StringSet<> seen;
+  UnsupportedOps ops;
   for (const Subgraph &subgraph : subgraphs)
     for (const FlatNode *node : subgraph.graph->nodes)
-      if (node->kind == NodeKind::Unsupported && seen.insert(node->name).second)
-        nodesByOp[node->def->op()].push_back(node);
-
-  for (const auto &[op, nodes] : nodesByOp) {
-    InFlightDiagnostic error = emitError(nodes[0]->location, "has an op that is not supported");
-    auto others = llvm::map_to_vector(llvm::drop_begin(nodes),
-                                      [](const FlatNode *node) { return node->name.str(); });
-    if (!others.empty())
-      error << (others.size() == 1 ? "; so has " : "; so have ") << quoteAll(others);
+      if (node->kind == NodeKind::Unsupported)
+        ops.add(node->def->op(), node->name, node->location);
+  auto explain = [](StringRef op, InFlightDiagnostic &error) {
     if (op == "XlaCallModule")
       error.attachNote() << "it holds StableHLO, which ingot does not read; convert the model with "
                             "jax2tf's native_serialization=False";
-    if (op != nodesByOp.back().first)
-      continue;
-    error.attachNote()
-        << (nodesByOp.contains("ControlTrigger")
-                ? "this is TensorFlow 1's own gradient of a loop; have ingot derive it, with "
-                  "--grad or --loss"
-                : "to leave a node out, --feed a tensor after it or --fetch one before it");
-  }
+  };
+  ops.report(
+      explain,
+      ops.contains("ControlTrigger")
+          ? StringRef("this is TensorFlow 1's own gradient of a loop; have ingot derive it, with "
+                      "--grad or --loss")
+          : UnsupportedOps::kAdvice);
 }
 
 LogicalResult ModuleImporter::checkOps() const {
@@ -83,7 +75,7 @@ LogicalResult ModuleImporter::run(GraphImporter &importer, const Subgraph &subgr
 
 LogicalResult ModuleImporter::importEffects(StringRef name, const Subgraph &subgraph) {
   FunctionBuilder function(*module, name, variables);
-  GraphImporter importer(source, selected, *subgraph.graph, function);
+  GraphImporter importer(source, selected, *subgraph.graph, function, variables);
   return failure(failed(run(importer, subgraph, function)) || failed(function.finish()));
 }
 

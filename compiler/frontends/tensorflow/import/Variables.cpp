@@ -1,7 +1,6 @@
 #include "compiler/frontends/tensorflow/import/Variables.h"
 
 #include "compiler/frontends/tensorflow/import/Output.h"
-#include "dialect/EntryPoint.h"
 
 using namespace mlir;
 
@@ -35,26 +34,15 @@ Variable &Variables::of(const FlatNode &node) {
   std::string key = hasOwnValue || !sharedNameOf(def)
                         ? node.name.str()
                         : qualifiedSharedName(*source.model.graph, def);
-  Variable *&variable = byName[key];
+  Variable *variable = find(key);
   if (!variable) {
-    variable =
-        &all.emplace_back(Variable{key, node.location, toDType(attributeOf(def, "dtype").type()),
-                                   declaredShape(source.model, def)});
+    variable = &add({key, node.location, toDType(attributeOf(def, "dtype").type()),
+                     declaredShape(source.model, def)});
     if (auto found = source.model.variables.find(key); found != source.model.variables.end())
       variable->load = found->second;
     variable->isMutable = setByCaller.contains(key);
     if (variable->isMutable && !isFullyKnown(variable->shape))
       variable->shape = setByCaller.lookup(key);
-  }
-  return *variable;
-}
-
-Variable &Variables::define(StringRef name, Location location, const Array &value) {
-  Variable *&variable = byName[name];
-  if (!variable) {
-    variable = &all.emplace_back(
-        Variable{name.str(), location, value.dtype(), toShape(value.shape()), value});
-    variable->isMutable = true;
   }
   return *variable;
 }
@@ -66,12 +54,6 @@ Variable *Variables::unfreeze(const FlatNode &node) {
     return nullptr;
   }
   return unfrozen[node.def] = &define(node.name, node.location, *value);
-}
-
-Variable &Variables::hidden(StringRef name, Location location) {
-  Variable &variable = define(name, location, Array(DType::U64, {}));
-  variable.isHidden = true;
-  return variable;
 }
 
 void Variables::findWrites(const FlatGraph &graph) {
@@ -108,24 +90,6 @@ ArrayRef<Variable *> Variables::writtenBy(const FlatNode &node) const {
   return found == writes.end() ? ArrayRef<Variable *>() : found->second;
 }
 
-LogicalResult Variables::load(Variable &variable) {
-  if (!variable.dtype)
-    return emitError(variable.location, "does not hold real numbers or booleans");
-  if (!variable.load)
-    return success();
-  llvm::Expected<Array> saved = std::exchange(variable.load, nullptr)();
-  if (!saved)
-    return emitError(variable.location)
-           << "cannot be loaded: " << llvm::toString(saved.takeError());
-  if (saved->dtype() != variable.dtype || !matches(variable.shape, toShape(saved->shape())))
-    return emitError(variable.location)
-           << "is " << nameOf(*variable.dtype) << (variable.shape ? toString(*variable.shape) : "")
-           << ", but its saved value is " << describeType(saved->dtype(), saved->shape());
-  variable.shape = toShape(saved->shape());
-  variable.value = std::move(*saved);
-  return success();
-}
-
 void Variables::reportUnset(const Variable &variable) const {
   InFlightDiagnostic error = emitError(variable.location) << "is read, but has no value";
   const std::string &checkpoint = source.model.checkpoint;
@@ -139,21 +103,6 @@ void Variables::reportUnset(const Variable &variable) const {
     }
   }
   error << "; nothing in the graph assigns it, so it needs a --checkpoint that has it";
-}
-
-void Variables::declareIn(ModuleOp module) const {
-  MLIRContext *context = module.getContext();
-  OpBuilder builder = OpBuilder::atBlockBegin(module.getBody());
-  for (const Variable &variable : all) {
-    if (!variable.isUsed)
-      continue;
-    auto op = VariableOp::create(builder, variable.location, variable.name,
-                                 tensorType(context, *variable.dtype, *variable.shape),
-                                 variable.value ? toAttribute(context, *variable.value) : nullptr,
-                                 variable.isHidden);
-    if (variable.isTrained)
-      op->setAttr(kTrainedAttr, builder.getUnitAttr());
-  }
 }
 
 } // namespace ingot

@@ -1,12 +1,4 @@
-find_package(Protobuf REQUIRED)
-
-# Generated code stays apart, so that it gets neither our warnings nor the precompiled header.
-add_custom_command(OUTPUT xla.pb.h xla.pb.cc
-  COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} --cpp_out=${PROJECT_BINARY_DIR}
-          ${CMAKE_CURRENT_SOURCE_DIR}/xla.proto
-  DEPENDS xla.proto VERBATIM)
-add_library(IngotXlaSchema STATIC xla.pb.h xla.pb.cc)
-set_target_properties(IngotXlaSchema PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+ingot_schema(IngotXlaSchema xla)
 target_link_libraries(IngotXlaSchema PUBLIC IngotSchema)
 
 ingot_library(IngotOpTable SOURCES
@@ -47,5 +39,5 @@ ingot_library(IngotOpTable SOURCES
   Table.cpp
   Variables.cpp
   Xla.cpp
-  USES IngotFormats IngotFormulas IngotXlaSchema
+  USES IngotFormats IngotImporting IngotXlaSchema
 )

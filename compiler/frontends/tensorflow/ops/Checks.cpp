@@ -48,7 +48,7 @@ static void print(Node &node) {
 void addChecks(Table &table) {
   table.add("Assert", [](Node &node) {
     std::string text = Shown(node, 1).text();
-    ensure(node.input(0), text.empty() ? "failed" : "failed: " + text, node.context.sizeFinder());
+    ensure(node.input(0), text.empty() ? "failed" : "failed: " + text, node.finder);
   });
   table.add("CheckNumerics CheckNumericsV2", [](Node &node) {
     llvm::StringRef message = node.stringAttr("message");

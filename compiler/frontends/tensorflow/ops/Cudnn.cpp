@@ -131,7 +131,7 @@ static std::optional<Tensor> sequenceLengths(Node &node, Dim steps, Dim batch) {
   if (!node.op().ends_with("V3"))
     return std::nullopt;
   Tensor lengths = node.shaped(4, batch, "sequence lengths");
-  std::optional<Array> known = node.context.findConstant(lengths);
+  std::optional<Array> known = node.findConstant(lengths);
   if (known && llvm::all_equal(joined({steps, known->toInts()})))
     return std::nullopt;
   return checkedIndices(lengths, steps + 1, "a length");

@@ -8,7 +8,7 @@ namespace ingot {
 
 static Tensor rangeEntry(Node &node) {
   Tensor start = node.scalar(0, "start"), delta = node.scalar(2, "delta");
-  return range(start, node.scalar(1, "limit"), delta, node.context.sizeFinder());
+  return range(start, node.scalar(1, "limit"), delta, node.finder);
 }
 
 static Tensor linSpaceEntry(Node &node) {

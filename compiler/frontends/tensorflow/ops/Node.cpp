@@ -1,7 +1,6 @@
 #include "compiler/frontends/tensorflow/ops/Node.h"
 
 #include "compiler/files/Diagnostics.h"
-#include "compiler/formulas/DataSizes.h"
 #include "compiler/frontends/tensorflow/formats/GraphDefModel.h"
 #include "compiler/frontends/tensorflow/ops/HarmlessAttributes.h"
 
@@ -18,134 +17,14 @@ Node Node::withPart(Tensor Complex::*chosen) const {
   return node;
 }
 
-bool Node::require(bool condition, const Twine &message) {
-  if (!condition)
-    fail(message);
-  return !failed();
-}
-
-bool Node::require(const Condition &condition, const Twine &message) {
-  builder.require(condition, message);
-  return !failed();
-}
-
-//===------------------------------------------------------------------------------------------===//
-// Inputs
-//===------------------------------------------------------------------------------------------===//
-
-bool Node::hasInput(int64_t index) {
-  return require(index >= 0 && index < numInputs(), "has too few inputs: " + Twine(numInputs()));
-}
-
 Tensor Node::variable(int64_t index) {
-  return hasInput(index) ? context.readVariable(index) : invalid();
+  return checkIndex(index) ? context.readVariable(index) : invalid();
 }
 
-Tensor Node::input(int64_t index) {
-  if (!hasInput(index))
-    return invalid();
+Tensor Node::tensorAt(int64_t index) {
   return part && context.isComplex(index) ? context.complexInput(index).*part
                                           : context.input(index);
 }
-
-Tensor Node::input(int64_t index, int64_t rank, StringRef what) {
-  Tensor x = input(index);
-  if (x.rank() != rank)
-    return fail("needs " + Twine(rank) + " axes in its " + what + ", not " + toString(x.shape()));
-  return x;
-}
-
-Tensor Node::shaped(int64_t index, Dims shape, StringRef what) {
-  Tensor x = conform(input(index), shape);
-  if (x.shape() != shape)
-    return fail("needs its " + what + " in the shape " + toString(shape) + ", not " +
-                toString(x.shape()));
-  return x;
-}
-
-Tensor Node::scalar(int64_t index, StringRef what) {
-  Tensor x = input(index);
-  if (never(equal(x.size(), 1)))
-    return fail("needs a scalar as its " + what + ", not " + toString(x.shape()));
-  return reshape(x, {});
-}
-
-Tensors Node::inputs(int64_t first, int64_t last) {
-  hasInput(last > first ? last - 1 : numInputs());
-  Tensors tensors = {input(first)};
-  for (int64_t index = first + 1; index < last && !failed(); ++index)
-    tensors.push_back(input(index));
-  return tensors;
-}
-
-Array Node::constant(int64_t index, StringRef what) {
-  Tensor x = input(index);
-  std::optional<Array> value = failed() ? std::nullopt : context.findConstant(x);
-  if (std::optional<Shape> formulas = value ? std::nullopt : findSizes(index))
-    builder.fixed(*formulas, "its " + what + " (input " + Twine(index) + ")");
-  if (!value)
-    fail("needs its " + what + " (input " + Twine(index) +
-         ") at compile time; it must follow from constants and shapes, not from the values of "
-         "feeds or variables");
-  return value.value_or(Array());
-}
-
-IntVector Node::integers(int64_t index, StringRef what) {
-  Array array = constant(index, what);
-  bool fits = array.size() == 0 || isInteger(array.dtype());
-  if (!require(fits, "needs integers as its " + what + ", not " + nameOf(array.dtype())))
-    return {};
-  return array.toInts();
-}
-
-IntVector Node::integers(int64_t index, int64_t count, StringRef what) {
-  IntVector values = integers(index, what);
-  if (!require(std::ssize(values) == count, "needs " + Twine(count) + " numbers in its " + what +
-                                                ", not " + Twine(values.size())))
-    values.assign(count, 1);
-  return values;
-}
-
-std::optional<Shape> Node::findSizes(int64_t index) {
-  Tensor x = input(index);
-  if (failed() || (x.size() != 0 && !isInteger(x.dtype())))
-    return std::nullopt;
-  if (std::optional<Array> constant = context.findConstant(x))
-    return toShape(constant->toInts());
-  return context.sizeFinder().find(x.value());
-}
-
-Shape Node::sizes(int64_t index, StringRef what) {
-  if (std::optional<Shape> known = findSizes(index))
-    return *known;
-  Tensor x = input(index);
-  builder.fixed(x.size(), "the length of its " + what);
-  if (!require(isInteger(x.dtype()),
-               "needs integers as its " + what + ", not " + nameOf(x.dtype())))
-    return {};
-  return toSizes(x, context.sizeFinder());
-}
-
-Shape Node::sizes(int64_t index, int64_t count, StringRef what) {
-  Shape values = sizes(index, what);
-  if (!require(std::ssize(values) == count, "needs " + Twine(count) + " numbers in its " + what +
-                                                ", not " + Twine(values.size())))
-    values.assign(count, 1);
-  return values;
-}
-
-Shape Node::shape(int64_t index, StringRef what) {
-  Shape values = sizes(index, what);
-  if (std::optional<std::string> problem = findShapeProblem(values))
-    fail("cannot take a " + what + " that " + *problem);
-  for (Dim &size : values)
-    size = builder.notNegative(size);
-  return failed() ? Shape() : values;
-}
-
-//===------------------------------------------------------------------------------------------===//
-// Attributes
-//===------------------------------------------------------------------------------------------===//
 
 using proto::AttrValue;
 
@@ -188,12 +67,7 @@ StringRef Node::stringAttr(StringRef name, StringRef fallback) {
 }
 
 StringRef Node::choice(StringRef name, llvm::ArrayRef<StringRef> options) {
-  StringRef value = stringAttr(name, options.front());
-  if (llvm::is_contained(options, value))
-    return value;
-  fail("needs its " + name + " to be one of " + llvm::join(options, ", ") + ", not '" + value +
-       "'");
-  return options.front();
+  return checkChoice(name, stringAttr(name, options.front()), options);
 }
 
 IntVector Node::intsAttr(StringRef name) {

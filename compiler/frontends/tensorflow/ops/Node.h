@@ -1,12 +1,9 @@
 // A TensorFlow node, as an entry in the op table sees it.
-//
-// Errors are sticky, as in the builder: an accessor reports what is wrong, in words that continue a
-// sentence about the node, and returns something harmless. An entry has to stop early only before
-// it indexes or allocates by what it was given.
 
 #ifndef INGOT_COMPILER_FRONTENDS_TENSORFLOW_OPS_NODE_H
 #define INGOT_COMPILER_FRONTENDS_TENSORFLOW_OPS_NODE_H
 
+#include "compiler/frontends/import/NodeInputs.h"
 #include "compiler/frontends/tensorflow/import/NodeContext.h"
 
 #include <memory>
@@ -18,59 +15,20 @@ class AttrValue;
 class NodeDef;
 } // namespace proto
 
-class Node {
+class Node final : public NodeInputs {
 public:
   Node(const proto::NodeDef &definition, Builder &builder, NodeContext &context)
-      : builder(builder), context(context), definition(definition) {}
+      : NodeInputs(builder, context.sizeFinder()), context(context), definition(definition) {}
 
-  Builder &builder;
   NodeContext &context;
 
   llvm::StringRef op() const;
   /// The same node with one part of each complex input in place of that input.
   Node withPart(Tensor Complex::*part) const;
 
-  bool failed() const { return builder.failed(); }
-  Tensor fail(const llvm::Twine &message) { return builder.fail(message); }
-  /// Reports `message` unless `condition` holds. True if there has been no error at all.
-  bool require(bool condition, const llvm::Twine &message);
-  /// The same for sizes. What only a call can tell is checked there.
-  bool require(const Condition &condition, const llvm::Twine &message);
-  /// What to return after an error.
-  Tensor invalid() { return builder.wrap(mlir::Value()); }
-
-  // Inputs. `what` names one in messages, as in "needs its shape at compile time".
-
-  int64_t numInputs() { return context.numInputs(); }
-  Tensor input(int64_t index);
-  /// An input that must have this many axes.
-  Tensor input(int64_t index, int64_t rank, llvm::StringRef what);
-  /// An input that must have this shape.
-  Tensor shaped(int64_t index, Dims shape, llvm::StringRef what);
-  /// An input that must have one element, as a scalar.
-  Tensor scalar(int64_t index, llvm::StringRef what);
-  /// The inputs from `first` up to `last`, of which there must be at least one.
-  Tensors inputs(int64_t first, int64_t last);
+  int64_t numInputs() override { return context.numInputs(); }
   /// The value of the variable that an input is a reference or a handle to.
   Tensor variable(int64_t index);
-
-  /// An input whose elements must be known at compile time.
-  Array constant(int64_t index, llvm::StringRef what);
-  /// The elements of a constant input of integers.
-  IntVector integers(int64_t index, llvm::StringRef what);
-  /// Likewise, but exactly `count` of them. After an error they are ones.
-  IntVector integers(int64_t index, int64_t count, llvm::StringRef what);
-  int64_t integer(int64_t index, llvm::StringRef what) { return integers(index, 1, what)[0]; }
-
-  /// The elements of a small input of integers, if they follow from constants and shapes.
-  std::optional<Shape> findSizes(int64_t index);
-  /// The same, but an element that depends on data becomes a new size, which must not be negative.
-  Shape sizes(int64_t index, llvm::StringRef what);
-  /// Likewise, but exactly `count` of them. After an error they are ones.
-  Shape sizes(int64_t index, int64_t count, llvm::StringRef what);
-  Dim size(int64_t index, llvm::StringRef what) { return sizes(index, 1, what)[0]; }
-  /// Sizes that make a valid shape.
-  Shape shape(int64_t index, llvm::StringRef what = "shape");
 
   // Attributes. One without a fallback must be there. An attribute that the entry does not read is
   // an error, unless HarmlessAttributes.h lists it.
@@ -102,7 +60,7 @@ public:
   void rejectUnreadAttrs();
 
 private:
-  bool hasInput(int64_t index);
+  Tensor tensorAt(int64_t index) override;
   const proto::AttrValue *find(llvm::StringRef name) const;
   /// The attribute, if it is there and `fits` holds for it; an error if it is of another kind.
   const proto::AttrValue *find(llvm::StringRef name, bool (proto::AttrValue::*fits)() const,

@@ -68,7 +68,7 @@ static Tensor toDense(Node &node) {
     }
     Tensor least =
         axis == 0 ? given.scalar(x.partitions[0].rows()) : x.partitions[axis - 1].width();
-    std::optional<Shape> known = node.context.sizeFinder().find(given.value());
+    std::optional<Shape> known = node.finder.find(given.value());
     Dim most = axis == 0 ? x.partitions[0].rows() : x.partitions[axis - 1].rowIds.size();
     sizes.push_back(known && always(known->front() < 0)
                         ? countedSize(least, most)

@@ -128,7 +128,7 @@ static Shape fedShape(Node &node, Tensor x, llvm::ArrayRef<std::optional<Dim>> k
 
 static Tensor reshapeEntry(Node &node) {
   Tensor x = node.input(0);
-  auto known = node.context.sizeFinder().findEach(node.input(1).value());
+  auto known = node.finder.findEach(node.input(1).value());
   Shape shape = known && llvm::is_contained(*known, std::nullopt) ? fedShape(node, x, *known)
                                                                   : node.sizes(1, "shape");
   // Beside an empty axis, TensorFlow works out the open size from the axes that are not empty.

@@ -26,7 +26,7 @@ static Tensors partsOf(const SparseTensor &x) { return {x.indices, x.values, x.s
 
 /// The dense size of one axis.
 static Dim sizeAlong(Node &node, const SparseTensor &x, int64_t axis) {
-  Shape sizes = toSizes(sliceAt(x.shape, 0, axis), node.context.sizeFinder());
+  Shape sizes = toSizes(sliceAt(x.shape, 0, axis), node.finder);
   return node.failed() ? 1 : node.builder.notNegative(sizes.front());
 }
 

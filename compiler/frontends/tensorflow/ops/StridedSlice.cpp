@@ -5,7 +5,7 @@
 namespace ingot {
 
 static Position positionOf(Node &node, Tensor vector, int64_t index) {
-  return Position::of(vector, index, node.context.sizeFinder());
+  return Position::of(vector, index, node.finder);
 }
 
 llvm::SmallVector<Position, 4> positionsOf(Node &node, Tensor integers) {

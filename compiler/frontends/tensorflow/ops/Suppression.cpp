@@ -41,8 +41,7 @@ static Tensors suppress(Node &node) {
   if (Version == 5) {
     sigma = node.scalar(5, "soft_nms_sigma");
     ensure(*sigma >= 0, "needs a soft_nms_sigma that is not negative");
-    if (std::optional<Array> known = node.context.findConstant(*sigma);
-        known && known->doubleAt(0) == 0)
+    if (std::optional<Array> known = node.findConstant(*sigma); known && known->doubleAt(0) == 0)
       sigma.reset();
   }
   PickedBoxes picks = nonMaxSuppression(boxes, scores, options, sigma);

@@ -1,10 +1,11 @@
 // One function of the module while it is built, with the SSA value that each variable has at each
 // point in it.
 
-#ifndef INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_FUNCTIONBUILDER_H
-#define INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_FUNCTIONBUILDER_H
+#ifndef INGOT_COMPILER_FRONTENDS_IMPORT_FUNCTIONBUILDER_H
+#define INGOT_COMPILER_FRONTENDS_IMPORT_FUNCTIONBUILDER_H
 
-#include "compiler/frontends/tensorflow/import/Variables.h"
+#include "compiler/frontends/ResolvedSelection.h"
+#include "compiler/frontends/import/VariableTable.h"
 #include "dialect/EntryPoint.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -13,6 +14,9 @@ namespace ingot {
 
 /// Makes a builder fail without a word, after an error that is reported in another place.
 Tensor abandon(Builder &builder);
+
+/// The tensors that `selected` takes derivatives of, in the order of its `runTensors`.
+std::vector<std::pair<Role, NamedTensor>> derivativesOf(const ResolvedSelection &selected);
 
 /// The reaching definitions of variables in a function, in a branch, or in a part of a loop.
 struct Definitions {
@@ -29,7 +33,7 @@ struct Definitions {
 
 class FunctionBuilder : public EntryPoint {
 public:
-  FunctionBuilder(mlir::ModuleOp module, llvm::StringRef name, Variables &variables);
+  FunctionBuilder(mlir::ModuleOp module, llvm::StringRef name, VariableTable &variables);
 
   Tensor read(Variable &variable) const { return state->read(variable); }
   void write(Variable &variable, Tensor value);
@@ -39,10 +43,16 @@ public:
   /// Must come before any read.
   Tensor watch(Variable &variable);
 
+  /// The position of a node's random stream, a `ui64` scalar that starts at zero and moves on by
+  /// `advance` each time the node runs.
+  Tensor advanceStream(llvm::StringRef node, const Dim &advance);
+  /// The seed in the instance's options, a `ui64` scalar, for nodes that have none of their own.
+  Tensor instanceSeed();
+
   /// Returns the results and the variables that were written.
   llvm::LogicalResult finish();
 
-  Variables &variables;
+  VariableTable &variables;
   /// Those of the innermost region.
   Definitions *state = &outermost;
 

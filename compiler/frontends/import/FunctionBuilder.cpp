@@ -1,4 +1,4 @@
-#include "compiler/frontends/tensorflow/import/FunctionBuilder.h"
+#include "compiler/frontends/import/FunctionBuilder.h"
 
 using namespace mlir;
 
@@ -9,7 +9,19 @@ Tensor abandon(Builder &builder) {
   return builder.fail("");
 }
 
-FunctionBuilder::FunctionBuilder(ModuleOp module, StringRef name, Variables &variables)
+std::vector<std::pair<Role, NamedTensor>> derivativesOf(const ResolvedSelection &selected) {
+  std::vector<std::pair<Role, NamedTensor>> requests;
+  for (auto [role, of] : {std::pair{Role::Gradient, &selected.gradientOf},
+                          {Role::Jacobian, &selected.jacobianOf},
+                          {Role::Hessian, &selected.hessianOf},
+                          {Role::RowJacobian, &selected.rowJacobianOf},
+                          {Role::RowHessian, &selected.rowHessianOf}})
+    if (of->has_value())
+      requests.emplace_back(role, **of);
+  return requests;
+}
+
+FunctionBuilder::FunctionBuilder(ModuleOp module, StringRef name, VariableTable &variables)
     : EntryPoint(module, name), variables(variables) {
   outermost.inherit = [this](Variable &variable) { return valueAtEntry(variable); };
 }
@@ -18,7 +30,7 @@ Tensor FunctionBuilder::valueAtEntry(Variable &variable) {
   Tensor &value = entryValues[&variable];
   if (value)
     return value;
-  if (builder.failed() || failed(Variables::load(variable)))
+  if (builder.failed() || failed(VariableTable::load(variable)))
     return abandon(builder);
   if (!variable.value && !(variable.isMutable && isFullyKnown(variable.shape))) {
     variables.reportUnset(variable);
@@ -46,7 +58,7 @@ Tensor FunctionBuilder::watch(Variable &variable) {
 }
 
 void FunctionBuilder::write(Variable &variable, Tensor value) {
-  if (builder.failed() || failed(Variables::load(variable))) {
+  if (builder.failed() || failed(VariableTable::load(variable))) {
     abandon(builder);
     return;
   }
@@ -77,6 +89,17 @@ bool FunctionBuilder::isSet(Variable &variable) const {
     if (scope->written.contains(&variable))
       return true;
   return variable.hasValue() || variable.wasWritten;
+}
+
+Tensor FunctionBuilder::advanceStream(StringRef node, const Dim &advance) {
+  Variable &stream = variables.hidden(("ingot.stream/" + node).str(), builder.getLoc());
+  Tensor position = read(stream);
+  write(stream, position + builder.integer(DType::U64, advance));
+  return position;
+}
+
+Tensor FunctionBuilder::instanceSeed() {
+  return read(variables.hidden(kSeedVariable, builder.getUnknownLoc()));
 }
 
 LogicalResult FunctionBuilder::finish() {

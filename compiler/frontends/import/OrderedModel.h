@@ -1,0 +1,41 @@
+// A model whose nodes are listed in an order in which they can run, with each branch and loop body
+// inside one node. Its frontend says only how one node is built: feeds, constants, results,
+// derivatives and training are the same for all such formats.
+
+#ifndef INGOT_COMPILER_FRONTENDS_IMPORT_ORDEREDMODEL_H
+#define INGOT_COMPILER_FRONTENDS_IMPORT_ORDEREDMODEL_H
+
+#include "compiler/frontends/Model.h"
+#include "compiler/frontends/import/OrderedNode.h"
+
+namespace ingot {
+
+class OrderedModel : public Model {
+public:
+  mlir::OwningOpRef<mlir::ModuleOp> import(mlir::MLIRContext &context,
+                                           const ResolvedSelection &selected,
+                                           OutputTypes *types) const final;
+
+  /// The outputs of a supported node that is no input and has no `read`, given the values of
+  /// `node.inputs`. The builder is at the node's location, and an error leaves it failed.
+  virtual EdgeValues importNode(const GraphNode &node, llvm::ArrayRef<EdgeValue> inputs,
+                                FunctionContext &context) const = 0;
+
+  /// What a constant is to a node that takes it.
+  enum class Use : uint8_t {
+    Weights,
+    /// A statistic, a bound or a size, which is trained only if the user names it.
+    Other,
+    /// The node only converts or rearranges it, so what takes the node's result decides.
+    PassedOn,
+  };
+  /// `input` is a position in `user.inputs`.
+  virtual Use useOf(const GraphNode &user, size_t input) const = 0;
+
+  /// The nodes that a function runs for their effects on variables, though it fetches none of them.
+  virtual std::vector<NamedTensor> effectsOf(const RunFunction &) const { return {}; }
+};
+
+} // namespace ingot
+
+#endif

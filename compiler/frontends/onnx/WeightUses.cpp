@@ -1,0 +1,49 @@
+#include "compiler/frontends/onnx/WeightUses.h"
+
+#include "compiler/frontends/onnx/Structure.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace llvm;
+
+namespace ingot::onnx {
+
+using Use = OrderedModel::Use;
+
+static Use useOfInput(StringRef op, size_t input) {
+  auto weightsAt = [&](std::initializer_list<size_t> positions) {
+    return is_contained(positions, input) ? Use::Weights : Use::Other;
+  };
+  return StringSwitch<Use>(op)
+      .Cases({"Add", "Mul", "MatMul", "Gemm", "Einsum", "Sum", "FusedMatMul", "FusedGemm"},
+             Use::Weights)
+      .Cases({"Conv", "ConvTranspose", "FusedConv", "PRelu", "BiasGelu", "FastGelu"},
+             weightsAt({1, 2}))
+      .Cases({"BatchNormalization", "InstanceNormalization", "GroupNormalization"},
+             weightsAt({1, 2}))
+      .Cases({"LayerNormalization", "RMSNormalization", "SimplifiedLayerNormalization"},
+             weightsAt({1, 2}))
+      .Cases({"SkipLayerNormalization", "SkipSimplifiedLayerNormalization"}, weightsAt({2, 3, 4}))
+      .Case("EmbedLayerNormalization", weightsAt({2, 3, 4, 5, 6}))
+      .Case("Attention", weightsAt({1, 2}))
+      .Case("MultiHeadAttention", weightsAt({3}))
+      .Case("DeformConv", weightsAt({1, 3}))
+      .Cases({"RNN", "GRU", "LSTM"}, weightsAt({1, 2, 3, 7}))
+      .Case("Gather", weightsAt({0}))
+      .Cases({"Identity", "Cast", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze"},
+             Use::PassedOn)
+      .Cases({"Slice", "Split", "Concat", "Expand", "Tile"}, Use::PassedOn)
+      .Default(Use::Other);
+}
+
+Use findUse(const proto::NodeProto &node, StringRef tensor) {
+  for (const proto::GraphProto *graph : graphsIn(node))
+    for (const proto::NodeProto &inner : graph->node())
+      if (findUse(inner, tensor) != Use::Other)
+        return Use::Weights;
+  auto input = find(node.input(), tensor);
+  return input == node.input().end() ? Use::Other
+                                     : useOfInput(node.op_type(), input - node.input().begin());
+}
+
+} // namespace ingot::onnx
