@@ -46,7 +46,7 @@ void ModuleImporter::reportUnsupportedOps() const {
       ops.contains("ControlTrigger")
           ? StringRef("this is TensorFlow 1's own gradient of a loop; have ingot derive it, with "
                       "--grad or --loss")
-          : UnsupportedOps::kAdvice);
+          : StringRef(UnsupportedOps::kAdvice));
 }
 
 LogicalResult ModuleImporter::checkOps() const {
