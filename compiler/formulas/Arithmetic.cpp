@@ -4,6 +4,8 @@
 #include "compiler/formulas/Conditions.h"
 #include "dialect/Derivatives.h"
 
+#include <cfloat>
+
 namespace ingot {
 
 Tensor checkedDivisor(Tensor x, Tensor y) {
@@ -16,6 +18,23 @@ Tensor checkedPow(Tensor x, Tensor exponent) {
   if (isSigned(exponent.dtype()))
     x.builder().check(exponent >= 0, "raises an integer to a negative power");
   return pow(x, exponent);
+}
+
+Tensor mixedPow(Tensor x, Tensor exponent) {
+  DType dtype = x.dtype();
+  if (dtype == exponent.dtype())
+    return checkedPow(x, exponent);
+  if (isInteger(dtype) && isInteger(exponent.dtype()))
+    return cast(checkedPow(cast(x, DType::I64), cast(exponent, DType::I64)), dtype);
+  bool isDouble = !isFloat(dtype) || dtype == DType::F64 || exponent.dtype() == DType::F64;
+  DType common = isDouble ? DType::F64 : DType::F32;
+  Tensor power = pow(cast(x, common), cast(exponent, common));
+  if (isFloat(dtype))
+    return cast(power, dtype);
+  // A `pow` may be a few last places off, which must not make 8 of three squared.
+  constexpr double kPowError = 16 * DBL_EPSILON;
+  Tensor nearest = unary(Unary::Round, power);
+  return cast(select(abs(power - nearest) <= abs(nearest) * kPowError, nearest, power), dtype);
 }
 
 Tensor reciprocal(Tensor x) {
@@ -43,6 +62,12 @@ Tensor floorModulo(Tensor x, Tensor y) {
   Tensor remainder = x % checkedDivisor(x, y);
   Tensor result = select(roundsPastZero(remainder, y), remainder + y, remainder);
   return isFloat(y.dtype()) ? surrogate(result, x - floor(x / y) * y) : result;
+}
+
+Tensor evenExtreme(Binary which, Tensor x, Tensor y) {
+  Tensor result = binary(which, x, y);
+  return isFloat(x.dtype()) ? surrogate(result, select(equal(x, y), (x + y) * 0.5, result))
+                            : result;
 }
 
 Tensor divideNoNan(Tensor x, Tensor y) {

@@ -15,6 +15,8 @@ namespace ingot {
 Tensor checkedDivisor(Tensor x, Tensor y);
 /// `pow`, after a check at run time that no integer exponent is negative.
 Tensor checkedPow(Tensor x, Tensor exponent);
+/// `checkedPow` for an exponent of any type. The result has the type of `x`.
+Tensor mixedPow(Tensor x, Tensor exponent);
 /// `1 / x`, with a derivative that is computed from the result.
 Tensor reciprocal(Tensor x);
 
@@ -22,6 +24,9 @@ Tensor reciprocal(Tensor x);
 Tensor truncateDivide(Tensor x, Tensor y);
 Tensor floorDivide(Tensor x, Tensor y);
 Tensor floorModulo(Tensor x, Tensor y);
+
+/// `maximum` or `minimum`, whose gradient is split evenly at a tie.
+Tensor evenExtreme(Binary which, Tensor x, Tensor y);
 
 // Zero where `y` is.
 Tensor divideNoNan(Tensor x, Tensor y);

@@ -22,9 +22,11 @@ Tensor spaceToDepth(Tensor x, int64_t block) {
   return reshape(x, {n, h, w, block * block * depth});
 }
 
-Tensor depthToSpace(Tensor x, int64_t block) {
+Tensor depthToSpace(Tensor x, int64_t block, DepthOrder order) {
   Dim n = x.dim(0), h = x.dim(1), w = x.dim(2), depth = x.dim(3) / (block * block);
-  x = transpose(reshape(x, {n, h, w, block, block, depth}), {0, 1, 3, 2, 4, 5});
+  x = order == DepthOrder::Last
+          ? transpose(reshape(x, {n, h, w, block, block, depth}), {0, 1, 3, 2, 4, 5})
+          : transpose(reshape(x, {n, h, w, depth, block, block}), {0, 1, 4, 2, 5, 3});
   return reshape(x, {n, h * block, w * block, depth});
 }
 

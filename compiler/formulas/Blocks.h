@@ -17,8 +17,10 @@ Tensor tile(Tensor x, Dims multiples);
 
 /// For images. The channels are in the order `[block row, block column, depth]` (DCR).
 Tensor spaceToDepth(Tensor x, int64_t block);
+/// Whether a channel's number has the depth before the place in the block (CRD) or after it (DCR).
+enum class DepthOrder : uint8_t { First, Last };
 /// The inverse, which is also called a pixel shuffle.
-Tensor depthToSpace(Tensor x, int64_t block);
+Tensor depthToSpace(Tensor x, int64_t block, DepthOrder order = DepthOrder::Last);
 
 /// Each list has an entry for each of the first axes after the batch.
 struct SpatialBlocks {

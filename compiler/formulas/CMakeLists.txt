@@ -43,8 +43,10 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   RecurrentCells.cpp
   RecurrentLayers.cpp
   RecurrentStacks.cpp
+  Reductions.cpp
   Regions.cpp
   Resampling.cpp
+  Reshaping.cpp
   Resizing.cpp
   Room.cpp
   ScalarFunction.cpp

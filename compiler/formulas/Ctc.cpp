@@ -2,6 +2,7 @@
 
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/DataSizes.h"
+#include "compiler/formulas/Reductions.h"
 #include "compiler/formulas/Sets.h"
 
 using llvm::ArrayRef;
@@ -62,12 +63,6 @@ static States statesOf(const RowPartition &rows, Tensor labels, const Dim &blank
   Tensor pairs = padAxis(expandDims(dense, 2), blank, 2, 1, 0);
   return {padAxis(reshape(pairs, {rows.rows(), 2 * width}), blank, 1, 0, 1),
           2 * expandDims(kept.lengths(), 1)};
-}
-
-static Tensor logSumExp(Tensor x, int64_t axis) {
-  Tensor largest = reduce(Binary::Max, x, axis);
-  largest = select(isFinite(largest), largest, 0);
-  return log(sum(exp(x - largest), axis)) + largest;
 }
 
 /// The log of each state's probability at each step, given the labels, and that of the labels as

@@ -3,6 +3,8 @@
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/LinearSystems.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using llvm::StringRef;
 
 namespace ingot {
@@ -102,14 +104,26 @@ static Tensor arrange(Term term, Ints output) {
   return onDiagonal ? select(onDiagonal, result.value, 0) : result.value;
 }
 
+static std::string impliedOutput(StringRef inputs) {
+  std::string once;
+  llvm::copy_if(inputs, std::back_inserter(once),
+                [&](char label) { return llvm::isAlpha(label) && inputs.count(label) == 1; });
+  llvm::sort(once);
+  return "..." + once;
+}
+
 Tensor einsum(StringRef equation, llvm::ArrayRef<Tensor> operands) {
   Builder &builder = operands.front().builder();
   auto misfit = [&] {
     return builder.fail("has inputs that do not fit the equation '" + equation + "'");
   };
-  auto [inputText, outputText] = equation.split("->");
+  std::string compact = equation.str();
+  llvm::erase(compact, ' ');
+  if (!StringRef(compact).contains("->"))
+    compact += "->" + impliedOutput(compact);
+  auto [inputText, outputText] = StringRef(compact).split("->");
   auto texts = llvm::to_vector(llvm::split(inputText, ','));
-  if (!equation.contains("->") || texts.size() != operands.size() || operands.size() > 2)
+  if (texts.size() != operands.size())
     return misfit();
   llvm::SmallVector<Term, 2> terms;
   IntVector known;
@@ -127,9 +141,14 @@ Tensor einsum(StringRef equation, llvm::ArrayRef<Tensor> operands) {
   if (!llvm::all_of(output, [&](int64_t label) { return llvm::is_contained(known, label); }) ||
       std::ssize(output) > kMaxRank)
     return misfit();
-  return arrange(terms.size() == 1 ? sumUnless(terms[0], output)
-                                   : contract(terms[0], terms[1], output),
-                 output);
+  Term result = terms.front();
+  for (size_t next = 1; next < terms.size() && !builder.failed(); ++next) {
+    IntVector needed = output;
+    for (const Term &later : llvm::drop_begin(terms, next + 1))
+      llvm::append_range(needed, later.labels);
+    result = contract(result, terms[next], needed);
+  }
+  return arrange(sumUnless(result, output), output);
 }
 
 } // namespace ingot

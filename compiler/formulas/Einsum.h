@@ -1,4 +1,4 @@
-// Einstein sums, as one batched `matmul` between transposes.
+// Einstein sums, as batched `matmul`s between transposes.
 //
 //   "bij,bjk->bik"    b is in both operands and the result: a batch axis
 //                     j is in both operands only: contracted
@@ -12,7 +12,8 @@
 
 namespace ingot {
 
-/// For one or two operands. The equation must have its "->", and no spaces.
+/// Operands are contracted from left to right. Without a "->", the result has the ellipsis and then
+/// the labels that occur once, in alphabetical order.
 Tensor einsum(llvm::StringRef equation, llvm::ArrayRef<Tensor> operands);
 
 } // namespace ingot

@@ -2,6 +2,7 @@
 
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/DataSizes.h"
+#include "compiler/formulas/Position.h"
 
 namespace ingot {
 
@@ -59,6 +60,20 @@ Tensor range(Tensor start, Tensor limit, Tensor delta, SizeFinder &finder) {
   }
   Tensor index = builder.iota(start.dtype(), count, 0);
   return countsFromZero ? index : start + index * delta;
+}
+
+Tensor rangeOrEmpty(Tensor start, Tensor limit, Tensor delta, SizeFinder &finder) {
+  if (start.builder().failed())
+    return start;
+  // From `i` to `i + n` is a known count, even if `i` depends on data.
+  if (isSigned(start.dtype()) && isSigned(limit.dtype())) {
+    Position first = Position::of(start, 0, finder);
+    if (std::optional<Dim> distance = first.distanceTo(Position::of(limit, 0, finder));
+        distance && !first.isKnown())
+      return start + rangeOrEmpty(start.scalar(0), limit.scalar(*distance), delta, finder);
+  }
+  limit = select(delta > 0, maximum(limit, start), minimum(limit, start));
+  return range(start, limit, delta, finder);
 }
 
 Tensor linSpace(Tensor start, Tensor stop, Dim count) {

@@ -11,6 +11,9 @@ namespace ingot {
 /// The numbers `start`, `start + delta`, ... that come before `limit`. All three are scalars of one
 /// type, and `delta` must lead there.
 Tensor range(Tensor start, Tensor limit, Tensor delta, SizeFinder &finder);
+/// The same, but empty where `delta` leads away from `limit`.
+Tensor rangeOrEmpty(Tensor start, Tensor limit, Tensor delta, SizeFinder &finder);
+
 /// `count` evenly spaced numbers, from the scalar `start` to exactly `stop`.
 Tensor linSpace(Tensor start, Tensor stop, Dim count);
 /// Inserts an axis of size `depth`, with `on` at each index and `off` elsewhere. An index outside

@@ -6,10 +6,8 @@ using llvm::Twine;
 
 namespace ingot {
 
-Tensor gatherBatched(Tensor x, Tensor indices, int64_t axis, int64_t batchRank) {
+static Tensor gatherInBatches(Tensor x, Tensor indices, int64_t axis, int64_t batchRank) {
   Builder &builder = x.builder();
-  indices = checkedIndices(indices, x.dim(axis));
-  batchRank += batchRank < 0 ? indices.rank() : 0;
   axis = x.axis(axis);
   if (batchRank == 0)
     return gather(x, indices, axis);
@@ -30,16 +28,51 @@ Tensor gatherBatched(Tensor x, Tensor indices, int64_t axis, int64_t batchRank) 
   return reshape(picked, joined({before, picks, after}));
 }
 
+Tensor gatherBatched(Tensor x, Tensor indices, int64_t axis, int64_t batchRank) {
+  return gatherInBatches(x, checkedIndices(indices, x.dim(axis)), axis,
+                         batchRank < 0 ? batchRank + indices.rank() : batchRank);
+}
+
+Tensor wrapNegatives(Tensor indices, Operand size) {
+  return select(indices < 0, indices + std::move(size), indices);
+}
+
+Tensor wrappedIndices(Tensor indices, const Dim &size) {
+  indices = toIndices(indices);
+  indices.builder().check((indices >= -size) & (indices < size),
+                          "has an index outside an axis of size " + toString(size));
+  return wrapNegatives(indices, size);
+}
+
+Tensor gatherWrapped(Tensor x, Tensor indices, int64_t axis, SizeFinder &finder) {
+  axis = x.axis(axis);
+  Dim size = x.dim(axis);
+  Shape known = finder.find(toIndices(indices).value()).value_or(Shape());
+  for (Dim &index : known) {
+    if (!require(x.builder(), (index >= -size) & (index < size),
+                 "has the index " + toString(index) + " for an axis of size " + toString(size)))
+      return x;
+    index += (index < 0).indicator() * size;
+  }
+  if (known.empty() || (known.size() > 1 && !(areFixed(known) && size.isFixed())))
+    return gather(x, wrappedIndices(indices, size), axis);
+  Tensor picked =
+      known.size() == 1 ? sliceAxis(x, axis, known[0], 1) : take(x, valuesOf(known), axis);
+  return reshape(picked, joined({x.shape().take_front(axis), indices.shape(),
+                                 x.shape().drop_front(axis + 1)}));
+}
+
 /// `x` with the axes that the rows of `indices` refer to as one, and the indices into that axis.
 /// Bad indices that are ignored become -1.
-static std::pair<Tensor, Tensor> linearize(Tensor x, Tensor indices, BadIndices bad) {
+static std::pair<Tensor, Tensor> linearize(Tensor x, Tensor indices, BadIndices bad,
+                                           int64_t batchRank = 0) {
   Builder &builder = x.builder();
   indices = toIndices(indices);
   int64_t depth = indices.fixedDim(-1);
-  if (!require(builder, depth <= x.rank(),
+  if (!require(builder, batchRank >= 0 && batchRank <= x.rank() - depth,
                "cannot index " + toString(x.shape()) + " by rows of " + Twine(depth) + " indices"))
     return {x, indices};
-  Dims indexed = x.shape().take_front(depth);
+  Dims indexed = x.shape().slice(batchRank, depth);
   Tensor isInside = (indices >= 0) & (indices < builder.sizes(DType::I64, indexed));
   Tensor strides = builder.sizes(DType::I64, rowMajorStrides(indexed));
   Tensor linear = reduceAway(Binary::Add, indices * strides, -1);
@@ -47,16 +80,19 @@ static std::pair<Tensor, Tensor> linearize(Tensor x, Tensor indices, BadIndices 
     linear = select(reduceAway(Binary::And, isInside, -1), linear, -1);
   else
     builder.check(isInside, "has an index outside " + toString(indexed));
-  return {reshape(x, joined({product(indexed), x.shape().drop_front(depth)})), linear};
+  return {reshape(x, joined({x.shape().take_front(batchRank), product(indexed),
+                             x.shape().drop_front(batchRank + depth)})),
+          linear};
 }
 
-Tensor gatherNd(Tensor x, Tensor indices, BadIndices bad) {
-  auto [rows, sources] = linearize(x, indices, bad);
-  Tensor picked = gather(rows, sources, 0);
+Tensor gatherNd(Tensor x, Tensor indices, BadIndices bad, int64_t batchRank) {
+  auto [rows, sources] = linearize(x, indices, bad, batchRank);
+  Tensor picked = gatherInBatches(rows, sources, batchRank, batchRank);
   if (bad == BadIndices::Fail || x.builder().failed())
     return picked;
-  return select(reshape(sources >= 0, joined({sources.shape(), Shape(rows.rank() - 1, 1)})), picked,
-                0);
+  return select(
+      reshape(sources >= 0, joined({sources.shape(), Shape(rows.rank() - 1 - batchRank, 1)})),
+      picked, 0);
 }
 
 Tensor scatterNd(Tensor x, Tensor indices, Tensor updates, std::optional<Binary> combiner,
@@ -65,6 +101,46 @@ Tensor scatterNd(Tensor x, Tensor indices, Tensor updates, std::optional<Binary>
   if (combiner == Binary::Add && x.dtype() == DType::Bool)
     combiner = Binary::Or;
   return reshape(scatter(rows, targets, updates, 0, combiner), x.shape());
+}
+
+namespace {
+/// Elements of a tensor, by their places in its rows. The rows are the first axes, as far as the
+/// indices have them too.
+struct ElementPlaces {
+  Shape rows;
+  Dim rowLength;
+  Tensor places;
+};
+} // namespace
+
+static ElementPlaces locateElements(Tensor x, Tensor indices, int64_t axis) {
+  Condition fits = indices.rank() == x.rank();
+  for (auto [other, size, whole] : llvm::zip(llvm::seq(x.rank()), indices.shape(), x.shape()))
+    fits = other == axis ? fits : fits & (size <= whole);
+  if (!require(x.builder(), fits,
+               "cannot index " + toString(x.shape()) + " by " + toString(indices.shape())))
+    return {{}, 1, indices};
+  int64_t shared = 0;
+  while (shared < axis && indices.dim(shared) == x.dim(shared))
+    ++shared;
+  Shape strides = rowMajorStrides(x.shape());
+  Tensor places = toIndices(indices) * strides[axis];
+  for (int64_t other : llvm::seq(shared, x.rank()))
+    if (other != axis)
+      places = places + positionsAlong(indices, other) * strides[other];
+  return {joined({x.shape().take_front(shared), Shape(x.rank() - shared, 1)}),
+          product(x.shape().drop_front(shared)), places};
+}
+
+Tensor gatherElements(Tensor x, Tensor indices, int64_t axis) {
+  auto [rows, rowLength, places] = locateElements(x, indices, x.axis(axis));
+  return gatherByRow(flattened(x), rowLength, rows, places);
+}
+
+Tensor scatterElements(Tensor x, Tensor indices, Tensor updates, int64_t axis,
+                       std::optional<Binary> combiner) {
+  auto [rows, rowLength, places] = locateElements(x, indices, x.axis(axis));
+  return reshape(scatterByRow(flattened(x), rowLength, rows, places, updates, combiner), x.shape());
 }
 
 Tensor unravelIndex(Tensor indices, Tensor sizes) {

@@ -8,7 +8,7 @@
 #ifndef INGOT_COMPILER_FORMULAS_INDEXING_H
 #define INGOT_COMPILER_FORMULAS_INDEXING_H
 
-#include "dialect/Tensor.h"
+#include "dialect/SizeFinder.h"
 
 namespace ingot {
 
@@ -19,10 +19,26 @@ enum class BadIndices : uint8_t { Fail, Ignore };
 /// `gather` with checked indices, where the first `batchRank` axes of `x` and `indices` go
 /// together. A negative `batchRank` counts from the rank of `indices`.
 Tensor gatherBatched(Tensor x, Tensor indices, int64_t axis, int64_t batchRank);
-Tensor gatherNd(Tensor x, Tensor indices, BadIndices bad);
+/// Adds `size` to the negative indices, which count from the end.
+Tensor wrapNegatives(Tensor indices, Operand size);
+/// The same as `i64`, after a check at run time that they lie in `[-size, size)`.
+Tensor wrappedIndices(Tensor indices, const Dim &size);
+/// `gather` at such indices. It is a view where
+/// they are known and evenly spaced.
+Tensor gatherWrapped(Tensor x, Tensor indices, int64_t axis, SizeFinder &finder);
+
+/// The first `batchRank` axes of `x` and `indices` go together, and a row indexes the next ones.
+Tensor gatherNd(Tensor x, Tensor indices, BadIndices bad, int64_t batchRank = 0);
 /// Without a combiner, the updates replace what is there.
 Tensor scatterNd(Tensor x, Tensor indices, Tensor updates, std::optional<Binary> combiner,
                  BadIndices bad);
+
+/// Each index stands for the element at its own position, but for its value along `axis`, as in
+/// NumPy's `take_along_axis`. Along other axes, `indices` may be shorter than `x`. The indices must
+/// have been checked.
+Tensor gatherElements(Tensor x, Tensor indices, int64_t axis);
+Tensor scatterElements(Tensor x, Tensor indices, Tensor updates, int64_t axis,
+                       std::optional<Binary> combiner);
 
 /// The coordinates of row-major places in a tensor of the `sizes`, with a row for each axis.
 Tensor unravelIndex(Tensor indices, Tensor sizes);

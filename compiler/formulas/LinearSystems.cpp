@@ -14,6 +14,14 @@ static Tensor isInside(Tensor a, Triangle triangle) {
   return triangle == Triangle::Lower ? rowsOf(a) >= columnsOf(a) : rowsOf(a) <= columnsOf(a);
 }
 
+Tensor squareMatrices(Tensor a) {
+  if (!require(a.builder(), equal(a.dim(-2), a.dim(-1)),
+               "needs square matrices, not " + toString(a.shape())))
+    return a;
+  Dim side = agreedSize(a.dim(-2), a.dim(-1));
+  return conform(a, joined({a.shape().drop_back(2), side, side}));
+}
+
 Tensor triangleOf(Tensor a, Triangle triangle) { return select(isInside(a, triangle), a, 0); }
 
 Tensor mirrored(Tensor a, Triangle triangle) {

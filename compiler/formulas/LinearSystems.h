@@ -11,6 +11,8 @@ namespace ingot {
 
 enum class Triangle : uint8_t { Lower, Upper };
 
+/// `a`, which must be square matrices, with one formula for both sizes.
+Tensor squareMatrices(Tensor a);
 /// Zeros outside the triangle, which includes the diagonal.
 Tensor triangleOf(Tensor a, Triangle triangle);
 /// The symmetric matrices that have the same triangle.

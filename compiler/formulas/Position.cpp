@@ -1,6 +1,7 @@
 #include "compiler/formulas/Position.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Limits.h"
 
 namespace ingot {
 
@@ -95,6 +96,16 @@ std::optional<Dim> Position::distanceTo(const Position &other) const {
       scale != other.scale)
     return std::nullopt;
   return multiplyAdd(offset, -1, other.offset);
+}
+
+llvm::SmallVector<Position, 4> positionsOf(Tensor integers, SizeFinder &finder) {
+  Builder &builder = integers.builder();
+  int64_t count = builder.fixed(integers.size(), "the length of its list");
+  require(builder, count <= kMaxOutputs, "has a list that is too long: " + llvm::Twine(count));
+  llvm::SmallVector<Position, 4> positions;
+  for (int64_t index = 0; index < count && !builder.failed(); ++index)
+    positions.push_back(Position::of(integers, index, finder));
+  return positions;
 }
 
 } // namespace ingot

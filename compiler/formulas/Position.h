@@ -30,6 +30,9 @@ struct Position {
   int64_t element = 0;
 };
 
+/// Each element of a short list of integers.
+llvm::SmallVector<Position, 4> positionsOf(Tensor integers, SizeFinder &finder);
+
 } // namespace ingot
 
 #endif

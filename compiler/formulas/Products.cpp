@@ -4,6 +4,12 @@
 
 namespace ingot {
 
+Tensor matmulWithVectors(Tensor lhs, Tensor rhs) {
+  if (rhs.rank() == 1)
+    return squeeze(matmulWithVectors(lhs, expandDims(rhs, 1)), -1);
+  return lhs.rank() == 1 ? squeeze(matmul(expandDims(lhs, 0), rhs), -2) : matmul(lhs, rhs);
+}
+
 /// Each entry adds a multiple of one dense row to one row of the result.
 Tensor sparseMatmul(const SparseMatrix &sparse, bool isTransposed, Tensor dense) {
   Builder &builder = dense.builder();

@@ -1,4 +1,4 @@
-// Products that are no dense `matmul`.
+// Products that are no plain `matmul`.
 
 #ifndef INGOT_COMPILER_FORMULAS_PRODUCTS_H
 #define INGOT_COMPILER_FORMULAS_PRODUCTS_H
@@ -6,6 +6,9 @@
 #include "dialect/Tensor.h"
 
 namespace ingot {
+
+/// As in NumPy: a vector is a row on the left and a column on the right, and that axis goes again.
+Tensor matmulWithVectors(Tensor lhs, Tensor rhs);
 
 /// A matrix in coordinate form (COO).
 struct SparseMatrix {

@@ -2,6 +2,8 @@
 
 #include "compiler/formulas/Common.h"
 
+#include "llvm/ADT/SetVector.h"
+
 #include <cfloat>
 
 namespace ingot {
@@ -80,6 +82,82 @@ Tensor dequantize(Tensor quantized, RealRange range, DType dtype,
   if (options.mode == QuantizationMode::ZeroPoint)
     min = select(equal(step, 0), min, roundHalfAway(min / step) * step);
   return (x - levels.lowest) * step + min;
+}
+
+constexpr llvm::StringLiteral kNoDerivative =
+    "has no derivative, since its input is quantised; differentiate the model that has floats";
+
+Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties) {
+  DType dtype = to.zeroPoint.dtype();
+  if (!isInteger(dtype) || !isFloat(to.scale.dtype()))
+    return x.builder().fail("needs a floating-point scale and an integer zero point, not " +
+                            nameOf(to.scale.dtype()) + " and " + nameOf(dtype));
+  Levels levels(dtype, /*isNarrow=*/false);
+  Tensor steps = rounded(widened(cast(x, to.scale.dtype()) / to.scale), ties);
+  steps = steps + cast(to.zeroPoint, steps.dtype());
+  return cast(clamp(steps, levels.lowest, levels.highest), dtype);
+}
+
+Tensor withoutZeroPoint(Tensor quantized, Tensor zeroPoint) {
+  if (!isInteger(quantized.dtype()) || !isInteger(zeroPoint.dtype()))
+    return quantized.builder().fail("needs quantised integers and an integer zero point, not " +
+                                    nameOf(quantized.dtype()) + " and " +
+                                    nameOf(zeroPoint.dtype()));
+  return cast(quantized, DType::I32) - cast(zeroPoint, DType::I32);
+}
+
+/// The floats that were converted to make a tensor of integers. Gradients do not follow integers,
+/// so only this shows that one is lost.
+static Tensors findRoundedFloats(Tensor integers) {
+  Tensors floats;
+  llvm::SetVector<mlir::Value> reached;
+  reached.insert(integers.value());
+  for (size_t next = 0; integers && next < reached.size(); ++next) {
+    auto op = reached[next].getDefiningOp<TensorOp>();
+    for (mlir::Value operand : op ? op->getOperands() : mlir::ValueRange()) {
+      if (isInteger(dtypeOf(operand)))
+        reached.insert(operand);
+      else if (isFloat(dtypeOf(operand)) && llvm::isa<CastOp>(op))
+        floats.push_back(integers.builder().wrap(operand));
+    }
+  }
+  return floats;
+}
+
+Tensor dequantizeAffine(Tensor quantized, const AffineQuantization &from) {
+  Tensor scale = widened(from.scale);
+  if (!isFloat(scale.dtype()))
+    return scale.builder().fail("needs a floating-point scale, not " + nameOf(scale.dtype()));
+  Tensor steps = cast(withoutZeroPoint(quantized, from.zeroPoint), scale.dtype());
+  if (Tensors origins = findRoundedFloats(quantized); !origins.empty())
+    steps = refuseGradient(steps, origins, kNoDerivative);
+  return cast(steps * scale, from.scale.dtype());
+}
+
+Tensor repeatForBlocks(Tensor parameter, Tensor x, int64_t axis, int64_t block) {
+  Builder &builder = x.builder();
+  axis = x.axis(axis);
+  if (!require(builder, block > 0 && block <= kMaxElements, "needs a positive size of block"))
+    return parameter;
+  Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
+  Dim blocks = ceilDiv(x.dim(axis), block), length = blocks == 1 ? x.dim(axis) : block;
+  Shape shape = joined({before, blocks, after});
+  parameter = conform(parameter, shape);
+  if (!require(builder, parameter.shape() == Dims(shape),
+               "needs scales and zero points in the shape " + toString(shape) + ", not " +
+                   toString(parameter.shape())))
+    return parameter;
+  Tensor copies =
+      broadcast(expandDims(parameter, axis + 1), joined({before, blocks, length, after}));
+  return sliceAxis(reshape(copies, joined({before, blocks * length, after})), axis, 0, x.dim(axis));
+}
+
+AffineQuantization fitQuantization(Tensor x) {
+  Levels levels(DType::U8, /*isNarrow=*/false);
+  Tensor min = minimum(reduceAll(Binary::Min, x), 0), max = maximum(reduceAll(Binary::Max, x), 0);
+  Tensor scale = select(equal(min, max), 1, (max - min) / levels.span());
+  Tensor zeroPoint = quantizeAffine(-min, {scale, x.builder().integer(DType::U8, 0)});
+  return {refuseGradient(scale, kNoDerivative), zeroPoint};
 }
 
 } // namespace ingot

@@ -71,6 +71,25 @@ std::pair<Tensor, RealRange> quantize(Tensor x, RealRange range, DType dtype,
 Tensor dequantize(Tensor quantized, RealRange range, DType dtype,
                   const QuantizationOptions &options);
 
+/// An integer `q` stands for `(q - zeroPoint) * scale`. Both broadcast to the tensor: they are
+/// scalars, or come from `alongAxis` or `repeatForBlocks`.
+struct AffineQuantization {
+  Tensor scale, zeroPoint;
+};
+
+/// To integers of the zero point's type, saturating. The division is in the type of the scale.
+Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties = Ties::ToEven);
+/// To floats of the scale's type. A gradient that would have to pass through the rounding that made
+/// the integers is an error.
+Tensor dequantizeAffine(Tensor quantized, const AffineQuantization &from);
+/// `quantized - zeroPoint` as `i32`, in which products of integers add up exactly.
+Tensor withoutZeroPoint(Tensor quantized, Tensor zeroPoint);
+
+/// A parameter that has a number for each `block` elements along an axis, in the shape of `x`.
+Tensor repeatForBlocks(Tensor parameter, Tensor x, int64_t axis, int64_t block);
+/// The `u8` levels that span the values of `x`, and zero (dynamic quantisation).
+AffineQuantization fitQuantization(Tensor x);
+
 } // namespace ingot
 
 #endif

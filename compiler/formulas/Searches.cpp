@@ -4,6 +4,10 @@
 
 namespace ingot {
 
+Tensor bottomK(Tensor x, const Dim &count) {
+  return topK(isFloat(x.dtype()) ? select(isNan(x), -INFINITY, -x) : ~x, count);
+}
+
 Tensor nthElement(Tensor x, Dim n, bool isFromLargest) {
   Builder &builder = x.builder();
   Dim size = x.dim(-1);

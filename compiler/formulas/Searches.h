@@ -7,6 +7,9 @@
 
 namespace ingot {
 
+/// Like `topK`, but the smallest elements, smallest first. NaN counts as infinity.
+Tensor bottomK(Tensor x, const Dim &count);
+
 /// The element at place `n` of each slice along the last axis, were it sorted. The elements that
 /// equal the result share its gradient.
 Tensor nthElement(Tensor x, Dim n, bool isFromLargest);

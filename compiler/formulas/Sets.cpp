@@ -129,6 +129,18 @@ UniqueSlices findUnique(Tensor x, int64_t axis) {
   return {{gather(x, places, axis), places}, inverse, counts};
 }
 
+UniqueSlices sortedUnique(Tensor x, int64_t axis) {
+  UniqueSlices found = findUnique(x, axis);
+  Tensor rows = moveAxis(found.values, axis, 0);
+  if (x.builder().failed())
+    return found;
+  Tensor order = sortedOrder(reshape(rows, {rows.dim(0), product(rows.shape().drop_front())}));
+  Tensor ranks = scatter(order, order, positionsAlong(order, 0), 0, std::nullopt);
+  return {{gather(found.values, order, axis), gather(found.places, order, 0)},
+          gather(ranks, found.inverse, 0),
+          gather(found.counts, order, 0)};
+}
+
 //===------------------------------------------------------------------------------------------===//
 // Partitions
 //===------------------------------------------------------------------------------------------===//

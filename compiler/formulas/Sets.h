@@ -32,6 +32,8 @@ struct UniqueSlices : Subset {
 /// The distinct slices along an axis, in the order in which they first occur. No NaN equals
 /// another.
 UniqueSlices findUnique(Tensor x, int64_t axis);
+/// The same slices in ascending order.
+UniqueSlices sortedUnique(Tensor x, int64_t axis);
 
 /// Deals slices of `data` out to `count` tensors. `ids` has the shape of the first axes of `data`,
 /// and names the tensor for each slice.

@@ -81,6 +81,13 @@ Tensors splitUnevenly(Tensor x, int64_t axis, llvm::ArrayRef<Position> sizes) {
   return split(x, axis, lengths);
 }
 
+static Tensor mirrorAxis(Tensor x, int64_t axis, const Dim &low, const Dim &high,
+                         const Dim &skipped) {
+  return concat({sliceAxis(x, axis, low - 1 + skipped, low, -1), x,
+                 sliceAxis(x, axis, x.dim(axis) - 1 - skipped, high, -1)},
+                axis);
+}
+
 Tensor mirrorPad(Tensor x, Dims low, Dims high, MirrorMode mode) {
   Builder &builder = x.builder();
   Dim skipped = mode == MirrorMode::Reflect ? 1 : 0;
@@ -89,9 +96,38 @@ Tensor mirrorPad(Tensor x, Dims low, Dims high, MirrorMode mode) {
     if (Dim most = maximum(low[axis], high[axis]);
         most != 0 && require(builder, (most <= 0) | (most + skipped <= size),
                              "cannot mirror more elements than " + toString(x.shape()) + " has"))
-      x = concat({sliceAxis(x, axis, low[axis] - 1 + skipped, low[axis], -1), x,
-                  sliceAxis(x, axis, size - 1 - skipped, high[axis], -1)},
-                 axis);
+      x = mirrorAxis(x, axis, low[axis], high[axis], skipped);
+  }
+  return x;
+}
+
+static Tensor extendAxis(Tensor x, int64_t axis, const Dim &low, const Dim &high,
+                         Extension extension) {
+  Builder &builder = x.builder();
+  Dim size = x.dim(axis);
+  if (!require(builder, (size > 0) | (low + high <= 0),
+               "cannot pad with the elements of an empty axis of " + toString(x.shape())))
+    return x;
+  if (extension == Extension::Reflect && always(maximum(low, high) < size))
+    return mirrorAxis(x, axis, low, high, /*skipped=*/1);
+  Tensor sources = builder.iota(DType::I64, low + size + high, 0) - low;
+  if (extension == Extension::Wrap) {
+    Dim period = maximum(size, 1);
+    sources = (sources % period + period) % period;
+  } else if (extension == Extension::Reflect) {
+    Dim period = maximum(2 * size - 2, 1);
+    sources = abs(sources) % period;
+    sources = minimum(sources, period - sources);
+  }
+  // A gather clamps, which repeats the edge.
+  return gather(x, sources, axis);
+}
+
+Tensor extend(Tensor x, Dims low, Dims high, Extension extension) {
+  for (auto [axis, before, after] : llvm::zip(llvm::seq(x.rank()), low, high)) {
+    x = padAxis(x, 0, axis, minimum(before, 0), minimum(after, 0));
+    if (possibly((before > 0) | (after > 0)))
+      x = extendAxis(x, axis, maximum(before, 0), maximum(after, 0), extension);
   }
   return x;
 }

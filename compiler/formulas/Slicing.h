@@ -25,6 +25,13 @@ enum class MirrorMode : uint8_t { Reflect, Symmetric };
 /// The amounts, one for each axis, may not be negative or reach past one mirror image.
 Tensor mirrorPad(Tensor x, Dims low, Dims high, MirrorMode mode);
 
+/// Padding `a b c` by four in front gives `a a a a` with `Edge`, `c a b c` with `Wrap`, and `a b c
+/// b` with `Reflect`.
+enum class Extension : uint8_t { Edge, Wrap, Reflect };
+
+/// Pads with elements of `x`, as far out as is wanted. A negative amount first cuts elements off.
+Tensor extend(Tensor x, Dims low, Dims high, Extension extension);
+
 /// Moves the elements on along an axis. Those that leave at the end come back in.
 Tensor roll(Tensor x, int64_t axis, const Position &shift);
 /// Reverses the first `lengths[i]` steps along `axis` of each entry `i` along `batchAxis`. The two

@@ -14,14 +14,7 @@ Tensor matrixInput(Node &node, int64_t index) {
   return widened(x);
 }
 
-Tensor squareInput(Node &node) {
-  Tensor x = matrixInput(node);
-  if (!node.require(equal(x.dim(-2), x.dim(-1)),
-                    "needs square matrices, not " + toString(x.shape())))
-    return x;
-  Dim side = agreedSize(x.dim(-2), x.dim(-1));
-  return conform(x, joined({x.shape().drop_back(2), side, side}));
-}
+Tensor squareInput(Node &node) { return squareMatrices(matrixInput(node)); }
 
 static Tensor inInputType(Node &node, Tensor result) { return cast(result, node.input(0).dtype()); }
 

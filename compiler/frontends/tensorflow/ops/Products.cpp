@@ -36,9 +36,7 @@ void addProducts(Table &table) {
   table.add("BatchMatMul BatchMatMulV2 BatchMatMulV3", batchMatMul);
   table.add("SparseTensorDenseMatMul", sparseMatMulEntry);
   table.add("Einsum", [](Node &node) {
-    std::string equation = node.stringAttr("equation").str();
-    llvm::erase(equation, ' ');
-    return einsum(equation, node.inputs(0, node.numInputs()));
+    return einsum(node.stringAttr("equation"), node.inputs(0, node.numInputs()));
   });
   table.add("Cross", [](Node &node) {
     Tensor a = node.input(0);

@@ -1,7 +1,7 @@
 // Questions about shapes, and ops that only rearrange or repeat elements.
 
 #include "compiler/formulas/Blocks.h"
-#include "compiler/formulas/DataSizes.h"
+#include "compiler/formulas/Reshaping.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 #include "dialect/Sizes.h"
@@ -103,58 +103,12 @@ static void addQueries(Table &table) {
   table.add("EnsureShape", ensureShape);
 }
 
-/// A shape for `x` of which some sizes depend on data. One of those, or one that is -1, follows
-/// from the others, so `reshape(x, [n, 4])` needs no new name.
-static Shape fedShape(Node &node, Tensor x, llvm::ArrayRef<std::optional<Dim>> known) {
-  Tensor sizes =
-      completeShape(flattened(node.input(1)), node.builder.integer(DType::I64, x.size()));
-  Dim others = 1;
-  for (const std::optional<Dim> &size : known)
-    others *= size && *size != -1 ? *size : 1;
-  // Any size goes with an empty one.
-  bool isDetermined = always(others > 0);
-  bool isAlone = llvm::count(known, std::nullopt) == 1 && !llvm::is_contained(known, Dim(-1));
-  Shape shape;
-  for (auto [axis, size] : llvm::enumerate(known)) {
-    if (size || (isAlone && isDetermined))
-      shape.push_back(size.value_or(-1));
-    else if (Tensor fed = sliceAt(sizes, 0, axis); isDetermined && always(x.size() > 0))
-      shape.push_back(countedSize(fed, x.size() / others));
-    else
-      shape.push_back(unlimitedSize(fed, x.size() / others));
-  }
-  return shape;
-}
-
-static Tensor reshapeEntry(Node &node) {
-  Tensor x = node.input(0);
-  auto known = node.finder.findEach(node.input(1).value());
-  Shape shape = known && llvm::is_contained(*known, std::nullopt) ? fedShape(node, x, *known)
-                                                                  : node.sizes(1, "shape");
-  // Beside an empty axis, TensorFlow works out the open size from the axes that are not empty.
-  if (llvm::is_contained(shape, 0) && llvm::count(shape, -1) == 1) {
-    auto nonEmpty = [](Dims sizes) {
-      return product(llvm::map_to_vector(sizes, [](const Dim &size) { return maximum(size, 1); }));
-    };
-    *llvm::find(shape, -1) = nonEmpty(x.shape()) / nonEmpty(shape);
-  }
-  return reshape(x, shape);
-}
-
 static Tensor squeezeEntry(Node &node) {
   Tensor x = node.input(0);
-  if (IntVector axes = node.intsAttr("squeeze_dims"); !axes.empty())
+  IntVector axes = node.intsAttr("squeeze_dims");
+  if (!axes.empty())
     return squeeze(x, axes);
-  Shape kept;
-  for (const Dim &size : x.shape()) {
-    if (always(equal(size, 1)))
-      continue;
-    kept.push_back(size);
-    if (possibly(equal(size, 1)) && node.context.isRankObserved())
-      node.require(!equal(size, 1), "would give a tensor of fewer axes where " + toString(size) +
-                                        " is 1; name the axes to remove in the model");
-  }
-  return reshape(x, kept);
+  return squeezeOnes(x, !areFixed(x.shape()) && node.context.isRankObserved());
 }
 
 static Tensor transposeEntry(Node &node) {
@@ -170,10 +124,11 @@ static int64_t blockSize(Node &node) {
   return node.require(block > 0 && block <= kMaxOutputs, "needs a positive block_size") ? block : 1;
 }
 
-template <Tensor (*Function)(Tensor, int64_t)>
 static Tensor moveDepth(Node &node) {
   Tensor x = toChannelsLast(node, node.input(0, 4, "input"));
-  return fromChannelsLast(node, Function(x, blockSize(node)));
+  int64_t block = blockSize(node);
+  return fromChannelsLast(node, node.op() == "DepthToSpace" ? depthToSpace(x, block)
+                                                            : spaceToDepth(x, block));
 }
 
 static SpatialBlocks spatialBlocks(Node &node) {
@@ -193,7 +148,8 @@ static SpatialBlocks spatialBlocks(Node &node) {
 
 void addShapes(Table &table) {
   addQueries(table);
-  table.add("Reshape", reshapeEntry);
+  table.add("Reshape",
+            [](Node &node) { return reshapeBy(node.input(0), node.input(1), node.finder); });
   table.add("Squeeze", squeezeEntry);
   table.add("ExpandDims",
             [](Node &node) { return expandDims(node.input(0), node.integer(1, "axis")); });
@@ -203,8 +159,7 @@ void addShapes(Table &table) {
     Tensor x = node.input(0);
     return tile(x, node.sizes(1, x.rank(), "multiples"));
   });
-  table.add("DepthToSpace", moveDepth<depthToSpace>);
-  table.add("SpaceToDepth", moveDepth<spaceToDepth>);
+  table.add("DepthToSpace SpaceToDepth", moveDepth);
   table.add("SpaceToBatch SpaceToBatchND",
             [](Node &node) { return spaceToBatch(node.input(0), spatialBlocks(node)); });
   table.add("BatchToSpace BatchToSpaceND",

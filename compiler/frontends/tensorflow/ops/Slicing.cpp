@@ -13,8 +13,8 @@ static Tensor sliceEntry(Node &node) {
   Tensor x = node.input(0), begin = node.shaped(1, {x.rank()}, "begin"), sizes = node.input(2);
   node.require(equal(sizes.size(), x.rank()),
                "needs " + Twine(x.rank()) + " numbers in its size, not " + toString(sizes.size()));
-  auto starts = positionsOf(node, begin);
-  return sliceFrom(x, starts, positionsOf(node, reshape(sizes, {x.rank()})));
+  auto starts = positionsOf(begin, node.finder);
+  return sliceFrom(x, starts, positionsOf(reshape(sizes, {x.rank()}), node.finder));
 }
 
 static Tensors splitEvenly(Node &node) {
@@ -30,7 +30,7 @@ static Tensors splitEvenly(Node &node) {
 
 static Tensors splitBySizes(Node &node) {
   Tensor x = node.input(0);
-  auto sizes = positionsOf(node, node.input(1));
+  auto sizes = positionsOf(node.input(1), node.finder);
   return splitUnevenly(x, node.integer(2, "axis"), sizes);
 }
 
@@ -88,7 +88,8 @@ static Tensor rollEntry(Node &node) {
   IntVector axes = node.integers(2, "axes");
   Tensor shifts = node.input(1);
   node.require(equal(shifts.size(), axes.size()), "needs a shift for each of its axes");
-  for (auto [axis, shift] : llvm::zip(axes, positionsOf(node, reshape(shifts, {axes.size()}))))
+  for (auto [axis, shift] :
+       llvm::zip(axes, positionsOf(reshape(shifts, {axes.size()}), node.finder)))
     x = roll(x, axis, shift);
   return x;
 }

@@ -1,20 +1,9 @@
 #include "compiler/frontends/tensorflow/ops/StridedSlice.h"
 
-#include "compiler/formulas/Limits.h"
-
 namespace ingot {
 
 static Position positionOf(Node &node, Tensor vector, int64_t index) {
   return Position::of(vector, index, node.finder);
-}
-
-llvm::SmallVector<Position, 4> positionsOf(Node &node, Tensor integers) {
-  int64_t count = node.builder.fixed(integers.size(), "the length of its list");
-  node.require(count <= kMaxOutputs, "has a list that is too long: " + llvm::Twine(count));
-  llvm::SmallVector<Position, 4> positions;
-  for (int64_t index = 0; index < count && !node.failed(); ++index)
-    positions.push_back(positionOf(node, integers, index));
-  return positions;
 }
 
 StridedSlice stridedSliceOf(Node &node, Dims shape) {

@@ -8,8 +8,6 @@
 
 namespace ingot {
 
-/// The elements of a small tensor of integers.
-llvm::SmallVector<Position, 4> positionsOf(Node &node, Tensor integers);
 /// Reads the masks, and the inputs 1 to 3: begin, end and strides.
 StridedSlice stridedSliceOf(Node &node, Dims shape);
 
