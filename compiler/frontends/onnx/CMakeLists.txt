@@ -12,6 +12,15 @@ ingot_library(IngotOnnx USES IngotImporting IngotOnnxSchema SOURCES
   Tensors.cpp
   Types.cpp
   WeightUses.cpp
+  ops/Generators.cpp
   ops/Identities.cpp
+  ops/Indexing.cpp
+  ops/Math.cpp
+  ops/Optimizers.cpp
+  ops/Products.cpp
+  ops/Random.cpp
+  ops/Reductions.cpp
+  ops/Shapes.cpp
+  ops/Slicing.cpp
   ops/Table.cpp
 )

@@ -14,7 +14,16 @@ using Table = OpTable<Node>;
 const Table &opTable();
 
 // One file each, in alphabetical order.
+void addGenerators(Table &table);
 void addIdentities(Table &table);
+void addIndexing(Table &table);
+void addMath(Table &table);
+void addOptimizers(Table &table);
+void addProducts(Table &table);
+void addRandom(Table &table);
+void addReductions(Table &table);
+void addShapes(Table &table);
+void addSlicing(Table &table);
 
 } // namespace ingot::onnx
 
