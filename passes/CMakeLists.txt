@@ -16,6 +16,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   Fuse.cpp
   Grouping.cpp
   KeepState.cpp
+  LengthenRuns.cpp
   LowerBound.cpp
   LowerConvolutions.cpp
   LowerFills.cpp

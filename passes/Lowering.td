@@ -19,6 +19,10 @@ def UseWinograd : GraphPass<"use-winograd"> {
   let options = [Option<"remarks", "remarks", "bool", "false", "Say where it is used, or why not">];
 }
 
+def LengthenRuns : GraphPass<"lengthen-runs"> {
+  let summary = "Reduce and broadcast in two steps where one would fill few lanes, as in a group norm";
+}
+
 def LowerConvolutions : GraphPass<"lower-convolutions"> {
   let summary = "Turn convolutions into products of windows";
   let description = [{

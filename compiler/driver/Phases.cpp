@@ -50,6 +50,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createMergeProducts());
   add(createWidenSums());
   add(createUseWinograd({options.remarks}), mayRound);
+  add(createLengthenRuns());
   add(createLowerConvolutions());
   add(createPackOperands({isPiece}));
   add(createFoldConstants());
