@@ -17,6 +17,8 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Decompositions.cpp
   Diagonals.cpp
   Einsum.cpp
+  ForestTable.cpp
+  Forests.cpp
   Fourier.cpp
   Gamma.cpp
   GeneralIndexing.cpp
@@ -52,12 +54,14 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   ScalarFunction.cpp
   Searches.cpp
   Segments.cpp
+  Sequences.cpp
   Sets.cpp
   Slicing.cpp
   SlidingWindows.cpp
   Spans.cpp
   Sparse.cpp
   StridedSlice.cpp
+  SupportVectors.cpp
   Suppression.cpp
   Warping.cpp
 )

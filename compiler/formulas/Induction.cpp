@@ -193,6 +193,15 @@ std::optional<Shape> Induction::finalValue(size_t number) const {
   return std::nullopt;
 }
 
+Tensor Induction::withFinalValue(Tensor result, const std::optional<Array> &constant) const {
+  Builder &builder = result.builder();
+  if (constant)
+    return builder.constant(*constant);
+  std::optional<Shape> formulas =
+      finalValue(llvm::cast<OpResult>(result.value()).getResultNumber());
+  return formulas ? fromElements(builder, result.dtype(), result.shape(), *formulas) : result;
+}
+
 std::optional<Dim> Induction::greatestValue(size_t number) const {
   const std::optional<Counter> &counter = counters[number];
   if (!counter)

@@ -33,6 +33,9 @@ public:
   llvm::SmallVector<std::optional<Shape>> valuesAt(const Dim &trip) const;
   /// The elements of a small carried tensor of integers after the loop.
   std::optional<Shape> finalValue(size_t number) const;
+  /// A result of the loop, made again so that a `SizeFinder` sees its value, if that is known here
+  /// or is the `constant` that `findFinalValues` gave.
+  Tensor withFinalValue(Tensor result, const std::optional<Array> &constant) const;
   /// No value that a carried integer scalar takes is greater.
   std::optional<Dim> greatestValue(size_t number) const;
 

@@ -27,6 +27,10 @@ RowPartition RowPartition::ofSplits(Tensor splits, const Dim &items) {
   return withRowIds(splits, items);
 }
 
+RowPartition RowPartition::ofLengths(Tensor lengths, const Dim &items) {
+  return withRowIds(splitsOf(lengths), items);
+}
+
 RowPartition RowPartition::ofRowIds(Tensor ids, const Dim &rows) {
   ids = toIndices(ids);
   ids.builder().check(padAxis(ids, 0, 0, 1, -1) <= ids, "needs row ids that ascend from 0 or more");

@@ -15,6 +15,8 @@ namespace ingot {
 struct RowPartition {
   /// A call fails unless the splits ascend from zero to at most `items`.
   static RowPartition ofSplits(Tensor splits, const Dim &items);
+  /// The lengths must not be negative, and add up to at most `items`.
+  static RowPartition ofLengths(Tensor lengths, const Dim &items);
   /// A call fails unless the ids ascend, and are below `rows`.
   static RowPartition ofRowIds(Tensor ids, const Dim &rows);
 

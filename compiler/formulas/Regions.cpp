@@ -124,6 +124,13 @@ void IfBuilder::finish() {
   }
 }
 
+void IfBuilder::inlineBranch(bool side) {
+  Block *branch = side ? draft.thenBlock() : draft.elseBlock();
+  draft->getBlock()->getOperations().splice(draft->getIterator(), branch->getOperations());
+  builder.setInsertionPointAfter(draft);
+  draft.erase();
+}
+
 WhileBuilder::WhileBuilder(Builder &builder)
     : builder(builder), op(scf::WhileOp::create(builder, TypeRange(), ValueRange())) {
   op.getBefore().emplaceBlock();

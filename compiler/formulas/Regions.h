@@ -28,6 +28,8 @@ public:
   void escape(bool side, Tensor &value);
   /// Moves the builder to after the conditional.
   void finish();
+  /// In place of `finish`: leaves the ops of one branch where the conditional was.
+  void inlineBranch(bool side);
 
 private:
   /// A size in the false branch and in the true one.

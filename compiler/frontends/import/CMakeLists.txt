@@ -1,7 +1,9 @@
 # What the frontends' importers share.
 ingot_library(IngotImporting USES IngotFormulas IngotModel SOURCES
+  Conditionals.cpp
   EdgeValue.cpp
   FunctionBuilder.cpp
+  Loops.cpp
   NodeInputs.cpp
   OrderedModel.cpp
   UnsupportedOps.cpp

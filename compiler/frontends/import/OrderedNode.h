@@ -18,6 +18,8 @@ struct FunctionContext {
   FunctionBuilder function;
   SizeFinder finder;
   const ResolvedSelection &selected;
+  /// How many attempts at loops have been thrown away.
+  int64_t discardedLoops = 0;
 };
 
 /// A constant from a file, or the error of reading it.
@@ -44,6 +46,12 @@ public:
   Tensor optionalInput(int64_t index) { return hasInput(index) ? input(index) : Tensor(); }
   /// An input of any kind.
   EdgeValue value(int64_t index) const { return hasInput(index) ? values[index] : Omitted(); }
+  Sequence sequence(int64_t index) {
+    if (const auto *found = hasInput(index) ? std::get_if<Sequence>(&values[index]) : nullptr)
+      return *found;
+    fail("needs a sequence as input " + llvm::Twine(index) + ", not " + describe(value(index)));
+    return {};
+  }
 
 protected:
   Tensor tensorAt(int64_t index) override {

@@ -26,6 +26,19 @@ bool Node::wantsOutput(int64_t index) const {
   return index < numOutputs() && !definition.output(static_cast<int>(index)).empty();
 }
 
+EdgeValue Node::stateBefore(int64_t output) const {
+  const ResolvedSelection &selected = context.selected;
+  auto tensorName = [](const auto &all, const std::string &name) {
+    auto found = std::ranges::find(all, name, &NamedTensor::name);
+    return found == all.end() ? std::string() : found->tensor.name();
+  };
+  for (const StatePair &state : selected.states)
+    if (wantsOutput(output) &&
+        tensorName(selected.fetches, state.fetch) == definition.output(static_cast<int>(output)))
+      return scope.lookUp(tensorName(selected.feeds, state.feed));
+  return Omitted();
+}
+
 const Attribute *Node::find(StringRef name) const {
   auto found = std::ranges::find(definition.attribute(), name, &Attribute::name);
   return found == definition.attribute().end() ? nullptr : &*found;

@@ -23,7 +23,7 @@ public:
 
   int64_t numInputs() const;
   int64_t numOutputs() const;
-  PartialType declaredOutputType(int64_t index) const;
+  PartialType declaredInputType(int64_t index) const;
   /// Builds the graph where the builder is, and gives its outputs. After an error they are invalid
   /// tensors.
   EdgeValues build(llvm::ArrayRef<EdgeValue> inputs) const;
@@ -47,6 +47,8 @@ public:
   /// With those that are left out. An entry may give more, or stop after the last that is wanted.
   int64_t numOutputs() const;
   bool wantsOutput(int64_t index) const;
+  /// The feed that `--state` makes of an output in the next call, if this node reads it.
+  EdgeValue stateBefore(int64_t output) const;
 
   // Attributes. One without a fallback must be there. One that the entry does not read is an error.
 

@@ -36,8 +36,8 @@ int64_t Subgraph::numInputs() const { return std::ssize(realInputsOf(definition)
 
 int64_t Subgraph::numOutputs() const { return definition.output_size(); }
 
-PartialType Subgraph::declaredOutputType(int64_t index) const {
-  return toPartialType(definition.output(static_cast<int>(index)).type());
+PartialType Subgraph::declaredInputType(int64_t index) const {
+  return toPartialType(realInputsOf(definition)[index]->type());
 }
 
 /// Builds what a graph's outputs depend on, and defines it in `scope`.

@@ -14,6 +14,11 @@ const Table &opTable() {
       {"Generators", addGenerators},
       {"Random numbers", addRandom},
       {"Optimisers", addOptimizers},
+      {"Control flow", addControlFlow},
+      {"Sequences and optional values", addSequences},
+      {"Tree ensembles", addTrees},
+      {"Linear models and support vector machines", addLinearModels},
+      {"Features and labels", addPreprocessing},
   };
   return table;
 }

@@ -14,16 +14,21 @@ using Table = OpTable<Node>;
 const Table &opTable();
 
 // One file each, in alphabetical order.
+void addControlFlow(Table &table);
 void addGenerators(Table &table);
 void addIdentities(Table &table);
 void addIndexing(Table &table);
+void addLinearModels(Table &table);
 void addMath(Table &table);
 void addOptimizers(Table &table);
+void addPreprocessing(Table &table);
 void addProducts(Table &table);
 void addRandom(Table &table);
 void addReductions(Table &table);
+void addSequences(Table &table);
 void addShapes(Table &table);
 void addSlicing(Table &table);
+void addTrees(Table &table);
 
 } // namespace ingot::onnx
 

@@ -163,10 +163,7 @@ Tensor LoopImporter::carryElements(Carried &carried, Dims elementShape, Part par
 Tensor LoopImporter::finalValue(size_t number, Tensor result) {
   if (result.value() != op.get(number, Part::After).value())
     return result;
-  if (finalValues[number])
-    return builder.constant(*finalValues[number]);
-  std::optional<Shape> formulas = induction->finalValue(number);
-  return formulas ? fromElements(builder, result.dtype(), result.shape(), *formulas) : result;
+  return induction->withFinalValue(result, finalValues[number]);
 }
 
 Output LoopImporter::valueIn(Carried &carried, Part part) {

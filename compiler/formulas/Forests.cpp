@@ -1,0 +1,129 @@
+#include "compiler/formulas/Forests.h"
+
+#include "compiler/formulas/Common.h"
+#include "compiler/formulas/ForestTable.h"
+
+namespace ingot {
+
+/// No table of the leaves' weights is larger, whatever number of targets a file declares.
+constexpr int64_t kMaxWeights = int64_t{1} << 28;
+
+template <typename Member>
+static Tensor tabulate(Builder &builder, DType dtype, const ForestTable &table, Member member) {
+  return builder.integers(dtype, llvm::map_to_vector<6>(table.slots, member));
+}
+
+/// The slot of the leaf that each row reaches from each of `roots`, as `[trees, rows]`.
+static Tensor descend(Tensor keys, const ForestTable &table, Ints roots) {
+  using Slot = ForestTable::Slot;
+  Builder &builder = keys.builder();
+  Dim rows = keys.dim(0);
+  int64_t columns = std::ssize(table.columns), depth = 0;
+  for (const ForestTable::Tree &tree : table.trees)
+    depth = std::max(depth, tree.depth);
+  // Loads are what a step costs, so the child and the column share a word.
+  int64_t shift = llvm::Log2_64_Ceil(std::max<int64_t>(columns, 1));
+  DType dtype = (std::ssize(table.slots) << shift) <= INT32_MAX ? DType::I32 : DType::I64;
+  Tensor words = tabulate(builder, dtype, table,
+                          [&](const Slot &slot) { return slot.child << shift | slot.column; });
+  Tensor thresholds = tabulate(builder, keys.dtype(), table, std::mem_fn(&Slot::threshold));
+  bool byRow = 0;
+  DType places = always(keys.size() <= INT32_MAX) ? DType::I32 : DType::I64;
+  Tensor starts =
+      builder.iota(places, byRow ? Shape{rows, 1} : Shape{1, rows}, byRow ? 0 : 1) * Dim(columns);
+  auto step = [&](Tensor slot) {
+    Tensor word = gather(words, slot, 0);
+    Tensor column = minimum(word & Dim((int64_t{1} << shift) - 1), Dim(columns - 1));
+    Tensor key = gather(flattened(keys), starts + cast(maximum(column, 0), places), 0);
+    return (word >> Dim(shift)) + cast(key > gather(thresholds, slot, 0), dtype);
+  };
+  Tensor slot = builder.integers(dtype, roots);
+  slot = byRow ? broadcast(slot, {rows, roots.size()})
+               : broadcast(expandDims(slot, 1), {roots.size(), rows});
+  int64_t per = 1, first = std::min(depth, 1);
+  auto steps = [&](Tensor now, int64_t count) {
+    for (; count > 0; --count)
+      now = step(now);
+    return now;
+  };
+  slot = steps(slot, first + (depth - first) % per);
+  slot = repeat((depth - first) / per, {slot},
+                [&](Tensor, llvm::ArrayRef<Tensor> now) { return Tensors{steps(now[0], per)}; })[0];
+  return byRow ? transposed(slot) : slot;
+}
+
+/// Boosting grows a tree for each target in turn. This gives the roots target by target, as many
+/// for each, unless the trees are not like that.
+static std::optional<IntVector> groupByTarget(const ForestTable &table, int64_t targets) {
+  std::vector<ForestTable::Tree> trees = table.trees;
+  llvm::sort(trees, [](const auto &a, const auto &b) {
+    return std::tie(a.target, a.root) < std::tie(b.target, b.root);
+  });
+  if (std::ssize(trees) % targets != 0)
+    return std::nullopt;
+  IntVector roots;
+  for (const ForestTable::Tree &tree : trees) {
+    if (tree.target != std::ssize(roots) / (std::ssize(trees) / targets))
+      return std::nullopt;
+    roots.push_back(tree.root);
+  }
+  return roots;
+}
+
+/// What a target has before any vote.
+static double noVote(Binary combiner) { return identityOf(combiner, DType::F64).doubleAt(0); }
+
+/// For each of `slots`, the `width` weights of its leaf: one for each target, or just one.
+static Tensor weightsAt(Tensor slots, const Forest &forest, const ForestTable &table, DType dtype,
+                        int64_t width) {
+  Builder &builder = slots.builder();
+  std::vector<double> weights;
+  IntVector rows;
+  for (const ForestTable::Slot &slot : table.slots) {
+    rows.push_back(std::ssize(weights) / width);
+    // Wide rows are worth a second lookup, which spares those of the inner nodes.
+    if (slot.leaf < 0 && width > 1)
+      continue;
+    if (width > kMaxWeights - std::ssize(weights))
+      return builder.fail("has more than " + llvm::Twine(kMaxWeights) + " weights in its leaves");
+    weights.resize(weights.size() + width, noVote(forest.combiner));
+    if (slot.leaf < 0)
+      continue;
+    for (auto [target, weight] : forest.nodes[slot.leaf].votes) {
+      double &all = weights[rows.back() * width + (width > 1 ? target : 0)];
+      all = forest.combiner == Binary::Add   ? all + weight
+            : forest.combiner == Binary::Min ? std::min(all, weight)
+                                             : std::max(all, weight);
+    }
+  }
+  Array all = Array::fromDoubles(dtype, {std::ssize(weights) / width, width}, weights);
+  if (width > 1)
+    slots = gather(builder.integers(slots.dtype(), rows), slots, 0);
+  return gather(builder.constant(all), slots, 0);
+}
+
+Tensor evaluateForest(Tensor x, const Forest &forest) {
+  Builder &builder = x.builder();
+  require(builder, forest.targets > 0 && !forest.roots.empty(), "needs a target and a tree");
+  std::optional<ForestTable> table = ForestTable::of(builder, forest, x.dtype());
+  if (builder.failed())
+    return builder.wrap(mlir::Value());
+  for (auto [feature, sign] : llvm::make_first_range(table->columns))
+    builder.require(Dim(feature) < x.dim(1) & (feature >= 0),
+                    "tests feature " + llvm::Twine(feature) + " of " + toString(x.shape()));
+
+  std::optional<IntVector> grouped = groupByTarget(*table, forest.targets);
+  IntVector roots =
+      grouped.value_or(llvm::map_to_vector<6>(table->trees, std::mem_fn(&ForestTable::Tree::root)));
+  int64_t groups = grouped ? forest.targets : 1;
+  Tensor leaves = reshape(descend(table->keysOf(x), *table, roots),
+                          {groups, std::ssize(roots) / groups, x.dim(0)});
+  Tensor weights = weightsAt(leaves, forest, *table, x.dtype(), forest.targets / groups);
+  Tensor scores =
+      reshape(moveAxis(reduce(forest.combiner, weights, {1}), 2, 0), {x.dim(0), forest.targets});
+  if (forest.combiner != Binary::Add)
+    scores = select(equal(scores, noVote(forest.combiner)), 0, scores);
+  return refuseGradient(scores, x, "has no derivative: its trees are constant between thresholds");
+}
+
+} // namespace ingot
