@@ -136,6 +136,7 @@ struct Differentiate : impl::DifferentiateBase<Differentiate> {
     });
     if (requests.empty())
       return eraseRules();
+    llvm::for_each(requests, keepWrtDistinct);
     getOperation().walk(exposeInvariants);
     for (Operation *op : requests)
       if (failed(Derivatives(op, maxIterations).expand()))
@@ -150,6 +151,20 @@ struct Differentiate : impl::DifferentiateBase<Differentiate> {
       op.replaceAllUsesWith(op.getValues());
       op.erase();
     });
+  }
+
+  /// A derivative by a value counts the uses of that value alone. The results of loops and of
+  /// requests get replaced here, by values that may have other uses.
+  static void keepWrtDistinct(Operation *request) {
+    for (Value wrt : request->getOperands().drop_front()) {
+      Operation *source = wrt.getDefiningOp();
+      if (!source || !(isa<scf::WhileOp>(source) || source->hasTrait<trait::Request>()))
+        continue;
+      Builder builder(source);
+      builder.setInsertionPointAfter(source);
+      Value copy = identity(builder.wrap(wrt)).value();
+      wrt.replaceAllUsesExcept(copy, copy.getDefiningOp());
+    }
   }
 
   /// What a loop does not change then needs no tape, and its gradient adds up in place.

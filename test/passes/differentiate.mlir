@@ -43,6 +43,27 @@ func.func @a_counted_loop_tapes_only_what_changes(%x: !pair, %w: !pair) -> !pair
 
 // -----
 
+// The loop leaves %w as it is, but its first result does not follow from its second.
+// CHECK-LABEL: @a_result_of_a_loop_is_not_its_input
+// CHECK: %[[ZERO:.*]] = ingot.constant dense<0.0
+// CHECK: %[[ZEROS:.*]] = ingot.broadcast %[[ZERO]]
+// CHECK: return %[[ZEROS]]
+!pair = tensor<2xf32>
+func.func @a_result_of_a_loop_is_not_its_input(%more: tensor<i1>, %x: !pair, %w: !pair) -> !pair {
+  %r:2 = scf.while (%a = %x, %b = %w) : (!pair, !pair) -> (!pair, !pair) {
+    %p = ingot.predicate %more : tensor<i1>
+    scf.condition(%p) %a, %b : !pair, !pair
+  } do {
+  ^bb0(%a: !pair, %b: !pair):
+    %0 = ingot.binary mul %a, %b : !pair
+    scf.yield %0, %b : !pair, !pair
+  }
+  %g = ingot.gradient %r#0 by %r#1 : (!pair, !pair) -> !pair
+  return %g : !pair
+}
+
+// -----
+
 !pair = tensor<2xf32>
 func.func @a_missing_rule_matters_only_on_the_path(%x: !pair, %y: !pair) -> !pair {
   // expected-error @below {{has no derivative: there is no rule for 'ingot.scan min'}}
