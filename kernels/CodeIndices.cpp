@@ -1,10 +1,9 @@
 // Index arithmetic that needs ops: division, clamping, and turning a linear form into a value.
 
+#include "dialect/dim/Polynomial.h"
 #include "kernels/Code.h"
 
 #include "mlir/IR/TypeUtilities.h"
-
-#include <numeric>
 
 using namespace mlir;
 
@@ -69,20 +68,10 @@ static std::optional<Dim> fixedQuotient(const Bounds &bounds, const Dim &divisor
   return quotient.min == quotient.max ? std::optional(quotient.min) : std::nullopt;
 }
 
-/// A number that divides every value of the size.
-static int64_t knownFactorOf(const Dim &size) {
-  auto [kind, lhs, rhs] = size.lastOperation();
-  if (kind == Dim::Operation::Add)
-    return std::gcd(knownFactorOf(lhs), knownFactorOf(rhs));
-  if (kind == Dim::Operation::Multiply)
-    return knownFactorOf(rhs);
-  return size.isFixed() ? size.value() : 1;
-}
-
 static Dim commonFactorOf(const Dim &scale, const Dim &divisor) {
   if (!scale.isFixed() && scale.lowest() >= 0 && divides(scale, divisor))
     return scale;
-  return std::gcd(knownFactorOf(scale), knownFactorOf(divisor));
+  return dim::commonFactor(scale, dim::commonFactor(divisor));
 }
 
 Index Code::quotientAtom(const Index &dividend, const Dim &divisor) {

@@ -3,6 +3,9 @@
 // Intervals alone lose what terms have in common: they cannot see that `2 * (n / 2) <= n`. So the
 // deepest symbol is replaced by formulas that bound it, here `n / 2` by `n` over two, and what is
 // left cancels. Each replacement is sound, and a budget ends the search.
+//
+// Multiplied out, a product of lengths such as `min(n, 48)` has too many terms for that. But it is
+// a simple formula on either side of 48, so the range of `n` is then cut there.
 
 #include "dialect/dim/Polynomial.h"
 
@@ -14,8 +17,6 @@ using namespace dim;
 using Kind = Symbol::Kind;
 
 namespace {
-
-constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
 
 /// The least value if every symbol could vary by itself.
 int64_t intervalBound(const Dim &size) {
@@ -59,8 +60,9 @@ public:
     budget -= std::ssize(termsOf(size));
 
     // Dividing lets a bound round up further.
-    if (int64_t factor = commonFactor(size, 0); factor > 1 && factor < kUnbounded) {
-      Dim part = splitMultiple(Polynomial::withConstant(size, 0), factor).first;
+    Dim terms = Polynomial::withConstant(size, 0);
+    if (int64_t factor = commonFactor(terms); factor > 1 && factor < kUnbounded) {
+      Dim part = splitMultiple(terms, factor).first;
       int64_t least =
           lowerBound(part, llvm::divideCeilSigned(add(goal, -constantOf(size)), factor));
       least = multiply(least, factor);
@@ -99,7 +101,7 @@ private:
   bool isNotNegativeProduct(const Dim &size, const Dim &slope) {
     if (slope.isFixed())
       return false;
-    Dim factor = splitMultiple(slope, commonFactor(slope, constantOf(slope))).first;
+    Dim factor = splitMultiple(slope, commonFactor(slope)).first;
     auto [other, left] = splitMultiple(size, factor);
     return left == 0 && ((isNotNegative(factor) && isNotNegative(other)) ||
                          (isNotNegative(-factor) && isNotNegative(-other)));
@@ -166,10 +168,62 @@ private:
   int64_t budget = 2000;
 };
 
+/// The name that the size follows from alone, if the size never falls as that grows.
+const Symbol *findRisingName(const Dim &size) {
+  llvm::ArrayRef<Term> terms = termsOf(size);
+  if (terms.size() != 1 || terms[0].coefficient < 0 || terms[0].factors.size() != 1)
+    return nullptr;
+  const Symbol &symbol = *terms[0].factors[0];
+  if (symbol.kind == Kind::Name)
+    return &symbol;
+  return symbol.kind == Kind::Quotient && symbol.second.isFixed() ? findRisingName(symbol.first)
+                                                                  : nullptr;
+}
+
+/// A maximum anywhere in the size that has one arm up to some value of a name, and the other after.
+const Symbol *findKink(const Dim &size) {
+  for (const Term &term : termsOf(size)) {
+    for (const SymbolRef &factor : term.factors) {
+      if (factor->kind == Kind::Excess && findRisingName(factor->first))
+        return factor.get();
+      if (const Symbol *inner = findKink(factor->first))
+        return inner;
+    }
+  }
+  return nullptr;
+}
+
+/// A lower bound from the two sides of a kink, if the size is a product that has one.
+int64_t boundBySides(const Dim &size) {
+  bool isProduct =
+      llvm::any_of(termsOf(size), [](const Term &term) { return term.factors.size() > 1; });
+  const Symbol *kink = isProduct ? findKink(size) : nullptr;
+  if (!kink)
+    return -kLargest;
+  const Symbol &symbol = *findRisingName(kink->first);
+  auto values = llvm::seq(symbol.lowest, symbol.highest + 1);
+  int64_t cut = *llvm::partition_point(values, [&](int64_t value) {
+    return kink->first.substitute([&](const Dim &) { return value; }).value() <= 0;
+  });
+  if (cut == symbol.lowest || cut > symbol.highest)
+    return -kLargest;
+  auto boundWithin = [&](int64_t lowest, int64_t highest) {
+    Dim whole = toDim(&symbol), part = Dim::named(symbol.name, lowest, highest);
+    return size.substitute([&](const Dim &name) { return name == whole ? part : name; }).lowest();
+  };
+  return std::min(boundWithin(symbol.lowest, cut - 1), boundWithin(cut, symbol.highest));
+}
+
+/// No value of `size` is less than the result, which need not be better than `goal`.
+int64_t findLowerBound(const Dim &size, int64_t goal) {
+  int64_t bound = BoundSearch().lowerBound(size, goal);
+  return bound >= std::min(goal, leastSample(size)) ? bound : std::max(bound, boundBySides(size));
+}
+
 /// The lower bound of `sign` times the terms of a size, which `cache` keeps.
 int64_t boundOfTerms(const Dim &size, int64_t sign, std::atomic<int64_t> &cache) {
   if (cache == Polynomial::kNotFound)
-    cache = BoundSearch().lowerBound(Polynomial::withConstant(size, 0) * sign, kLargest);
+    cache = findLowerBound(Polynomial::withConstant(size, 0) * sign, kLargest);
   return cache;
 }
 
@@ -220,7 +274,9 @@ Dim Condition::indicator() const { return minimum(maximum(margin + 1, 0), 1); }
 
 bool always(const Condition &condition) {
   const Dim &slack = condition.slack();
-  return slack.isFixed() ? slack.value() >= 0 : BoundSearch().isNotNegative(slack);
+  if (slack.isFixed())
+    return slack.value() >= 0;
+  return leastSample(slack) >= 0 && findLowerBound(slack, 0) >= 0;
 }
 
 Condition operator<=(const Dim &lhs, const Dim &rhs) {

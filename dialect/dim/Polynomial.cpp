@@ -14,8 +14,6 @@ void PolynomialInfo::release(const ingot::dim::Polynomial *polynomial) { polynom
 namespace ingot {
 namespace dim {
 
-constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
-
 int64_t add(int64_t lhs, int64_t rhs) {
   int64_t sum = 0;
   return !llvm::AddOverflow(lhs, rhs, sum) ? sum : lhs < 0 ? -kLargest : kLargest;
@@ -28,10 +26,22 @@ int64_t multiply(int64_t lhs, int64_t rhs) {
   return product;
 }
 
+static uint64_t hashOf(const Polynomial &polynomial) {
+  uint64_t hash = polynomial.hash;
+  if (hash != 0)
+    return hash;
+  for (const Term &term : polynomial.terms) {
+    hash = llvm::stable_hash_combine(hash, term.coefficient);
+    for (const SymbolRef &factor : term.factors)
+      hash = llvm::stable_hash_combine(hash, factor->hash);
+  }
+  return polynomial.hash = hash;
+}
+
 /// It is the same in every run, since it decides the order of terms.
 static uint64_t hashOf(const Dim &size) {
   return llvm::stable_hash_combine(static_cast<uint64_t>(constantOf(size)),
-                                   size.isFixed() ? 0 : Polynomial::of(size)->hash);
+                                   size.isFixed() ? 0 : hashOf(*Polynomial::of(size)));
 }
 
 Symbol::Symbol(Kind kind, Dim lhs, Dim rhs, llvm::StringRef name)
@@ -92,11 +102,20 @@ Dim Polynomial::withConstant(Dim size, int64_t constant) {
   return size;
 }
 
+Dim Polynomial::inOrder(Terms terms, int64_t constant) {
+  Dim size = constant;
+  if (terms.empty())
+    return size;
+  auto polynomial = llvm::makeIntrusiveRefCnt<Polynomial>();
+  polynomial->terms = std::move(terms);
+  size.polynomial = std::move(polynomial);
+  return size;
+}
+
 Dim Polynomial::sum(Terms terms, int64_t constant) {
   llvm::SmallVector<Term *, 16> order(llvm::make_pointer_range(terms));
   std::ranges::sort(order, [](const Term *a, const Term *b) { return leads(*a, *b); });
-  auto polynomial = llvm::makeIntrusiveRefCnt<Polynomial>();
-  Terms &merged = polynomial->terms;
+  Terms merged;
   merged.reserve(terms.size());
   for (Term *term : order) {
     if (term->factors.empty())
@@ -108,16 +127,7 @@ Dim Polynomial::sum(Terms terms, int64_t constant) {
     if (!merged.empty() && merged.back().coefficient == 0)
       merged.pop_back();
   }
-  Dim size = constant;
-  if (merged.empty())
-    return size;
-  for (const Term &term : merged) {
-    polynomial->hash = llvm::stable_hash_combine(polynomial->hash, term.coefficient);
-    for (const SymbolRef &factor : term.factors)
-      polynomial->hash = llvm::stable_hash_combine(polynomial->hash, factor->hash);
-  }
-  size.polynomial = polynomial.get();
-  return size;
+  return inOrder(std::move(merged), constant);
 }
 
 /// With the constant as a term that has no factors.
@@ -154,7 +164,7 @@ std::pair<Dim, Dim> factorOut(const Dim &size, const Symbol &symbol) {
 int64_t commonFactor(const Dim &size, int64_t start) {
   for (const Term &term : termsOf(size))
     start = std::gcd(start, term.coefficient);
-  return start;
+  return std::gcd(start, constantOf(size));
 }
 
 int64_t sampleOf(const Dim &size, size_t sample) {
@@ -185,7 +195,7 @@ using namespace dim;
 bool Dim::operator==(const Dim &other) const {
   if (constant != other.constant || polynomial == other.polynomial)
     return constant == other.constant;
-  return polynomial && other.polynomial && polynomial->hash == other.polynomial->hash &&
+  return polynomial && other.polynomial &&
          llvm::equal(polynomial->terms, other.polynomial->terms, [](const Term &a, const Term &b) {
            return a.coefficient == b.coefficient && areAlike(a, b);
          });
@@ -203,12 +213,21 @@ static Dim addMultiple(const Dim &size, const Dim &other, int64_t factor) {
     return Polynomial::withConstant(other, constant);
   if (Polynomial::of(size) == Polynomial::of(other) && factor == -1)
     return constant;
+  // Both are in order, so one pass merges them.
+  llvm::ArrayRef<Term> left = termsOf(size);
   Terms terms;
-  terms.reserve(termsOf(size).size() + termsOf(other).size());
-  llvm::append_range(terms, termsOf(size));
-  for (const Term &term : termsOf(other))
-    terms.emplace_back(term).coefficient = multiply(term.coefficient, factor);
-  return Polynomial::sum(std::move(terms), constant);
+  terms.reserve(left.size() + termsOf(other).size());
+  for (const Term &term : termsOf(other)) {
+    while (!left.empty() && leads(left.front(), term))
+      terms.push_back(left.consume_front());
+    int64_t coefficient = multiply(term.coefficient, factor);
+    if (!left.empty() && areAlike(left.front(), term))
+      coefficient = add(coefficient, left.consume_front().coefficient);
+    if (coefficient != 0)
+      terms.emplace_back(term).coefficient = coefficient;
+  }
+  llvm::append_range(terms, left);
+  return Polynomial::inOrder(std::move(terms), constant);
 }
 
 Dim operator*(const Dim &lhs, const Dim &rhs) {
@@ -250,6 +269,15 @@ std::pair<Dim, Dim> splitMultiple(const Dim &size, const Dim &divisor) {
   if (size.isFixed()) {
     std::optional<Term> step = divideTerm({size.value()}, leading);
     return step ? std::pair<Dim, Dim>(step->coefficient, 0) : std::pair<Dim, Dim>(0, size);
+  }
+  if (divisor.isFixed() || (termsOf(divisor).size() == 1 && constantOf(divisor) == 0)) {
+    // A single term adds none.
+    Terms whole, rest;
+    for (Term &term : allTermsOf(size)) {
+      std::optional<Term> quotient = divideTerm(term, leading);
+      (quotient ? whole : rest).push_back(std::move(quotient ? *quotient : term));
+    }
+    return {Polynomial::sum(std::move(whole)), Polynomial::sum(std::move(rest))};
   }
   Dim whole, rest, left = size;
   while (left != 0) {

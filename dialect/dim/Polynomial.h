@@ -13,6 +13,8 @@
 
 namespace ingot::dim {
 
+/// Arithmetic saturates at this and at its negative.
+constexpr int64_t kLargest = std::numeric_limits<int64_t>::max();
 /// The limit of `Dim::unbounded`: far past any size that a graph could compare it with.
 constexpr int64_t kUnbounded = int64_t{1} << 48;
 
@@ -58,26 +60,28 @@ struct Polynomial : llvm::ThreadSafeRefCountedBase<Polynomial> {
   static const Polynomial *of(const Dim &size) { return size.polynomial.get(); }
   /// Sorts the terms and adds up those that are alike. One may have no factors.
   static Dim sum(Terms terms, int64_t constant = 0);
+  /// The same for terms that are in order, none of which is zero, a number, or like another.
+  static Dim inOrder(Terms terms, int64_t constant);
   static Dim withConstant(Dim size, int64_t constant);
 
   static constexpr int64_t kNotFound = std::numeric_limits<int64_t>::min();
 
   Terms terms;
-  uint64_t hash = 0;
   /// Found when they are first wanted.
+  mutable std::atomic<uint64_t> hash = 0;
   mutable std::atomic<int64_t> lowest = kNotFound, highest = kNotFound;
 };
 
 inline llvm::ArrayRef<Term> termsOf(const Dim &size) { return Polynomial::termsOf(size); }
 inline int64_t constantOf(const Dim &size) { return Polynomial::constantOf(size); }
-inline Dim toDim(SymbolRef symbol) { return Polynomial::sum({{1, {std::move(symbol)}}}); }
+inline Dim toDim(SymbolRef symbol) { return Polynomial::inOrder({{1, {std::move(symbol)}}}, 0); }
 
 /// The symbol, if that and a constant are all there is to the size.
 const Symbol *soleSymbolOf(const Dim &size);
 /// `first` and `second` such that `size` is `first * symbol + second`, and `second` lacks `symbol`.
 std::pair<Dim, Dim> factorOut(const Dim &size, const Symbol &symbol);
-/// The greatest common divisor of `start` and all coefficients.
-int64_t commonFactor(const Dim &size, int64_t start);
+/// The greatest common divisor of `start` and all coefficients, the constant among them.
+int64_t commonFactor(const Dim &size, int64_t start = 0);
 int64_t sampleOf(const Dim &size, size_t sample);
 
 int64_t add(int64_t lhs, int64_t rhs);

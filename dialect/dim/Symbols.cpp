@@ -51,7 +51,7 @@ static Dim excessOf(const Dim &size) {
     return 0;
   if (termsOf(size).front().coefficient < 0)
     return size + excessOf(-size);
-  if (int64_t factor = commonFactor(size, constantOf(size)); factor > 1)
+  if (int64_t factor = commonFactor(size); factor > 1)
     return factor * excessOf(size / factor);
   // Cropping twice is cropping once.
   if (const Symbol *inner = soleSymbolOf(size); inner && inner->kind == Kind::Excess)
@@ -88,7 +88,7 @@ static std::optional<int64_t> findFixedQuotient(const Dim &size, int64_t divisor
 static Dim divideRest(const Dim &rest, int64_t divisor) {
   if (std::optional<int64_t> fixed = findFixedQuotient(rest, divisor))
     return *fixed;
-  if (int64_t factor = commonFactor(rest, divisor); factor > 1)
+  if (int64_t factor = commonFactor(Polynomial::withConstant(rest, 0), divisor); factor > 1)
     return rest / factor / (divisor / factor);
   if (const Symbol *inner = soleSymbolOf(rest); inner && inner->kind == Kind::Excess)
     return excessOf((inner->first + constantOf(rest)) / divisor);

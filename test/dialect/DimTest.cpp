@@ -175,6 +175,22 @@ TEST(Dim, KnowsTheSignOfTheSquareOfACroppedLength) {
   EXPECT_EQ((cropped * cropped).lowest(), 1);
 }
 
+TEST(Dim, BoundsProductsOfCroppedLengthsTightly) {
+  Dim n = Dim::named("n", 1, 96), m = Dim::named("m", 1, 1100), k = Dim::named("k", 0, 700);
+  Dim side = ceilDiv(minimum(m, 48), 3), rows = minimum(n, 4);
+  Dim other = minimum(minimum(ceilDiv(k, 2), 100) + 3, 20);
+  for (const Shape &shape : {Shape{rows, side, side, 16},
+                             {rows, side / 3 + 1, side, 4, 16},
+                             {other, other, other, side},
+                             {minimum(m, 7), minimum(m, 48), maximum(m, 500), other}}) {
+    Dim size = product(shape);
+    int64_t most = size.evaluate({{"n", 96}, {"m", 1100}, {"k", 700}});
+    EXPECT_EQ(size.lowest(), size.evaluate({{"n", 1}, {"m", 1}, {"k", 0}})) << size;
+    EXPECT_EQ(size.highest(), most) << size;
+    EXPECT_TRUE(always(size <= most)) << size;
+  }
+}
+
 TEST(Dim, KnowsRemainders) {
   Dim size = Dim::named("n", 0, 512), other = Dim::named("m", 1, 64);
   EXPECT_EQ((size % 8).lowest(), 0);
