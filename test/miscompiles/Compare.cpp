@@ -19,6 +19,9 @@ namespace ingot {
 
 /// Of the largest element of a result: far more than rounding, far less than a wrong term.
 constexpr double kTolerance = 1e-3;
+/// A few trials show the size of what rounding does to an element, but not its very worst.
+constexpr int64_t kRoundingTrials = 8;
+constexpr double kSpreadFactor = 2;
 constexpr unsigned kMaxSeconds = 120;
 /// More than any loop of the generator runs.
 constexpr int64_t kMaxIterations = 8;
@@ -29,8 +32,9 @@ namespace {
 struct KnownCall {
   SizeValues sizes;
   Arrays feeds;
-  /// The fetches, and then the variables, from which the next call starts.
-  Arrays results;
+  VariableValues variables;
+  /// The fetches and then the variables: of the call before, if there was one, and of this one.
+  Arrays before, results;
 };
 } // namespace
 
@@ -56,41 +60,55 @@ static Expected<Arrays> call(Instance &instance, ArrayRef<Array> feeds, ArrayRef
   return llvm::map_to_vector(results, copyOf);
 }
 
-static Expected<std::unique_ptr<Instance>> interpreterFor(StringRef graph, Phase last,
-                                                          function_ref<void(ModuleOp)> prepare) {
+using Rewrite = function_ref<void(ModuleOp)>;
+
+static Expected<std::unique_ptr<Instance>>
+interpreterFor(StringRef graph, Phase last, Rewrite before = nullptr, Rewrite after = nullptr) {
   auto context = std::make_unique<MLIRContext>(MLIRContext::Threading::DISABLED);
   OwningOpRef<ModuleOp> module = parse(*context, graph);
-  prepare(*module);
+  if (before)
+    before(*module);
   if (DiagnosticCollector diagnostics(*context); failed(Stages().run(
           *module, passesOf(Phase::Imported, last, {.maxIterations = kMaxIterations}))))
     return diagnostics.takeError();
+  if (after)
+    after(*module);
   return createReference(std::move(context), std::move(module), {});
 }
 
-/// Interprets the trace of each call, with its derivatives generated and no other pass.
+/// Interprets the trace of a call, with its derivatives generated and no other pass.
+static Expected<Arrays> interpretTrace(StringRef graph, const KnownCall &known,
+                                       Rewrite after = nullptr) {
+  auto oracle = interpreterFor(
+      graph, Phase::Differentiated,
+      [&](ModuleOp copy) { trace(copy, known.sizes, known.feeds, known.variables); }, after);
+  return oracle ? call(**oracle, known.feeds, known.before) : oracle.takeError();
+}
+
 static Expected<std::vector<KnownCall>> askOracle(StringRef graph) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   OwningOpRef<ModuleOp> module = parse(context, graph);
   if (!module)
     return makeError("the graph is not valid");
-  VariableValues variables = initialValuesOf(*module, 0);
+  std::vector<TensorInfo> variables = Interface::of(*module).variables;
   std::vector<KnownCall> calls;
-  Arrays before;
+  KnownCall next{.variables = initialValuesOf(*module, 0)};
   for (const SizeValues &sizes : callsOf(*module)) {
-    Arrays feeds = feedsOf(functionOf(*module), sizes);
-    auto oracle = interpreterFor(graph, Phase::Differentiated,
-                                 [&](ModuleOp copy) { trace(copy, sizes, feeds, variables); });
-    if (Error error = oracle ? call(**oracle, feeds, before).moveInto(before) : oracle.takeError())
+    next.sizes = sizes;
+    next.feeds = feedsOf(functionOf(*module), sizes);
+    if (Error error = interpretTrace(graph, next).moveInto(next.results))
       return error;
-    for (auto [variable, value] :
-         llvm::zip(llvm::reverse((*oracle)->interface.variables), llvm::reverse(before)))
-      variables[variable.name] = value;
-    calls.push_back({sizes, feeds, before});
+    calls.push_back(next);
+    next.before = next.results;
+    for (auto [variable, value] : llvm::zip(llvm::reverse(variables), llvm::reverse(next.before)))
+      next.variables[variable.name] = value;
   }
   return calls;
 }
 
-static Error compare(const Arrays &expected, const Arrays &actual, double tolerance) {
+/// An element may also be off by `kSpreadFactor` times as much as any of the `disturbed` results.
+static Error compare(const Arrays &expected, const Arrays &actual, double tolerance,
+                     ArrayRef<Arrays> disturbed = {}) {
   for (auto [position, want, got] : llvm::enumerate(expected, actual)) {
     if (want.shape() != got.shape())
       return makeError("result " + Twine(position) + " is " + toString(got.shape()) + ", not " +
@@ -101,8 +119,12 @@ static Error compare(const Arrays &expected, const Arrays &actual, double tolera
         largest = std::max(largest, std::fabs(want.doubleAt(index)));
     double slack = isFloat(want.dtype()) ? tolerance * largest : 0;
     for (int64_t index : llvm::seq(want.size())) {
-      double a = want.doubleAt(index), b = got.doubleAt(index);
-      if (a != b && !(std::fabs(a - b) <= slack) && !(std::isnan(a) && std::isnan(b)))
+      double a = want.doubleAt(index), b = got.doubleAt(index), spread = 0;
+      for (const Arrays &other : disturbed)
+        if (double moved = std::fabs(other[position].doubleAt(index) - a); std::isfinite(moved))
+          spread = std::max(spread, moved);
+      if (a != b && !(std::fabs(a - b) <= slack + kSpreadFactor * spread) &&
+          !(std::isnan(a) && std::isnan(b)))
         return makeError(llvm::formatv("element {0} of result {1}, of {2}, is {3:e}, not {4:e}",
                                        index, position, toString(want.shape()), b, a));
     }
@@ -110,15 +132,32 @@ static Error compare(const Arrays &expected, const Arrays &actual, double tolera
   return Error::success();
 }
 
-/// Makes all calls on one instance. Their results must be within the tolerance of the oracle's, or
-/// else equal to those of an `earlier` instance.
-static Error replay(Instance &instance, ArrayRef<KnownCall> calls, std::vector<Arrays> &earlier) {
+/// A difference counts unless the oracle's own results are as sensitive to rounding there.
+static Error judge(StringRef graph, const KnownCall &known, const Arrays &actual) {
+  std::vector<Arrays> disturbed;
+  for (int64_t trial = 0;; ++trial) {
+    Error difference = compare(known.results, actual, kTolerance, disturbed);
+    if (!difference && trial > 0)
+      llvm::errs() << "note: at " << toString(known.sizes) << ", rounding decides some elements\n";
+    if (!difference || trial == kRoundingTrials)
+      return difference;
+    llvm::consumeError(std::move(difference));
+    if (Error error = interpretTrace(graph, known, [&](ModuleOp module) {
+                        disturbRounding(module, trial);
+                      }).moveInto(disturbed.emplace_back()))
+      return error;
+  }
+}
+
+/// Makes all calls on one instance. Their results must be the oracle's, or else equal to those of
+/// an `earlier` instance.
+static Error replay(StringRef graph, Instance &instance, ArrayRef<KnownCall> calls,
+                    std::vector<Arrays> &earlier) {
   for (auto [index, known] : llvm::enumerate(calls)) {
-    Expected<Arrays> actual =
-        call(instance, known.feeds, index == 0 ? Arrays() : calls[index - 1].results);
+    Expected<Arrays> actual = call(instance, known.feeds, known.before);
     bool isFirst = index == earlier.size();
     if (Error error = !actual   ? actual.takeError()
-                      : isFirst ? compare(known.results, *actual, kTolerance)
+                      : isFirst ? judge(graph, known, *actual)
                                 : compare(earlier[index], *actual, 0))
       return makeError("at " + toString(known.sizes) + ": " + toString(std::move(error)));
     if (isFirst)
@@ -130,8 +169,8 @@ static Error replay(Instance &instance, ArrayRef<KnownCall> calls, std::vector<A
 static Error check(StringRef graph, const Variant &variant, ArrayRef<KnownCall> calls) {
   std::vector<Arrays> results;
   if (!variant.native) {
-    auto instance = interpreterFor(graph, Phase::Optimized, [](ModuleOp) {});
-    return instance ? replay(**instance, calls, results) : instance.takeError();
+    auto instance = interpreterFor(graph, Phase::Optimized);
+    return instance ? replay(graph, **instance, calls, results) : instance.takeError();
   }
 
   CompileOptions options = {
@@ -145,7 +184,7 @@ static Error check(StringRef graph, const Variant &variant, ArrayRef<KnownCall> 
     return library.takeError();
   for (int64_t threads : {1, 3}) {
     auto runner = Runner::start(*library, {.threads = threads});
-    if (Error error = runner ? replay(**runner, calls, results) : runner.takeError())
+    if (Error error = runner ? replay(graph, **runner, calls, results) : runner.takeError())
       return makeError("with " + Twine(threads) + " threads, " + toString(std::move(error)));
   }
   return Error::success();

@@ -53,6 +53,10 @@ std::string abridge(llvm::StringRef graph);
 void trace(mlir::ModuleOp module, const SizeValues &sizes, llvm::ArrayRef<Array> feeds,
            const VariableValues &variables);
 
+/// Makes each op of a trace compute in float64, and round its inexact elements a little up or down,
+/// differently in each `trial`. Exact ones, such as sums of small integers, stay as they are.
+void disturbRounding(mlir::ModuleOp module, int64_t trial);
+
 /// A way to run a graph.
 struct Variant {
   llvm::StringRef name;
