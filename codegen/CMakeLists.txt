@@ -5,6 +5,7 @@ ingot_library(IngotCodegen USES IngotDialect SOURCES
   Entry.cpp
   FenceMasks.cpp
   Formulas.cpp
+  FreezeSizes.cpp
   Header.cpp
   Host.cpp
   Identifiers.cpp

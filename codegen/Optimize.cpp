@@ -1,6 +1,7 @@
 #include "codegen/Optimize.h"
 
 #include "codegen/FenceMasks.h"
+#include "codegen/FreezeSizes.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -34,6 +35,7 @@ void optimize(Module &module, TargetMachine &machine) {
   cantFail(builder.parsePassPipeline(passes, kPasses));
   passes.run(module, modules);
   fenceMasks(module, machine);
+  freezeSizes(module);
 }
 
 SmallVector<char, 0> emitMachineCode(Module &module, TargetMachine &machine, CodeGenFileType kind) {
