@@ -21,7 +21,8 @@ from bench.worker import run_program
 from bench.workload import TOLERANCE, BenchError
 
 ROOT = Path(__file__).parent.parent
-ROUNDS = 5
+# The libraries take many short turns, so that a busy moment of the machine slows both alike.
+TURNS, TURN_MILLISECONDS, COMPILE_TURNS = 31, 80, 5
 
 
 @dataclass
@@ -65,12 +66,15 @@ class Library:
 
     def __init__(self, ingot: str, model: Model, folder: Path, sizes: str) -> None:
         self.ingot, self.folder, self.path = ingot, folder, f"{folder}/{sizes}/libmodel.so"
-        flags = ["--feed", "x=" + ",".join(map(str, model.shape)), "--fetch", "y"]
-        flags += [word for name in model.names() for word in ("--size", f"{name}={sizes}")]
-        flags += ["--emit", "shared", "--name", "model", "-o", f"{folder}/{sizes}"]
+        self.flags = ["--feed", "x=" + ",".join(map(str, model.shape)), "--fetch", "y"]
+        self.flags += [word for name in model.names() for word in ("--size", f"{name}={sizes}")]
+        self.flags += ["--emit", "shared", "--name", "model", "-o", f"{folder}/{sizes}"]
+
+    def compile(self) -> float:
+        """Gives the processor time that it took."""
         start = self.cpu_seconds()
-        run_program([ingot, "compile", f"{folder}/model.pb", *flags])
-        self.compile_seconds = self.cpu_seconds() - start
+        run_program([self.ingot, "compile", f"{self.folder}/model.pb", *self.flags])
+        return self.cpu_seconds() - start
 
     @staticmethod
     def cpu_seconds() -> float:
@@ -90,8 +94,13 @@ class Library:
             raise BenchError(f"{self.path} is off by {error:.3g} at a size of {size}")
 
     def time(self, size: int, threads: int) -> float:
-        report = self.call("bench", size, "--threads", str(threads), "--json")
+        flags = f"--threads={threads}", f"--milliseconds={TURN_MILLISECONDS}", "--json"
+        report = self.call("bench", size, *flags)
         return float(json.loads(report)["median_seconds"])
+
+
+def median_ratio(pairs: list[tuple[float, float]]) -> str:
+    return f"{statistics.median(free / fixed for fixed, free in pairs):.2f}"
 
 
 def measure(ingot: str, model: Model, folder: Path, threads: int) -> Iterator[list[str]]:
@@ -99,14 +108,15 @@ def measure(ingot: str, model: Model, folder: Path, threads: int) -> Iterator[li
     free = Library(ingot, model, folder, model.bounds)
     for size in model.sizes:
         fixed = Library(ingot, model, folder, str(size))
+        compiles = [(fixed.compile(), free.compile()) for _ in range(COMPILE_TURNS)]
         fixed.check(size)
         free.check(size)
-        pairs = [(fixed.time(size, threads), free.time(size, threads)) for _ in range(ROUNDS)]
+        pairs = [(fixed.time(size, threads), free.time(size, threads)) for _ in range(TURNS)]
         yield [
             str(size),
             *(duration(statistics.median(times)) for times in zip(*pairs, strict=True)),
-            f"{statistics.median(late / early for early, late in pairs):.2f}",
-            f"{free.compile_seconds / fixed.compile_seconds:.2f}",
+            median_ratio(pairs),
+            median_ratio(compiles),
         ]
 
 
