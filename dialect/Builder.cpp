@@ -1,7 +1,10 @@
 // The builder's own ops: constants, effects and control flow.
 
+#include "dialect/Location.h"
 #include "dialect/Sizes.h"
 #include "dialect/Tensor.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 
@@ -11,9 +14,34 @@ SmallVector<Value> valuesOf(ArrayRef<Tensor> tensors) {
   return llvm::map_to_vector(tensors, [](Tensor tensor) { return tensor.value(); });
 }
 
+/// The quoted name of the node that defines a size, if that is in scope.
+static std::string findSourceOf(StringRef size, Builder &builder) {
+  for (Block *block = builder.getBlock(); block && block->getParentOp();
+       block = block->getParentOp()->getBlock())
+    for (auto definition : block->getOps<DefineSizeOp>())
+      if (definition.getSize().name() == size)
+        for (const NodeOrigin &node : originsOf(definition.getLoc()))
+          return "'" + node.name.str() + "'";
+  return "";
+}
+
+/// A made-up name such as `$0` tells users nothing, so it becomes `<size from 'Where'>`.
+static std::string withSizesExplained(const Twine &message, Builder &builder) {
+  std::string text = message.str();
+  for (size_t at = 0; (at = text.find(kDataSizePrefix, at)) != std::string::npos; ++at) {
+    size_t length = 1 + StringRef(text).drop_front(at + 1).take_while(llvm::isDigit).size();
+    if (std::string node = findSourceOf(text.substr(at, length), builder); !node.empty()) {
+      std::string words = "<size from " + node + ">";
+      text.replace(at, length, words);
+      at += words.size() - 1;
+    }
+  }
+  return text;
+}
+
 Tensor Builder::fail(const Twine &message) {
   if (!std::exchange(hasFailed, true))
-    mlir::emitError(getLoc(), message);
+    mlir::emitError(getLoc(), withSizesExplained(message, *this));
   return wrap(Value());
 }
 
@@ -76,7 +104,7 @@ void Builder::check(Tensor condition, const Twine &message) {
   if (condition.dtype() != DType::Bool)
     fail("needs a boolean condition, not " + nameOf(condition.dtype()));
   if (Tensor all = reduceAll(Binary::And, condition); !hasFailed)
-    CheckOp::create(*this, all.value(), message.str());
+    CheckOp::create(*this, all.value(), withSizesExplained(message, *this));
 }
 
 void Builder::print(ArrayRef<Tensor> inputs, const Twine &message, int64_t limit) {
@@ -90,7 +118,7 @@ void Builder::require(const Condition &condition, const Twine &message) {
   if (never(condition))
     fail(message);
   else
-    RequireOp::create(*this, condition.slack(), message.str());
+    RequireOp::create(*this, condition.slack(), withSizesExplained(message, *this));
 }
 
 int64_t Builder::fixed(const Dim &size, const Twine &what) {

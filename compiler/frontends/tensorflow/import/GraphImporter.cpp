@@ -95,12 +95,18 @@ std::optional<Array> GraphImporter::findConstant(Tensor tensor) {
 
 bool GraphImporter::isRankObserved() {
   if (!rankObservers)
-    rankObservers.emplace(graph);
+    rankObservers.emplace(graph, exposed);
   Shape shape(input(0).shape());
   llvm::erase(shape, 1);
   bool mayLoseLastAxis = !shape.empty() && possibly(equal(shape.back(), 1));
   // What becomes of a rule's results is not in its graph.
-  return ruleNesting > 0 || rankObservers->observe(*current, mayLoseLastAxis);
+  RankEffect effect =
+      ruleNesting > 0 ? RankEffect::Elements : rankObservers->effectOf(*current, mayLoseLastAxis);
+  if (effect != RankEffect::ShapeOfFetch || llvm::all_of(shape, std::mem_fn(&Dim::isBounded)))
+    return effect != RankEffect::None;
+  // A '?' promises a row of each result for each row of the feeds, however many there are.
+  emitWarning(current->location, "keeps the axes that are 1 only in some calls, such as the batch");
+  return false;
 }
 
 Tensor GraphImporter::predicate(Edge edge) {

@@ -34,6 +34,8 @@ public:
   /// Makes a tensor, or the value that a variable has at the start, one that derivatives can be
   /// taken by. Must come before `run`.
   void watch(Edge edge);
+  /// Says that the caller gets to see a tensor's shape. Must come before `run`.
+  void expose(Edge edge) { exposed.insert(edge.node); }
   void run(const Steps &steps);
 
   /// The value of one of the graph's results. A variable is read. Moves the builder to the
@@ -120,6 +122,7 @@ private:
   /// By id. A node in a branch that is never taken has none.
   std::vector<Outputs> outputs;
   std::set<Edge> watchedEdges;
+  llvm::DenseSet<const FlatNode *> exposed;
   llvm::DenseMap<const Variable *, Tensor> watchedVariables;
   /// Found when it is first needed.
   std::optional<RankObservers> rankObservers;

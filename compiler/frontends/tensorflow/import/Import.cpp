@@ -34,6 +34,10 @@ static LogicalResult importRun(ModuleImporter &module, const RunFunction &wanted
   ArrayRef<Edge> wrtEdges = edges.take_back(selected.wrt.size());
   for (Edge edge : wrtEdges)
     importer.watch(edge);
+  // The shape of what --grad sums is in no result.
+  for (auto [index, edge] : llvm::enumerate(edges))
+    if (index != wanted.fetches.size() || !selected.gradientOf)
+      importer.expose(edge);
   if (failed(module.run(importer, subgraph, function)))
     return failure();
 

@@ -1,7 +1,5 @@
 #include "compiler/frontends/tensorflow/import/RankObservers.h"
 
-#include "llvm/ADT/DenseSet.h"
-
 using namespace mlir;
 
 namespace ingot {
@@ -24,13 +22,14 @@ bool isScalarConstant(Edge edge) {
 
 } // namespace
 
-RankObservers::RankObservers(const FlatGraph &graph) : users(graph.nodes.size()) {
+RankObservers::RankObservers(const FlatGraph &graph, const DenseSet<const FlatNode *> &fetches)
+    : fetches(fetches), users(graph.nodes.size()) {
   for (const FlatNode *node : graph.nodes)
     for (Edge input : node->inputs)
       users[input.node->id].push_back(node);
 }
 
-bool RankObservers::observe(const FlatNode &node, bool mayLoseLastAxis) const {
+RankEffect RankObservers::effectOf(const FlatNode &node, bool mayLoseLastAxis) const {
   // The nodes whose outputs have the shape in question. An input has a lower id than its user, so
   // in this order a node's inputs are all decided before it is.
   DenseSet<const FlatNode *> alike = {&node};
@@ -50,11 +49,12 @@ bool RankObservers::observe(const FlatNode &node, bool mayLoseLastAxis) const {
                                 : user.kind == NodeKind::Identity || user.kind == NodeKind::Forward;
     keepsShape |= isFormula && !mayLoseLastAxis && (op == "Softmax" || op == "LogSoftmax");
     if (!keepsShape || !llvm::all_of(user.inputs, fits))
-      return true;
+      return RankEffect::Elements;
     alike.insert(&user);
     addUsers(user);
   }
-  return false;
+  bool isFetched = llvm::any_of(alike, [&](const FlatNode *own) { return fetches.contains(own); });
+  return isFetched ? RankEffect::ShapeOfFetch : RankEffect::None;
 }
 
 } // namespace ingot

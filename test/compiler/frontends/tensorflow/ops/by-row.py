@@ -47,3 +47,14 @@ for rows in (2, 1):
     else:
         g.expect(running, a[:, 0].cumsum(0))
         g.check(*flags)
+
+# A result cannot lose an axis in just one call either.
+g = Graph()
+squeezed = g.Neg(g.Squeeze(g.feed(normal(1, 1, 3), "x")))
+g.nodes[0] = g.nodes[0].replace("size: 1 ", "size: -1 ", 1)
+g.check_error(squeezed, "Squeeze", "where rows is 1", flags=flags)
+
+g = Graph()
+x = g.feed(np.float32([-1, 2, -3]), "x")
+picked = g.GatherV2(x, g.Squeeze(g.Where(g.Greater(x, 0.0), name="positive")), 0)
+g.check_error(picked, "where <size from 'positive'> is 1")
