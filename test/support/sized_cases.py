@@ -13,19 +13,19 @@ from pathlib import Path
 
 import numpy as np
 
-from graphs import find_mismatch
+from graphs import DERIVATIVES, Graph, find_mismatch
 from libraries import call, compile_graph
 from op_cases import RECORDINGS, Case, merge
 
 SIZED_RECORDINGS = RECORDINGS / "sizes"
 
 
-def find_mismatches(calls: Sequence[Case], flags: Sequence[str] = ()) -> list[str]:
+def call_one_library(graph: Graph, flags: Sequence[object], calls: Sequence[Case]) -> list[str]:
     """Compiles the graph once, and says which results of which calls are wrong."""
-    graph, gradient_flags = merge(calls[:1])
-    fetches = [name for name in graph.expected if not name.startswith("grad:")]
-    words = [*calls[0].flags, *gradient_flags, *(w for name in fetches for w in ("--fetch", name))]
-    words += flags or shlex.split(os.environ.get("INGOT_TEST_FLAGS", ""))
+    fetches = [name for name in calls[0].expected if not name.startswith(DERIVATIVES)]
+    words = [*flags, *(word for name in fetches for word in ("--fetch", name))]
+    if "--target" not in words:
+        words += shlex.split(os.environ.get("INGOT_TEST_FLAGS", ""))
     problems = []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -45,3 +45,9 @@ def find_mismatches(calls: Sequence[Case], flags: Sequence[str] = ()) -> list[st
                 if (problem := find_mismatch(results[result], *expected))
             ]
     return problems
+
+
+def find_mismatches(calls: Sequence[Case]) -> list[str]:
+    """The same for recorded calls, which hold their graph."""
+    graph, gradient_flags = merge(calls[:1])
+    return call_one_library(graph, [*calls[0].flags, *gradient_flags], calls)
