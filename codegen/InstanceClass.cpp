@@ -100,7 +100,7 @@ public:
         os << formatv("  static constexpr int64_t {0}_lowest = {1}, {0}_highest = {2};\n",
                       identifier, size.lowest(), size.highest());
     for (const Parameter &parameter : function.parameters)
-      if (claim(parameter.identifier + "_shape", parameter.identifier + "_count"))
+      if (claim(parameter.uniqueIdentifier + "_shape", parameter.uniqueIdentifier + "_count"))
         writeShape(function, parameter);
   }
 
@@ -128,7 +128,7 @@ private:
   void writeShape(const Prototype &function, const Parameter &parameter) {
     Dims shape = parameter.tensor.shape;
     if (!areFixed(shape)) {
-      os << formatv(kQueries, parameter.identifier, shape.size(), parameter.queryStem,
+      os << formatv(kQueries, parameter.uniqueIdentifier, shape.size(), parameter.queryStem,
                     function.list("", "int64_t "), function.list("", ""),
                     function.list("", "", std::string("theShape.data()")));
       return;
@@ -136,8 +136,8 @@ private:
     IntVector sizes = valuesOf(shape);
     std::string list = formatv("{{{0}}", make_range(sizes.begin(), sizes.end()));
     os << formatv("  static constexpr std::array<int64_t, {0}> {1}_shape{{{2}};\n", shape.size(),
-                  parameter.identifier, shape.empty() ? "" : list)
-       << formatv("  static constexpr size_t {0}_count = {1};\n", parameter.identifier,
+                  parameter.uniqueIdentifier, shape.empty() ? "" : list)
+       << formatv("  static constexpr size_t {0}_count = {1};\n", parameter.uniqueIdentifier,
                   rowSizeOf(parameter));
   }
 

@@ -1,5 +1,6 @@
 #include "codegen/Interface.h"
 
+#include "dialect/FunctionNames.h"
 #include "dialect/Sizes.h"
 
 using namespace mlir;
@@ -12,7 +13,7 @@ TensorInfo describeTensor(StringRef name, Type type, bool isShape = false) {
 }
 
 FunctionInfo describeFunction(func::FuncOp function) {
-  FunctionInfo info{.name = function.getName().str(), .sizes = givenSizesOf(function)};
+  FunctionInfo info{.name = publicNameOf(function).str(), .sizes = givenSizesOf(function)};
   for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
     auto name = function.getArgAttrOfType<StringAttr>(index, kNameAttr);
     if (!name || function.getArgAttr(index, kVariableAttr))

@@ -6,6 +6,7 @@
 #include "codegen/Runtime.h"
 #include "codegen/opencl/Plan.h"
 
+#include "dialect/FunctionNames.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -73,7 +74,7 @@ Error ObjectBuilder::add(mlir::ModuleOp source, size_t processor, int64_t rows) 
   HostContext host{*module, constants, storage, target, *kernels};
   return withStorage(source, [&] {
     for (auto function : source.getOps<mlir::func::FuncOp>())
-      bodies[function.getName()].push_back(
+      bodies[publicNameOf(function)].push_back(
           {emitHostFunction(host, function, function.getName() + suffix), processor, rows});
   });
 }

@@ -2,6 +2,7 @@
 
 #include "codegen/Identifiers.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <map>
@@ -39,9 +40,9 @@ public:
       bool isOutput = index >= function.inputs.size(), isFixed = areFixed(tensor.shape);
       std::string type =
           describeType(tensor.dtype, tensor.shape) + (isFixed ? "" : join(prototype.integers, ","));
-      std::string identifier = nameTensor(
+      auto [identifier, unique] = nameTensor(
           {isOutput, tensor.name, occurrences[{isOutput, tensor.name}]++}, type, exportedName);
-      prototype.parameters.push_back({tensor, isOutput, identifier,
+      prototype.parameters.push_back({tensor, isOutput, identifier, unique,
                                       isFixed ? "" : nameQuery(exportedName + "_" + identifier)});
     }
     return prototype;
@@ -51,13 +52,15 @@ private:
   /// Whether it is an output, its name, and how often the function has taken it before.
   using Use = std::tuple<bool, std::string, unsigned>;
 
-  /// The `x` of a second signature is `decode_x` if its type is not that of the first's.
-  std::string nameTensor(const Use &use, const std::string &type, const std::string &function) {
-    StringMap<std::string> &byType = identifiersOfTensor[use];
-    auto [entry, isNew] = byType.try_emplace(type);
-    if (isNew)
-      entry->second = scope.claim((byType.size() > 1 ? function + "_" : "") + std::get<1>(use));
-    return entry->second;
+  /// The `x` of a second signature is `x` and `decode_x` if its type is not that of the first's.
+  std::pair<std::string, std::string> nameTensor(const Use &use, const std::string &type,
+                                                 const std::string &function) {
+    auto &byType = identifiersOfTensor[use];
+    if (!byType.contains(type)) {
+      std::string unique = scope.claim((byType.empty() ? "" : function + "_") + std::get<1>(use));
+      byType[type] = unique;
+    }
+    return {byType.front().second, byType[type]};
   }
 
   std::string nameQuery(std::string stem) {
@@ -72,7 +75,7 @@ private:
   StringSet<> exported;
   IdentifierScope scope;
   StringMap<std::string> identifierOfSize;
-  std::map<Use, StringMap<std::string>> identifiersOfTensor;
+  std::map<Use, MapVector<std::string, std::string, StringMap<unsigned>>> identifiersOfTensor;
 };
 
 } // namespace

@@ -11,6 +11,9 @@ struct Parameter {
   TensorInfo tensor;
   bool isOutput;
   std::string identifier;
+  /// The same unless an earlier function has a tensor of that name and another type. The members of
+  /// the C++ class start with it.
+  std::string uniqueIdentifier;
   /// Unless the shape is fixed: what the C functions `STEM_count` and `STEM_shape` start with.
   std::string queryStem;
 
@@ -46,7 +49,7 @@ struct Prototype {
 std::string joinArguments(llvm::ArrayRef<std::string> items);
 
 /// A size has the same identifier in every function. So has a tensor, unless one function takes it
-/// twice or its shape differs.
+/// twice.
 std::vector<Prototype> prototypesOf(llvm::StringRef modelName, const Interface &interface);
 
 } // namespace ingot

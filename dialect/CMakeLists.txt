@@ -8,6 +8,7 @@ ingot_library(IngotDialect SOURCES
   EntryPoint.cpp
   Evaluator.cpp
   Flops.cpp
+  FunctionNames.cpp
   Interpreter.cpp
   Location.cpp
   Movement.cpp

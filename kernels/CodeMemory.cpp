@@ -2,6 +2,7 @@
 
 #include "kernels/Code.h"
 
+#include "dialect/CacheLine.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -14,7 +15,6 @@ namespace ingot {
 static DType storedAs(DType dtype) { return dtype == DType::Bool ? DType::U8 : dtype; }
 
 Memory Code::scratch(DType dtype, int64_t size) {
-  constexpr int64_t kCacheLine = 64;
   OpBuilder atEntry = OpBuilder::atBlockBegin(&entry);
   auto type = MemRefType::get(size, registerType(getContext(), storedAs(dtype)));
   return {memref::AllocaOp::create(atEntry, getLoc(), type, getI64IntegerAttr(kCacheLine)), dtype,

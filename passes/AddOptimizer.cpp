@@ -1,6 +1,7 @@
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Optimizers.h"
 #include "dialect/EntryPoint.h"
+#include "dialect/FunctionNames.h"
 #include "dialect/Training.h"
 #include "passes/Passes.h"
 
@@ -256,6 +257,7 @@ struct AddOptimizer : impl::AddOptimizerBase<AddOptimizer> {
     FailureOr<Training> training = Training::of(module);
     if (failed(training) || failed(StepBuilder(module, *training).build(steps.front())))
       return signalPassFailure();
+    keepFunctionsApartFromVariables(module);
     module->removeAttr(kTrainingAttr);
   }
 };

@@ -53,6 +53,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   simplify/Rules.cpp
   simplify/SizeArithmetic.cpp
   state/Appends.cpp
+  state/Guard.cpp
   state/Layout.cpp
 )
 

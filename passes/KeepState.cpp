@@ -8,10 +8,12 @@
 //     the variables become cache' and past + length
 
 #include "dialect/EntryPoint.h"
+#include "dialect/FunctionNames.h"
 #include "dialect/Sizes.h"
 #include "dialect/State.h"
 #include "passes/DeadCode.h"
 #include "passes/Passes.h"
+#include "passes/state/Guard.h"
 #include "passes/state/Layout.h"
 
 using namespace mlir;
@@ -56,12 +58,14 @@ private:
   Tensor read(StatePiece &piece);
   void append(Append &append, VariableOp variable, Value feed);
   void overwrite(StatePiece &piece, Tensor fetch);
+  void replace(VariableOp variable, Tensor value);
 
   StateLayout &layout;
   /// The sizes that the function has from its start.
   Shape given;
   EntryPoint function;
   Builder &builder;
+  SmallVector<Attribute> replaced;
 };
 
 } // namespace
@@ -135,7 +139,7 @@ void StateRewriter::requireRoom(const Dim &size, const SizeUse &use, Operation *
            other.name.str() + "'";
   };
   if (use.kept && next != size)
-    builder.fail(share(*use.kept) + "; but '" + function.op.getName() +
+    builder.fail(share(*use.kept) + "; but '" + publicNameOf(function.op) +
                  "' gives that one no new value");
   for (const auto &[own, other] : use.next)
     require(equal(own, next), share(*other) + "; but it is " + toString(next) +
@@ -189,8 +193,13 @@ void StateRewriter::overwrite(StatePiece &piece, Tensor fetch) {
     Tensor value = slice(fetch, part.starts, sizes);
     if (value.shape() != shapeOf(variable.getType()))
       value = updateSlice(initialValue(variable), value, offsets(Shape(sizes.size(), 0)));
-    function.setFinalValue(variable.getSymName(), value);
+    replace(variable, value);
   }
+}
+
+void StateRewriter::replace(VariableOp variable, Tensor value) {
+  function.setFinalValue(variable.getSymName(), value);
+  replaced.push_back(FlatSymbolRefAttr::get(variable.getSymNameAttr()));
 }
 
 LogicalResult StateRewriter::run() {
@@ -215,7 +224,6 @@ LogicalResult StateRewriter::run() {
       append(own, part.second, piece.parts.size() == 1 ? feed.value() : nullptr);
   }
 
-  // All that can fail comes before the first write.
   builder.setInsertionPointToEnd(&function.op.front());
   for (auto [piece, use] : written) {
     builder.setLoc(use->fetch.getLoc());
@@ -232,8 +240,8 @@ LogicalResult StateRewriter::run() {
       overwrite(*piece, builder.wrap(use->fetch));
   for (auto [entry, use] : llvm::zip_equal(layout.sizes, sizeUses))
     if (!use.next.empty())
-      function.setFinalValue(entry.second.getSymName(),
-                             builder.integer(DType::I64, use.next.front().first));
+      replace(entry.second, builder.integer(DType::I64, use.next.front().first));
+  function.op->setAttr(kReplacesAttr, builder.getArrayAttr(replaced));
   return function.finish();
 }
 

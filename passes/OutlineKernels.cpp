@@ -5,6 +5,7 @@
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OperationSupport.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <unordered_map>
 
@@ -51,6 +52,8 @@ static void layOutSizeTable(ModuleOp module) {
 namespace {
 struct OutlineKernels : impl::OutlineKernelsBase<OutlineKernels> {
   void runOnOperation() override {
+    for (auto symbol : getOperation().getOps<SymbolOpInterface>())
+      ownSymbols.insert(symbol.getName());
     SmallVector<FusionOp> fusions;
     getOperation().walk([&](FusionOp fusion) { fusions.push_back(fusion); });
     kernels.clear();
@@ -77,9 +80,12 @@ struct OutlineKernels : impl::OutlineKernelsBase<OutlineKernels> {
                                                      OperationEquivalence::IgnoreLocations))
         return kernel;
 
+    std::string name = nameOf(body, kernels.size());
+    while (ownSymbols.contains(name))
+      name += "_";
     builder.setInsertionPointToEnd(getOperation().getBody());
     auto kernel = func::FuncOp::create(
-        builder, fusion.getLoc(), nameOf(body, kernels.size()),
+        builder, fusion.getLoc(), name,
         builder.getFunctionType(fusion.getOperandTypes(), fusion.getResultTypes()));
     kernel.setPrivate();
     kernel->setAttr(kKernelAttr, builder.getUnitAttr());
@@ -89,6 +95,8 @@ struct OutlineKernels : impl::OutlineKernelsBase<OutlineKernels> {
   }
 
   std::unordered_multimap<size_t, func::FuncOp> kernels;
+  /// Those of the model's variables and functions.
+  llvm::StringSet<> ownSymbols;
 };
 } // namespace
 

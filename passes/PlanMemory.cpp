@@ -1,8 +1,10 @@
 #include "dialect/Access.h"
+#include "dialect/CacheLine.h"
 #include "dialect/Sizes.h"
 #include "passes/Arena.h"
 #include "passes/Passes.h"
 #include "passes/Storage.h"
+#include "passes/state/Guard.h"
 
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/MapVector.h"
@@ -13,8 +15,6 @@ namespace ingot {
 
 #define GEN_PASS_DEF_PLANMEMORY
 #include "passes/Passes.h.inc"
-
-constexpr int64_t kCacheLine = 64;
 
 static Type sizeTableType(ModuleOp module) {
   return tensorType(module.getContext(), DType::I64, {sizesOf(module).size()});
@@ -214,6 +214,7 @@ struct PlanMemory : impl::PlanMemoryBase<PlanMemory> {
     for (auto kernel : getOperation().getOps<func::FuncOp>())
       if (kernel->hasAttr(kKernelAttr) && takesSizeTable(kernel))
         addSizeTable(kernel);
+    guardState(getOperation());
     getOperation()->setAttr(kArenaAttr, mlir::Builder(&getContext()).getI64IntegerAttr(arena));
   }
 };

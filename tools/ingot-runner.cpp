@@ -1,6 +1,7 @@
 // Loads a compiled model as a user's program would, and runs it for `ingot`. It is a process of its
 // own so that a crash becomes an error message, and so that an OpenCL driver's LLVM meets no other.
 
+#include "dialect/CacheLine.h"
 #include "tools/runner/Call.h"
 
 #include <chrono>
@@ -21,7 +22,6 @@ constexpr Seconds kShortestSample = std::chrono::microseconds(100);
 constexpr size_t kFewestSamples = 5;
 /// The share of the time that is spent warming up caches and clocks.
 constexpr double kWarmUpShare = 0.1;
-constexpr size_t kCacheLine = 64;
 
 class Server {
 public:

@@ -6,6 +6,7 @@
 #include "codegen/Runtime.h"
 #include "dialect/Sizes.h"
 
+#include "dialect/FunctionNames.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -79,7 +80,7 @@ private:
       auto tensor = function.getArgAttrOfType<TypeAttr>(argument.getArgNumber(), kTypeAttr);
       usedBytes.push_back(bytesIn(tensor ? tensor.getValue() : argument.getType()));
     }
-    script.routines[function.getName().str()].push_back({routine, std::move(usedBytes)});
+    script.routines[publicNameOf(function).str()].push_back({routine, std::move(usedBytes)});
   }
 
   Formula formulaOf(const Dim &size) { return constants.formulas.add(size, sizeTable); }

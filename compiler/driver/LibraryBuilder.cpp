@@ -4,6 +4,7 @@
 #include "codegen/Passes.h"
 #include "compiler/driver/Rows.h"
 #include "compiler/run/Reference.h"
+#include "dialect/FunctionNames.h"
 #include "dialect/Location.h"
 #include "dialect/Sizes.h"
 
@@ -64,6 +65,8 @@ Expected<OwningOpRef<ModuleOp>> LibraryBuilder::lower(Form &form, const Dim &row
   {
     TimingScope stage = stages.start("import");
     module = forms.import(*form.context, rows, isLastImport);
+    if (module)
+      keepFunctionsApartFromVariables(*module);
   }
   if (module && target)
     target->attachTo(*module);
@@ -153,7 +156,7 @@ Error LibraryBuilder::fitToBatch(ModuleOp module, const Interface &batched, int6
                                        given.name, toString(given.shape), rows, toString(room)));
     }
     if (rows != 1 && !whole.isBatched())
-      module.lookupSymbol(whole.name)->erase();
+      findFunction(module, whole.name)->erase();
   }
   return Error::success();
 }

@@ -1,5 +1,6 @@
 #include "compiler/driver/Rows.h"
 
+#include "dialect/FunctionNames.h"
 #include "dialect/Sizes.h"
 #include "passes/rows/Analysis.h"
 
@@ -71,7 +72,7 @@ static LogicalResult prove(func::FuncOp function, FunctionInfo &info, const Dim 
 FailureOr<Interface> proveRowsIndependent(ModuleOp module, const Dim &batch) {
   Interface interface = Interface::of(module);
   for (FunctionInfo &info : interface.functions)
-    if (failed(prove(module.lookupSymbol<func::FuncOp>(info.name), info, batch)))
+    if (failed(prove(findFunction(module, info.name), info, batch)))
       return failure();
   return interface;
 }

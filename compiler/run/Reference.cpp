@@ -1,6 +1,7 @@
 #include "compiler/run/Reference.h"
 
 #include "compiler/files/Diagnostics.h"
+#include "dialect/FunctionNames.h"
 #include "dialect/Interpreter.h"
 
 using namespace mlir;
@@ -21,7 +22,7 @@ public:
                         int64_t times) override {
     if (Error error = function.sizesOf(inputs).takeError())
       return error;
-    auto callee = module->lookupSymbol<func::FuncOp>(function.name);
+    func::FuncOp callee = findFunction(*module, function.name);
     Expected<Arrays> outputs = interpretCall(callee, inputs, values);
     while (outputs && --times > 0)
       outputs = interpretCall(callee, inputs, values);

@@ -4,6 +4,7 @@
 #include "dialect/Flops.h"
 #include "dialect/Ops.h"
 
+#include "dialect/FunctionNames.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -25,7 +26,7 @@ static void listSignatures(const Analysis &analysis, Inspection &result) {
 
 /// Null unless the model imports.
 static func::FuncOp findImported(Analysis &analysis, const RunFunction &function) {
-  return analysis.module ? analysis.module->lookupSymbol<func::FuncOp>(function.name) : nullptr;
+  return analysis.module ? findFunction(*analysis.module, function.name) : nullptr;
 }
 
 static PartialType typeOfResult(func::FuncOp function, const NamedTensor &fetch) {

@@ -3,6 +3,7 @@
 // The left operand is read through its views where it lies, so only the right one is ever packed.
 // A panel of its columns stays in cache while a block of rows passes by it, a tile at a time.
 
+#include "dialect/CacheLine.h"
 #include "kernels/cpu/Microkernel.h"
 #include "kernels/cpu/Tile.h"
 
@@ -15,7 +16,6 @@ namespace ingot::cpu {
 constexpr int64_t kMaxInlineEpilogue = 6;
 /// A running sum loses accuracy with its length, so a longer depth is summed in slices.
 constexpr int64_t kMaxSliceDepth = 4096;
-constexpr int64_t kCacheLine = 64;
 
 namespace {
 class Product {

@@ -5,6 +5,7 @@
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 
@@ -60,6 +61,8 @@ for length in (5, 2):
     for a in normal(3, 1, 64):
         seen = np.concatenate([seen, a])
         net.expect("decode", a, gives=(seen @ w).max(0))
+header = Path(f"{net.name}.h").read_text()
+assert "*decode_x" not in header and "decode_x_count = 64;" in header, header
 
 # One signature is still NAME_run.
 Instance(model, "--signature prefill --feed x=3,64 --fetch y").expect(
@@ -88,3 +91,16 @@ net = Instance(model, "--signature get --signature set")
 for a in normal(2, 3):
     net.expect("set", a, gives=a)
     net.expect("get", gives=a)
+
+# Variables may have the names of functions, and of kernels.
+g = Graph()
+names = ("step", "step()", "init", "run", "update", "k0")
+counters = [g.VariableV2(name=name, dtype=np.float32, shape=shape(3)) for name in names]
+g.NoOp(name="start", after=[g.Assign(each, np.float32([1, 2, 3])) for each in counters])
+g.NoOp(name="count", after=[g.AssignAdd(each, np.float32([1, 1, 1])) for each in counters])
+g.AddN(*counters, name="y")
+model, flags = write("counters.pbtxt", g.text()), "--init start --step count --fetch y"
+net = Instance(model, flags)
+net.call("init")
+net.call("step")
+net.expect("run", gives=np.float32([2, 3, 4]) * len(names))

@@ -115,6 +115,22 @@ for length in (0, 3, 2, 4, 0, 1):
     np.testing.assert_array_equal(y[: sizes.prod()].reshape(sizes), -seen, strict=True)
     seen = seen[:, -6:]
 
+# A call that fails after it has changed some state leaves the instance to be reset.
+g = Graph()
+x, total, found = placeholders(g, "x", "in_total", "in_found")
+sums = g.AddV2(total, x, name="out_total")
+picked = g.GatherNd(x, g.Where(g.Greater(g.Cumsum(sums, 0), 0.0)))
+g.Sum(g.ConcatV2(found, picked, 0, name="out_found"), 0, name="y")
+flags = "--feed x=3 --feed in_total=3 --feed in_found=n --size n=0..4 --state in_*=out_*"
+collector = Instance(save(g), flags)
+for _ in range(2):
+    a, y = np.float32([1, 2, 3]), np.empty((), np.float32)
+    collector.expect("run", a, gives=np.asarray(6))
+    collector.expect("run", np.float32([-2, -2, 1]), gives=np.asarray(7))
+    assert "capacity of 4" in collector.attempt("run", a, y)
+    assert "reset that first" in collector.attempt("run", -9 * a, y)
+    collector.call("reset")
+
 # The same in place, with no growth to hide behind.
 g = Graph()
 x, old = placeholders(g, "x", "old")

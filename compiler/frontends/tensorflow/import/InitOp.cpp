@@ -5,6 +5,7 @@
 #include "dialect/Interpreter.h"
 #include "dialect/Strided.h"
 
+#include "dialect/FunctionNames.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -158,8 +159,7 @@ Expected<VariableValues> InitGraph::evaluate(ArrayRef<std::string> names) && {
   if (!module)
     return makeError(toMessages(diagnostics.takeError()).front().text);
   VariableValues values = initialValuesOf(*module, 0);
-  if (llvm::Error error =
-          interpretCall(module->lookupSymbol<func::FuncOp>("init"), {}, values).takeError())
+  if (llvm::Error error = interpretCall(findFunction(*module, "init"), {}, values).takeError())
     return error;
   // A constant's elements go when its module does.
   for (auto &[name, value] : values)
