@@ -19,6 +19,12 @@ Tensor swish(Tensor x);
 /// Swish with a ramp from -3 to 3 in place of the sigmoid.
 Tensor hardSwish(Tensor x);
 Tensor mish(Tensor x);
+/// Below zero it is `alpha * (exp(x) - 1)`.
+Tensor elu(Tensor x, double alpha);
+/// The ramp `alpha * x + beta`, kept between 0 and 1.
+Tensor hardSigmoid(Tensor x, double alpha, double beta);
+/// One at the first maximum along the last axis, and zero elsewhere.
+Tensor hardmax(Tensor x);
 
 } // namespace ingot
 

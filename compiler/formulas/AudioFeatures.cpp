@@ -44,4 +44,23 @@ Tensor mfcc(Tensor power, Tensor sampleRate, const MfccOptions &options) {
   return matmul(energies, std::sqrt(2 / count) * cosines);
 }
 
+Tensor cosineWindow(Builder &builder, llvm::ArrayRef<double> terms, const Dim &length,
+                    const Dim &period) {
+  Tensor angle = builder.iota(DType::F64, length, 0) * (2 * std::numbers::pi) / period;
+  Tensor window = angle.filled(0);
+  for (auto [index, term] : llvm::enumerate(terms))
+    window = window + (index % 2 == 0 ? term : -term) * cos(static_cast<double>(index) * angle);
+  return window;
+}
+
+Tensor triangularBands(Tensor corners, const Dim &frequencies) {
+  Dim bands = corners.size() - 2;
+  Tensor start = sliceAxis(corners, 0, 0, bands), peak = sliceAxis(corners, 0, 1, bands),
+         end = sliceAxis(corners, 0, 2, bands);
+  Tensor frequency = corners.builder().iota(corners.dtype(), {frequencies, 1}, 0);
+  Tensor slope = select(frequency < peak, (frequency - start) / maximum(peak - start, 1),
+                        (end - frequency) / maximum(end - peak, 1));
+  return select(equal(frequency, peak), 1, maximum(slope, 0));
+}
+
 } // namespace ingot

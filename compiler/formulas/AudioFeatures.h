@@ -26,6 +26,15 @@ struct MfccOptions {
 /// (DCT-II) of the logarithm of the magnitudes in each band. `sampleRate` is a scalar.
 Tensor mfcc(Tensor power, Tensor sampleRate, const MfccOptions &options);
 
+/// The window `a0 - a1 cos(t) + a2 cos(2t) - ...` in float64, where `t` goes round once in `period`
+/// of its `length` samples. Hann's, Hamming's and Blackman's are such sums.
+Tensor cosineWindow(Builder &builder, llvm::ArrayRef<double> terms, const Dim &length,
+                    const Dim &period);
+
+/// Triangular bands as `[frequencies, bands]`, given the `bands + 2` frequencies at which they
+/// start, peak and end. Those are whole numbers.
+Tensor triangularBands(Tensor corners, const Dim &frequencies);
+
 } // namespace ingot
 
 #endif

@@ -1,6 +1,7 @@
 ingot_library(IngotFormulas USES IngotDialect SOURCES
   Activations.cpp
   Arithmetic.cpp
+  Attention.cpp
   AudioFeatures.cpp
   Axes.cpp
   Blocks.cpp
@@ -25,10 +26,12 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   GeneralProducts.cpp
   GeneralReductions.cpp
   Generators.cpp
+  GridSampling.cpp
   Hashes.cpp
   Indexing.cpp
   Indices.cpp
   Induction.cpp
+  Interpolation.cpp
   Jacobi.cpp
   LinearSystems.cpp
   LoopShapes.cpp

@@ -13,6 +13,20 @@ Shape depthwiseAsGrouped(Builder &builder, Dims input, Dims filter) {
   return {filter[0], filter[1], 1, filter[2] * filter[3]};
 }
 
+Tensor transposedConv(Tensor x, Tensor filter, Window window, int64_t groups, Dims space) {
+  Builder &builder = x.builder();
+  Shape reached, missing;
+  for (int64_t axis : llvm::seq(window.rank())) {
+    Dim room = (x.dim(axis + 1) - 1) * window.strides[axis] + window.span(axis) - window.low[axis];
+    window.high[axis] = maximum(room - space[axis], 0);
+    missing.push_back(maximum(space[axis] - room, 0));
+    reached.push_back(builder.notNegative(space[axis] - missing.back()));
+  }
+  Tensor y =
+      convInputGradient(x, filter, window, joined({x.dim(0), reached, filter.dim(-2) * groups}));
+  return pad(y, 0, Shape(x.rank(), 0), joined({0, missing, 0}));
+}
+
 Tensor extractPatches(Tensor x, const Window &window) {
   Tensor all = windows(x, window);
   return reshape(

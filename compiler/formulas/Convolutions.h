@@ -11,6 +11,11 @@ namespace ingot {
 /// a grouped filter, with a group for each channel; this gives its shape.
 Shape depthwiseAsGrouped(Builder &builder, Dims input, Dims filter);
 
+/// The transposed convolution ("deconvolution") by a filter of `[taps..., out / groups, in]`. Of
+/// the pixels that the filter reaches, the result has `space` from `window.low` on, and zeros if
+/// they run out. `window.high` does not matter.
+Tensor transposedConv(Tensor x, Tensor filter, Window window, int64_t groups, Dims space);
+
 /// The elements of each window in a row (im2col): `[batch, positions..., taps * channels]`.
 Tensor extractPatches(Tensor x, const Window &window);
 

@@ -32,4 +32,17 @@ SoftmaxLoss sparseSoftmaxCrossEntropy(Tensor logits, Tensor labels) {
                       [&](Tensor values) { return sum(select(isLabel, values, 0), 1); });
 }
 
+LikelihoodLoss negativeLogLikelihood(Tensor logProbabilities, Tensor labels, Tensor classWeights,
+                                     std::optional<int64_t> ignored) {
+  Tensor x = widened(logProbabilities);
+  labels = toIndices(labels);
+  Tensor counts =
+      ignored ? notEqual(labels, Dim(*ignored)) : x.builder().full(DType::Bool, labels.shape(), 1);
+  labels = checkedIndices(select(counts, labels, 0), x.dim(-1), "a label");
+  Tensor picked = squeeze(takeAlongLast(x, expandDims(labels, -1)), -1);
+  Tensor weights =
+      select(counts, classWeights ? gather(widened(classWeights), labels, 0) : x.scalar(1), 0);
+  return {select(counts, -picked, 0) * weights, weights};
+}
+
 } // namespace ingot

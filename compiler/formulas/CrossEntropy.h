@@ -22,6 +22,18 @@ SoftmaxLoss softmaxCrossEntropy(Tensor logits, Tensor labels);
 /// `labels` holds the index of each row's class, which is checked at run time.
 SoftmaxLoss sparseSoftmaxCrossEntropy(Tensor logits, Tensor labels);
 
+struct LikelihoodLoss {
+  /// In the shape of the labels, and at least float32. Their mean divides by the sum of the
+  /// weights.
+  Tensor losses, weights;
+};
+
+/// The negative log-likelihood of `labels`, which have a class for each row along the last axis of
+/// `logProbabilities`. `classWeights` may be no tensor. A label that is `ignored` has no weight,
+/// and any other is checked at run time.
+LikelihoodLoss negativeLogLikelihood(Tensor logProbabilities, Tensor labels, Tensor classWeights,
+                                     std::optional<int64_t> ignored);
+
 } // namespace ingot
 
 #endif

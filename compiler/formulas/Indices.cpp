@@ -1,6 +1,7 @@
 #include "compiler/formulas/Indices.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Slicing.h"
 
 using llvm::StringRef;
 
@@ -28,10 +29,7 @@ Tensor take(Tensor x, Ints indices, int64_t axis) {
     return sliceAxis(x, axis, indices[0], count, step);
   if (!x.dim(axis).isFixed() || !repeatsEach(indices, x.dim(axis).value()))
     return gather(x, x.builder().integers(DType::I64, indices), axis);
-  Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
-  Tensor copies =
-      broadcast(expandDims(x, axis + 1), joined({before, x.dim(axis), count / x.dim(axis), after}));
-  return reshape(copies, joined({before, count, after}));
+  return repeatEach(x, axis, count / x.dim(axis));
 }
 
 Tensor takeEvenly(Tensor x, int64_t axis, const Dim &start, const Dim &count, const Dim &step) {

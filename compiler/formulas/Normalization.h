@@ -1,4 +1,4 @@
-// Batch normalisation and local response normalisation, of tensors whose channels are last.
+// Normalisation: by batch, layer or group, and local response normalisation. Channels are last.
 //
 // Batch normalisation is `(x - mean) / sqrt(variance + epsilon) * scale + offset`, with a number of
 // each for each channel. Everything is computed in at least float32; a result has the type of `x`,
@@ -35,10 +35,28 @@ struct BatchNormGradients {
 BatchNormGradients batchNormGradients(Tensor seed, Tensor x, Moments moments, Tensor scale,
                                       double epsilon, bool isTraining);
 
+struct Standardized {
+  /// In at least float32. The statistics keep the axes, with a size of one.
+  Tensor value, mean, inverseDeviation;
+};
+
+/// `(x - mean) / sqrt(variance + epsilon)` by the statistics along `axes`: the core of layer and
+/// instance normalisation.
+Standardized standardize(Tensor x, Ints axes, double epsilon);
+/// The same about a mean of zero (RMSNorm).
+Standardized divideByRootMeanSquare(Tensor x, Ints axes, double epsilon);
+/// Standardises each image's pixels in `groups` of neighbouring channels, in at least float32.
+Tensor standardizeGroups(Tensor x, int64_t groups, double epsilon);
+
+/// `(sum of |x| ^ p) ^ (1 / p)`, for a positive `p` and whatever `addUp` sums over.
+Tensor pNorm(Tensor x, int64_t p, llvm::function_ref<Tensor(Tensor)> addUp);
+
 struct LocalResponseOptions {
   /// How many channels on either side count. Each is a term of its own, so this is a plain number.
   int64_t radius = 0;
   double bias = 1, alpha = 1, beta = 0.5;
+  /// Whether one more channel counts on the higher side.
+  bool isEven = false;
 };
 
 /// LRN: `x / (bias + alpha * total) ^ beta`, where `total` is the sum of the squares within the

@@ -8,9 +8,14 @@
 
 namespace ingot {
 
+/// `pool`, for a window that may be dilated too.
+Tensor dilatedPool(Binary combiner, Tensor x, const Window &window);
+
 /// Padding does not count: at a corner, a padded 3 by 3 window averages four pixels.
 Tensor averagePool(Tensor x, const Window &window);
-/// The gradient by an input of `shape`.
+/// Padding counts as zeros, up to the amounts `countedHigh` at the ends of the axes.
+Tensor averagePoolWithPadding(Tensor x, const Window &window, Dims countedHigh);
+/// The gradient of `averagePool` by an input of `shape`.
 Tensor averagePoolGradient(Tensor seed, const Window &window, Dims shape);
 
 /// The maximum of each `size` neighbouring channels, as in maxout. They must divide evenly.

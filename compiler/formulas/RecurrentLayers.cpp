@@ -12,31 +12,44 @@ int64_t gateCount(Cell cell) {
   return cell == Cell::Gru ? 3 : 1;
 }
 
+static Tensors lstmLayerStep(const RecurrentLayer &layer, Tensor gates, Tensor cell) {
+  Dim units = cell.dim(1);
+  auto part = [&](int64_t index) { return sliceAxis(gates, 1, index * units, units); };
+  auto gate = [&](Tensor sum, size_t peephole) {
+    return layer.gateFunction(layer.peepholes.empty() ? sum
+                                                      : sum + cell * layer.peepholes[peephole]);
+  };
+  Tensor admit = gate(part(0), 0), keep = layer.couplesGates ? 1 - admit : gate(part(1), 1);
+  cell = keep * cell + admit * layer.candidateFunction(part(2));
+  Tensor output = gate(part(3), 2) * layer.cellFunction(cell);
+  return {layer.projection ? matmul(output, *layer.projection) : output, cell};
+}
+
+static Tensor gruLayerStep(const RecurrentLayer &layer, Tensor share, Tensor state) {
+  Dim units = state.dim(1);
+  auto part = [&](Tensor all, int64_t first, int64_t count = 1) {
+    return sliceAxis(all, -1, first * units, count * units);
+  };
+  auto feed = [&](Tensor x, int64_t first, int64_t count) {
+    return matmul(x, part(layer.recurrentWeights, first, count)) +
+           part(layer.recurrentBias, first, count);
+  };
+  Tensor feedback = feed(state, 0, layer.resetsFirst ? 2 : 3);
+  Tensor reset = layer.gateFunction(part(share, 0) + part(feedback, 0));
+  Tensor update = layer.gateFunction(part(share, 1) + part(feedback, 1));
+  Tensor recalled = layer.resetsFirst ? feed(reset * state, 2, 1) : reset * part(feedback, 2);
+  return update * state + (1 - update) * layer.candidateFunction(part(share, 2) + recalled);
+}
+
 /// The next state, given the input's share of the gates.
 static Tensors step(const RecurrentLayer &layer, Tensor share, ArrayRef<Tensor> state) {
-  Dim units = share.dim(1) / gateCount(layer.cell);
-  auto gate = [&](Tensor all, int64_t index) { return sliceAxis(all, 1, index * units, units); };
-  Tensor feedback = matmul(state[0], layer.recurrentWeights);
-  switch (layer.cell) {
-  case Cell::Lstm: {
-    Tensor gates = share + feedback;
-    Tensor cell =
-        sigmoid(gate(gates, 1)) * state[1] + sigmoid(gate(gates, 0)) * tanh(gate(gates, 2));
-    Tensor output = sigmoid(gate(gates, 3)) * tanh(cell);
-    return {layer.projection ? matmul(output, *layer.projection) : output, cell};
-  }
-  case Cell::Gru: {
-    feedback = feedback + layer.recurrentBias;
-    Tensor reset = sigmoid(gate(share, 0) + gate(feedback, 0));
-    Tensor update = sigmoid(gate(share, 1) + gate(feedback, 1));
-    return {update * state[0] + (1 - update) * tanh(gate(share, 2) + reset * gate(feedback, 2))};
-  }
-  case Cell::Relu:
-    return {activation(Activation::Relu, share + feedback)};
-  case Cell::Tanh:
-    return {tanh(share + feedback)};
-  }
-  llvm_unreachable("unknown cell");
+  if (layer.cell == Cell::Gru)
+    return {gruLayerStep(layer, share, state[0])};
+  Tensor gates = share + matmul(state[0], layer.recurrentWeights);
+  if (layer.cell == Cell::Lstm)
+    return lstmLayerStep(layer, gates, state[1]);
+  return {layer.cell == Cell::Relu ? activation(Activation::Relu, gates)
+                                   : layer.candidateFunction(gates)};
 }
 
 RecurrentResults runLayer(const RecurrentLayer &layer, Tensor x, const Tensors &state,

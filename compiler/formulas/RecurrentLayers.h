@@ -1,4 +1,4 @@
-// Recurrent layers over whole sequences, as cuDNN defines them.
+// Recurrent layers over whole sequences. With the defaults they are as cuDNN defines them.
 
 #ifndef INGOT_COMPILER_FORMULAS_RECURRENTLAYERS_H
 #define INGOT_COMPILER_FORMULAS_RECURRENTLAYERS_H
@@ -8,7 +8,7 @@
 namespace ingot {
 
 /// An LSTM's gates are in the order input, forget, candidate, output. A GRU's are reset, update,
-/// candidate, and the reset gate applies after the recurrent product.
+/// candidate. `Tanh` is the plain cell, with whatever function the candidate has.
 enum class Cell : uint8_t { Lstm, Gru, Relu, Tanh };
 int64_t gateCount(Cell cell);
 
@@ -22,6 +22,15 @@ struct RecurrentLayer {
   Tensor inputBias, recurrentBias;
   /// `[units, outputs]`, for an LSTM that has one.
   std::optional<Tensor> projection;
+  /// None, or a `[units]` each by which an LSTM's input, forget and output gate see the cell.
+  Tensors peepholes = {};
+  /// Whether an LSTM forgets just as much as it admits.
+  bool couplesGates = false;
+  /// Whether a GRU's reset gate applies before the recurrent product, rather than after it.
+  bool resetsFirst = false;
+  /// The functions of the gates, of the candidate, and of an LSTM's cell on its way out.
+  std::function<Tensor(Tensor)> gateFunction = sigmoid, candidateFunction = tanh,
+                                cellFunction = tanh;
 };
 
 struct RecurrentResults {

@@ -2,7 +2,9 @@
 
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Conditions.h"
+#include "compiler/formulas/Interpolation.h"
 #include "compiler/formulas/Limits.h"
+#include "compiler/formulas/Slicing.h"
 #include "compiler/formulas/Spans.h"
 #include "dialect/Evaluator.h"
 
@@ -69,12 +71,6 @@ Tensor Mapping::pixels(Tensor sources) {
   return known ? take(x, known->toInts(), axis) : gather(x, indices, axis);
 }
 
-static Tensor repeatEach(Tensor x, int64_t axis, const Dim &times) {
-  Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
-  Tensor copies = broadcast(expandDims(x, axis + 1), joined({before, x.dim(axis), times, after}));
-  return reshape(copies, joined({before, x.dim(axis) * times, after}));
-}
-
 static Tensor nearest(Mapping &map) {
   // Dividing by a power of two is exact in floats too, so each pixel just repeats.
   if (Dim factor = map.count / map.size; map.coordinates != ResizeCoordinates::AlignCorners &&
@@ -106,10 +102,8 @@ static Tensor cubic(Mapping &map) {
   Tensor position = map.position(), base = floor(position);
   Tensor fraction = cast(unary(Unary::Round, (position - base) * kSteps), DType::F64) / kSteps;
   auto rawWeight = [&](double tap) {
-    double a = isHalfPixel ? -0.5 : -0.75;
-    Tensor d = abs(tap - fraction), source = base + tap;
-    Tensor weight = select(d <= 1, ((a + 2) * d - (a + 3)) * d * d + 1,
-                           ((a * d - 5 * a) * d + 8 * a) * d - 4 * a);
+    Tensor weight = keysWeight(abs(tap - fraction), isHalfPixel ? -0.5 : -0.75);
+    Tensor source = base + tap;
     return isHalfPixel ? select((source >= 0) & (source < map.size), weight, 0) : weight;
   };
   Tensors raw = {rawWeight(-1), rawWeight(0), rawWeight(1), rawWeight(2)};

@@ -132,6 +132,12 @@ Tensor extend(Tensor x, Dims low, Dims high, Extension extension) {
   return x;
 }
 
+Tensor repeatEach(Tensor x, int64_t axis, const Dim &times) {
+  Dims before = x.shape().take_front(axis), after = x.shape().drop_front(axis + 1);
+  Tensor copies = broadcast(expandDims(x, axis + 1), joined({before, x.dim(axis), times, after}));
+  return reshape(copies, joined({before, x.dim(axis) * times, after}));
+}
+
 Tensor roll(Tensor x, int64_t axis, const Position &shift) {
   Builder &builder = x.builder();
   Dim size = x.dim(axis);

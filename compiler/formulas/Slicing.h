@@ -32,6 +32,8 @@ enum class Extension : uint8_t { Edge, Wrap, Reflect };
 /// Pads with elements of `x`, as far out as is wanted. A negative amount first cuts elements off.
 Tensor extend(Tensor x, Dims low, Dims high, Extension extension);
 
+/// Each slice along an axis, `times` in a row.
+Tensor repeatEach(Tensor x, int64_t axis, const Dim &times);
 /// Moves the elements on along an axis. Those that leave at the end come back in.
 Tensor roll(Tensor x, int64_t axis, const Position &shift);
 /// Reverses the first `lengths[i]` steps along `axis` of each entry `i` along `batchAxis`. The two

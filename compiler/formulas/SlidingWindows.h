@@ -13,9 +13,17 @@ namespace ingot {
 /// Each list has a number for each spatial axis, which must be positive.
 Window unpaddedWindow(Builder &builder, Ints sizes, Ints strides, Ints dilations);
 
-/// Pads spatial axes of the sizes `space` just enough for `ceil(size / stride)` positions. Of an
-/// odd amount, the larger half goes to the end.
-Window withSamePadding(Window window, Dims space);
+/// Where the larger half of an odd amount of padding goes.
+enum class OddPadding : uint8_t { AtEnd, AtStart };
+/// The part of `total` that goes before an axis.
+Dim paddingBefore(const Dim &total, OddPadding odd);
+
+/// Pads spatial axes of the sizes `space` just enough for `ceil(size / stride)` positions.
+Window withSamePadding(Window window, Dims space, OddPadding odd = OddPadding::AtEnd);
+
+/// Pads further at the end, so that the pixels that a last whole step leaves over get a window too,
+/// unless that would start beyond them (PyTorch's `ceil_mode`).
+Window withPartialWindows(Window window, Dims space);
 
 } // namespace ingot
 

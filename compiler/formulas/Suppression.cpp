@@ -1,6 +1,7 @@
 #include "compiler/formulas/Suppression.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/DataSizes.h"
 
 namespace ingot {
 
@@ -106,6 +107,27 @@ Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
   return {select(expandDims(isValid, -1), found, 0),
           select(isValid, takeAlongLast(reshape(scores, {batch, count * classes}), picks), 0),
           cast(picks % classes, DType::F32), reduceAway(Binary::Add, cast(isValid, DType::I32), 1)};
+}
+
+Tensor listPicksOfEachClass(Tensor boxes, Tensor scores, const SuppressionOptions &options) {
+  Builder &builder = scores.builder();
+  Dim classes = scores.dim(1), lists = scores.dim(0) * classes, room = lists * options.limit;
+  Tensor zero = builder.integer(DType::I32, 0), rows = builder.full(DType::I32, {room, 3}, 0);
+  if (room == 0)
+    return cast(rows, DType::I64);
+  boxes = stopGradient(boxes);
+  scores = reshape(stopGradient(scores), {lists, scores.dim(2)});
+  Tensors found = repeat(lists, {rows, zero}, [&](Tensor list, llvm::ArrayRef<Tensor> state) {
+    Tensor image = list / classes;
+    PickedBoxes picks =
+        nonMaxSuppression(gather(boxes, image, 0), gather(scores, list, 0), options);
+    Tensor own = stack(
+        {broadcast(image, options.limit), broadcast(list % classes, options.limit), picks.indices},
+        1);
+    // The next list overwrites what follows the last pick.
+    return Tensors{updateSlice(state[0], own, {state[1], zero}), state[1] + picks.count};
+  });
+  return cast(sliceAxis(found[0], 0, 0, countedSize(found[1], room)), DType::I64);
 }
 
 } // namespace ingot

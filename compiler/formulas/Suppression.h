@@ -58,6 +58,11 @@ struct Detections {
 Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
                                     const ClassSuppressionOptions &options);
 
+/// Each class of each image by itself, for boxes of `[batch, boxes, 4]` and scores of `[batch,
+/// classes, boxes]`. The limit is for each of them. Gives a row `[image, class, box]` of `i64` for
+/// each pick, in the order of the images and the classes, and no more rows than that.
+Tensor listPicksOfEachClass(Tensor boxes, Tensor scores, const SuppressionOptions &options);
+
 } // namespace ingot
 
 #endif

@@ -12,21 +12,35 @@ ingot_library(IngotOnnx USES IngotImporting IngotOnnxSchema SOURCES
   Tensors.cpp
   Types.cpp
   WeightUses.cpp
+  ops/Activations.cpp
+  ops/Attention.cpp
   ops/ControlFlow.cpp
+  ops/Convolutions.cpp
+  ops/Fused.cpp
+  ops/FusedAttention.cpp
   ops/Generators.cpp
   ops/Identities.cpp
   ops/Indexing.cpp
   ops/LinearModels.cpp
+  ops/Losses.cpp
   ops/Math.cpp
+  ops/Normalization.cpp
   ops/Optimizers.cpp
+  ops/Pooling.cpp
   ops/Predictions.cpp
   ops/Preprocessing.cpp
   ops/Products.cpp
   ops/Random.cpp
+  ops/Recurrent.cpp
   ops/Reductions.cpp
+  ops/Resizing.cpp
+  ops/Sampling.cpp
   ops/Sequences.cpp
   ops/Shapes.cpp
+  ops/Signals.cpp
   ops/Slicing.cpp
+  ops/Suppression.cpp
   ops/Table.cpp
   ops/Trees.cpp
+  ops/Windows.cpp
 )

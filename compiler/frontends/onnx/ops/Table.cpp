@@ -19,6 +19,19 @@ const Table &opTable() {
       {"Tree ensembles", addTrees},
       {"Linear models and support vector machines", addLinearModels},
       {"Features and labels", addPreprocessing},
+      {"Activations", addActivations},
+      {"Convolutions", addConvolutions},
+      {"Pooling", addPooling},
+      {"Normalisation", addNormalization},
+      {"Resizing", addResizing},
+      {"Sampling images", addSampling},
+      {"Non-maximum suppression", addSuppression},
+      {"Recurrent layers", addRecurrent},
+      {"Attention", addAttention},
+      {"Losses", addLosses},
+      {"Signals", addSignals},
+      {"Fused attention", addFusedAttention},
+      {"Fused products", addFused},
   };
   return table;
 }
