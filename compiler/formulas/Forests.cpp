@@ -40,7 +40,7 @@ static Tensor descend(Tensor keys, const ForestTable &table, Ints roots) {
   Tensor slot = builder.integers(dtype, roots);
   slot = byRow ? broadcast(slot, {rows, roots.size()})
                : broadcast(expandDims(slot, 1), {roots.size(), rows});
-  int64_t per = 1, first = std::min(depth, 1);
+  int64_t per = 1, first = std::min<int64_t>(depth, 1);
   auto steps = [&](Tensor now, int64_t count) {
     for (; count > 0; --count)
       now = step(now);
