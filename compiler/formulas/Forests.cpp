@@ -5,6 +5,11 @@
 
 namespace ingot {
 
+/// Trees of the depth that is usual in boosting descend in one kernel, and store nothing on the
+/// way.
+constexpr int64_t kUnrolledLevels = 8;
+/// Deeper ones go on in a loop, until every row has reached its leaves.
+constexpr int64_t kLevelsPerRound = 4;
 /// No table of the leaves' weights is larger, whatever number of targets a file declares.
 constexpr int64_t kMaxWeights = int64_t{1} << 28;
 
@@ -27,29 +32,28 @@ static Tensor descend(Tensor keys, const ForestTable &table, Ints roots) {
   Tensor words = tabulate(builder, dtype, table,
                           [&](const Slot &slot) { return slot.child << shift | slot.column; });
   Tensor thresholds = tabulate(builder, keys.dtype(), table, std::mem_fn(&Slot::threshold));
-  bool byRow = 0;
+  // Unlike `gatherByRow`, this keeps to 32 bits where it can, which doubles the lanes.
   DType places = always(keys.size() <= INT32_MAX) ? DType::I32 : DType::I64;
-  Tensor starts =
-      builder.iota(places, byRow ? Shape{rows, 1} : Shape{1, rows}, byRow ? 0 : 1) * Dim(columns);
-  auto step = [&](Tensor slot) {
-    Tensor word = gather(words, slot, 0);
-    Tensor column = minimum(word & Dim((int64_t{1} << shift) - 1), Dim(columns - 1));
-    Tensor key = gather(flattened(keys), starts + cast(maximum(column, 0), places), 0);
-    return (word >> Dim(shift)) + cast(key > gather(thresholds, slot, 0), dtype);
+  Tensor starts = builder.iota(places, {1, rows}, 1) * Dim(columns);
+  auto advance = [&](Tensor slot, int64_t levels) {
+    for (; levels > 0; --levels) {
+      Tensor word = gather(words, slot, 0);
+      // The clamp proves that the rows of a `?` batch stay apart.
+      Tensor column = clamp(word & Dim((int64_t{1} << shift) - 1), 0, Dim(columns - 1));
+      Tensor key = gather(flattened(keys), starts + cast(column, places), 0);
+      slot = (word >> Dim(shift)) + cast(key > gather(thresholds, slot, 0), dtype);
+    }
+    return slot;
   };
-  Tensor slot = builder.integers(dtype, roots);
-  slot = byRow ? broadcast(slot, {rows, roots.size()})
-               : broadcast(expandDims(slot, 1), {roots.size(), rows});
-  int64_t per = 1, first = std::min<int64_t>(depth, 1);
-  auto steps = [&](Tensor now, int64_t count) {
-    for (; count > 0; --count)
-      now = step(now);
-    return now;
+  Tensor slots = broadcast(expandDims(builder.integers(dtype, roots), 1), {roots.size(), rows});
+  slots = advance(slots, std::min(depth, kUnrolledLevels));
+  if (depth <= kUnrolledLevels)
+    return slots;
+  auto goesOn = [&](llvm::ArrayRef<Tensor> now) {
+    return isAnyUnsettled(notEqual(gather(words, now[0], 0) >> Dim(shift), now[0]));
   };
-  slot = steps(slot, first + (depth - first) % per);
-  slot = repeat((depth - first) / per, {slot},
-                [&](Tensor, llvm::ArrayRef<Tensor> now) { return Tensors{steps(now[0], per)}; })[0];
-  return byRow ? transposed(slot) : slot;
+  return builder.loop(slots, goesOn,
+                      [&](auto now) { return Tensors{advance(now[0], kLevelsPerRound)}; })[0];
 }
 
 /// Boosting grows a tree for each target in turn. This gives the roots target by target, as many
