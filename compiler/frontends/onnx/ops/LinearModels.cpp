@@ -32,24 +32,14 @@ static Tensor importLinearRegressor(Node &node) {
   return transformScores(linearScores(node, node.intAttr("targets", 1)), postTransformOf(node));
 }
 
-/// The transforms of one score into two that ONNX Runtime leaves half undefined.
-static PostTransform binaryTransformOf(Node &node) {
-  PostTransform transform = postTransformOf(node);
-  node.require(transform != PostTransform::Probit,
-               "cannot take PROBIT of one score for two classes");
-  return transform;
-}
-
 static EdgeValues importLinearClassifier(Node &node) {
   // It only says how the model was trained.
   node.ignoreAttr("multi_class");
   ClassLabels labels(node, "classlabels_ints");
   int64_t count = std::ssize(node.floatsAttr("intercepts"));
   Tensor scores = linearScores(node, count > 0 ? count : labels.size());
-  if (count == 1 && labels.size() == 2) {
-    binaryTransformOf(node);
-    return {labels.at(scores > 0), withComplement(scores)};
-  }
+  if (count == 1 && labels.size() == 2)
+    return {labels.at(scores > 0), scoresOfBoth(node, scores, /*isProbability=*/true)};
   node.require(scores.dim(1) == labels.size() && labels.size() > 1,
                "needs an intercept for each of two or more classes");
   return {labels.ofBest(scores), transformScores(scores, postTransformOf(node))};
@@ -121,9 +111,7 @@ static EdgeValues importSvmClassifier(Node &node) {
   }
   if (classes > 2)
     return {winners, transformScores(decisions, postTransformOf(node))};
-  PostTransform transform = binaryTransformOf(node);
-  return {winners, transform == PostTransform::None ? withOpposite(decisions, transform)
-                                                    : withComplement(decisions)};
+  return {winners, scoresOfBoth(node, decisions, postTransformOf(node) != PostTransform::None)};
 }
 
 void addLinearModels(Table &table) {

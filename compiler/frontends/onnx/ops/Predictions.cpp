@@ -63,11 +63,13 @@ Tensor transformScores(Tensor scores, PostTransform transform) {
   llvm_unreachable("not a transform");
 }
 
-Tensor withComplement(Tensor probability) { return concat({1 - probability, probability}, 1); }
-
-Tensor withOpposite(Tensor margin, PostTransform transform) {
-  Tensor both = concat({-margin, margin}, 1);
-  return transform == PostTransform::Logistic ? sigmoid(both) : both;
+Tensor scoresOfBoth(Node &node, Tensor score, bool isProbability) {
+  PostTransform transform = postTransformOf(node);
+  node.require(transform != PostTransform::Probit,
+               "cannot take PROBIT of one score for two classes");
+  if (transform == PostTransform::Logistic)
+    return sigmoid(concat({-score, score}, 1));
+  return concat({isProbability ? 1 - score : -score, score}, 1);
 }
 
 ClassLabels::ClassLabels(Node &node, llvm::StringRef integers)

@@ -19,9 +19,8 @@ enum class PostTransform : uint8_t { None, Softmax, Logistic, SoftmaxZero, Probi
 PostTransform postTransformOf(Node &node);
 /// A single column of scores only takes `Probit`.
 Tensor transformScores(Tensor scores, PostTransform transform);
-/// Two columns from one: those of a probability, or of a margin.
-Tensor withComplement(Tensor probability);
-Tensor withOpposite(Tensor margin, PostTransform transform);
+/// The scores of two classes from the one of the second, which is a probability or else a margin.
+Tensor scoresOfBoth(Node &node, Tensor score, bool isProbability);
 
 class ClassLabels {
 public:

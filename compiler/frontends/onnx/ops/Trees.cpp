@@ -149,25 +149,18 @@ static Tensor importRegressor(Node &node) {
 /// id says. They are a probability if none is negative, and otherwise a margin.
 static EdgeValues classifyByOneScore(Node &node, const Forest &forest, const ClassLabels &labels) {
   Doubles bases = numbersOf(node, "base_values");
+  node.require(bases.size() <= 2, "has more base values than classes");
   bool isProbability =
       llvm::all_of(numbersOf(node, "class_weights"), [](double weight) { return weight >= 0; });
-  PostTransform transform = postTransformOf(node);
-  Tensor scores = evaluate(node, forest);
-  if (forest.targets == 1 && bases.size() == 2)
-    scores = padAxis(scores, 0, 1, 0, 1);
-  if (scores.dim(1) == 2 && bases.size() == 1)
-    bases.push_back(0);
-  scores = addBaseValues(node, scores, bases);
-  EdgeValue winners =
-      labels.at(sliceAxis(scores, 1, forest.targets - 1, 1) > (isProbability ? 0.5 : 0));
-  if (scores.dim(1) == 2) {
-    scores = transformScores(scores, transform);
-  } else {
-    node.require(transform != PostTransform::Probit,
-                 "cannot take PROBIT of one score for two classes");
-    scores = isProbability ? withComplement(scores) : withOpposite(scores, transform);
-  }
-  return {winners, cast(scores, DType::F32)};
+  int64_t id = forest.targets - 1;
+  Tensor score = sliceAxis(evaluate(node, forest), 1, id, 1);
+  if (id < std::ssize(bases))
+    score = score + bases[id];
+  // A second id or base value means that the class with no votes has a score of zero.
+  Tensor scores = id == 1 || bases.size() == 2
+                      ? transformScores(padAxis(score, 0, 1, id, 1 - id), postTransformOf(node))
+                      : scoresOfBoth(node, score, isProbability);
+  return {labels.at(score > (isProbability ? 0.5 : 0)), cast(scores, DType::F32)};
 }
 
 static EdgeValues importClassifier(Node &node) {
