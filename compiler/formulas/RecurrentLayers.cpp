@@ -14,15 +14,16 @@ int64_t gateCount(Cell cell) {
 
 static Tensors lstmLayerStep(const RecurrentLayer &layer, Tensor gates, Tensor cell) {
   Dim units = cell.dim(1);
-  auto part = [&](int64_t index) { return sliceAxis(gates, 1, index * units, units); };
-  auto gate = [&](Tensor sum, size_t peephole) {
-    return layer.gateFunction(layer.peepholes.empty() ? sum
-                                                      : sum + cell * layer.peepholes[peephole]);
+  auto sumOf = [&](int64_t gate, std::optional<size_t> peephole) {
+    Tensor sum = sliceAxis(gates, 1, gate * units, units);
+    sum = peephole && !layer.peepholes.empty() ? sum + cell * layer.peepholes[*peephole] : sum;
+    return layer.afterSum ? layer.afterSum(sum, gate) : sum;
   };
-  Tensor admit = gate(part(0), 0), keep = layer.couplesGates ? 1 - admit : gate(part(1), 1);
-  cell = keep * cell + admit * layer.candidateFunction(part(2));
-  Tensor output = gate(part(3), 2) * layer.cellFunction(cell);
-  return {layer.projection ? matmul(output, *layer.projection) : output, cell};
+  Tensor admit = layer.gateFunction(sumOf(0, 0));
+  Tensor keep = layer.couplesGates ? 1 - admit : layer.gateFunction(sumOf(1, 1));
+  cell = layer.afterCell(keep * cell + admit * layer.candidateFunction(sumOf(2, std::nullopt)));
+  Tensor output = layer.gateFunction(sumOf(3, 2)) * layer.cellFunction(cell);
+  return {layer.afterOutput(layer.projection ? matmul(output, *layer.projection) : output), cell};
 }
 
 static Tensor gruLayerStep(const RecurrentLayer &layer, Tensor share, Tensor state) {

@@ -31,6 +31,10 @@ struct RecurrentLayer {
   /// The functions of the gates, of the candidate, and of an LSTM's cell on its way out.
   std::function<Tensor(Tensor)> gateFunction = sigmoid, candidateFunction = tanh,
                                 cellFunction = tanh;
+  /// What an LSTM may do to each gate's sum, such as layer normalisation, and to its new cell and
+  /// its projected output, such as clipping.
+  std::function<Tensor(Tensor sum, int64_t gate)> afterSum = nullptr;
+  std::function<Tensor(Tensor)> afterCell = std::identity(), afterOutput = std::identity();
 };
 
 struct RecurrentResults {

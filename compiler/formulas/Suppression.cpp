@@ -21,7 +21,8 @@ static Tensor overlapWith(Tensor boxes, Tensor box) {
 
 /// `overlapsWith` gives each box's overlap with the pick at an index.
 static PickedBoxes pickGreedily(Tensor scores, llvm::function_ref<Tensor(Tensor)> overlapsWith,
-                                const SuppressionOptions &options, std::optional<Tensor> sigma) {
+                                const SuppressionOptions &options,
+                                std::optional<SoftSuppression> soft) {
   Builder &builder = scores.builder();
   Dim limit = options.limit;
   scores = stopGradient(scores);
@@ -29,7 +30,7 @@ static PickedBoxes pickGreedily(Tensor scores, llvm::function_ref<Tensor(Tensor)
   Tensors state = {broadcast(zero, limit), zero, scores > minScore};
   if (limit == 0 || scores.size() == 0)
     return {state[0], state[1], builder.full(scores.dtype(), limit, 0)};
-  if (sigma)
+  if (soft)
     state.push_back(scores);
 
   auto goesOn = [&](llvm::ArrayRef<Tensor> values) {
@@ -38,29 +39,29 @@ static PickedBoxes pickGreedily(Tensor scores, llvm::function_ref<Tensor(Tensor)
   auto pickBest = [&](llvm::ArrayRef<Tensor> values) -> Tensors {
     Tensor picked = values[0], count = values[1], isLeft = values[2];
     // Scaling raises a negative score, which does not bring its box forward.
-    Tensor rank = sigma ? minimum(values[3], scores) : scores;
+    Tensor rank = soft ? minimum(values[3], scores) : scores;
     Tensor best = cast(firstExtreme(Binary::Max, select(isLeft, rank, -INFINITY), 0), DType::I32);
     Tensor overlaps = overlapsWith(best);
     Tensor isApart = overlaps <= cast(options.maxOverlap, overlaps.dtype());
     isLeft = isLeft & notEqual(positionsAlong(scores, 0, DType::I32), best);
-    if (!sigma)
+    if (!soft)
       return {updateSlice(picked, best, count), count + 1, isLeft & isApart};
-    Tensor isSoft = *sigma > 0;
-    Tensor weights = exp(-0.5 / *sigma * square(cast(overlaps, scores.dtype())));
+    Tensor isSoft = soft->sigma > 0;
+    Tensor weights = exp(-0.5 / soft->sigma * square(cast(overlaps, scores.dtype())));
     Tensor scaled = select(isLeft & isSoft, values[3] * weights, values[3]);
     return {updateSlice(picked, best, count), count + 1,
-            isLeft & (isSoft | isApart) & (scaled > minScore), scaled};
+            isLeft & (soft->dropsToo ? isApart : isSoft | isApart) & (scaled > minScore), scaled};
   };
   state = builder.loop(state, goesOn, pickBest);
   Tensor isPick = builder.iota(DType::I32, limit, 0) < state[1];
-  return {state[0], state[1], select(isPick, gather(sigma ? state[3] : scores, state[0], 0), 0)};
+  return {state[0], state[1], select(isPick, gather(soft ? state[3] : scores, state[0], 0), 0)};
 }
 
 PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options,
-                              std::optional<Tensor> sigma) {
+                              std::optional<SoftSuppression> soft) {
   boxes = widened(stopGradient(boxes));
   auto overlapsWith = [&](Tensor pick) { return overlapWith(boxes, gather(boxes, pick, 0)); };
-  return pickGreedily(scores, overlapsWith, options, sigma);
+  return pickGreedily(scores, overlapsWith, options, soft);
 }
 
 PickedBoxes nonMaxSuppressionByOverlaps(Tensor overlaps, Tensor scores,

@@ -26,10 +26,17 @@ struct PickedBoxes {
   Tensor scores;
 };
 
-/// For `[boxes, 4]` and `[boxes]`. With a scalar `sigma` that is positive, a pick drops no boxes
-/// but scales their scores by `exp(-IoU^2 / (2 sigma))` (Soft-NMS).
+/// With a scalar `sigma` that is positive, a pick drops no boxes but scales their scores by
+/// `exp(-IoU^2 / (2 sigma))` (Soft-NMS).
+struct SoftSuppression {
+  Tensor sigma;
+  /// Whether it still drops those that overlap too much.
+  bool dropsToo = false;
+};
+
+/// For `[boxes, 4]` and `[boxes]`.
 PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options,
-                              std::optional<Tensor> sigma = std::nullopt);
+                              std::optional<SoftSuppression> soft = std::nullopt);
 /// With `overlaps[i, j]` in place of the IoU of box `i` with the pick `j`.
 PickedBoxes nonMaxSuppressionByOverlaps(Tensor overlaps, Tensor scores,
                                         const SuppressionOptions &options);

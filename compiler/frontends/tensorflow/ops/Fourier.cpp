@@ -2,6 +2,7 @@
 
 #include "compiler/formulas/Fourier.h"
 #include "compiler/formulas/AudioFeatures.h"
+#include "compiler/frontends/import/CommonEntries.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -9,15 +10,6 @@ namespace ingot {
 
 static int64_t transformRank(Node &node) {
   return node.op().ends_with("3D") ? 3 : node.op().ends_with("2D") ? 2 : 1;
-}
-
-static IntVector transformLengths(Node &node) {
-  IntVector lengths = node.integers(1, transformRank(node), "fft_length");
-  if (!node.require(
-          llvm::all_of(lengths, [](int64_t n) { return n > 0 && n <= kMaxFourierLength; }),
-          "needs an fft_length from 1 to " + llvm::Twine(kMaxFourierLength)))
-    lengths.assign(lengths.size(), 1);
-  return lengths;
 }
 
 static Tensor audioSpectrogram(Node &node) {
@@ -34,10 +26,11 @@ void addFourier(Table &table) {
             [](Node &node) { return fft(complexInput(node, 0), transformRank(node)); });
   table.add("IFFT IFFT2D IFFT3D",
             [](Node &node) { return inverseFft(complexInput(node, 0), transformRank(node)); });
-  table.add("RFFT RFFT2D RFFT3D",
-            [](Node &node) { return realFft(node.input(0), transformLengths(node)); });
+  table.add("RFFT RFFT2D RFFT3D", [](Node &node) {
+    return realFft(node.input(0), transformLengths(node, transformRank(node)));
+  });
   table.add("IRFFT IRFFT2D IRFFT3D", [](Node &node) {
-    return inverseRealFft(complexInput(node, 0), transformLengths(node));
+    return inverseRealFft(complexInput(node, 0), transformLengths(node, transformRank(node)));
   });
   table.add("AudioSpectrogram", audioSpectrogram);
   table.add("Mfcc", [](Node &node) {

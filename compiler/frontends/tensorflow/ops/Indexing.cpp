@@ -5,6 +5,7 @@
 #include "compiler/formulas/Indexing.h"
 #include "compiler/formulas/Segments.h"
 #include "compiler/formulas/Sets.h"
+#include "compiler/frontends/import/CommonEntries.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -44,14 +45,6 @@ static Tensor dynamicStitch(Node &node) {
   return node.failed() ? node.invalid() : stitchRows(parts, targets);
 }
 
-static Tensor sparseToDense(Node &node) {
-  Tensor indices = node.input(0), values = node.input(2);
-  if (indices.rank() < 2)
-    indices = reshape(indices, {indices.size(), 1});
-  return scatterNd(node, ingot::fill(node.scalar(3, "default value"), node.shape(1)), indices,
-                   broadcast(values, indices.dim(0)), std::nullopt);
-}
-
 //===------------------------------------------------------------------------------------------===//
 // Segments
 //===------------------------------------------------------------------------------------------===//
@@ -75,13 +68,8 @@ static Tensor scaledBySize(Node &node, Tensor x, Tensor ids) {
 static Tensor sortedSegments(Node &node, Binary combiner, Tensor data, int64_t idsIndex,
                              int64_t countIndex) {
   Tensor ids = node.input(idsIndex, 1, "segment ids");
-  Dim count = 0;
-  if (countIndex < node.numInputs())
-    count = node.size(countIndex, "segment count");
-  else if (std::optional<Shape> known = node.findSizes(idsIndex); !known)
-    count = countSortedSegments(ids);
-  else if (!known->empty())
-    count = minimum(known->back(), kMaxElements) + 1;
+  Dim count = countIndex < node.numInputs() ? node.size(countIndex, "segment count")
+                                            : segmentCount(node, idsIndex);
   bool isV2 = node.op().ends_with("V2");
   Tensor initial = isV2 ? finiteIdentity(node.builder, combiner, data.dtype())
                         : node.builder.constant(identityOf(combiner, data.dtype()));
@@ -156,7 +144,7 @@ void addIndexing(Table &table) {
     return scatterNd(node, node.input(0), node.input(1), -node.input(2), Binary::Add);
   });
   table.add("DynamicStitch ParallelDynamicStitch", dynamicStitch);
-  table.add("SparseToDense", sparseToDense);
+  table.add("SparseToDense", [](Node &node) { return sparseToDense(node, badIndicesOf(node)); });
   table.add("UnravelIndex",
             [](Node &node) { return unravelIndex(node.input(0), node.input(1, 1, "shape")); });
   table.add("InvertPermutation",

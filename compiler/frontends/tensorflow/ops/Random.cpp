@@ -2,11 +2,9 @@
 
 #include "compiler/formulas/Random.h"
 #include "compiler/formulas/Conditions.h"
+#include "compiler/frontends/import/CommonEntries.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
-#include "dialect/Location.h"
-
-#include "llvm/Support/xxhash.h"
 
 namespace ingot {
 
@@ -14,16 +12,9 @@ static Tensor toWord64(Tensor x) { return bitcast(cast(x, DType::I64), DType::U6
 
 /// The node's own stream, which moves on by `count` elements each time the node runs.
 static PhiloxStream statefulStream(Node &node, Dim count) {
-  Builder &builder = node.builder;
   int64_t seed = node.intAttr("seed", 0), seed2 = node.intAttr("seed2", 0);
-  Tensor position = node.context.advanceStream(count * kBlocksPerElement);
-  if (seed != 0 || seed2 != 0)
-    return {builder.integer(DType::U64, seed), position, builder.integer(DType::U64, seed2)};
-  std::string names;
-  for (const NodeOrigin &origin : originsOf(builder.getLoc()))
-    names += origin.name;
-  return {node.context.instanceSeed(), position,
-          builder.integer(DType::U64, static_cast<int64_t>(llvm::xxh3_64bits(names)))};
+  return streamOfNode(node, seed, seed2, node.context.advanceStream(count * kBlocksPerElement),
+                      [&] { return node.context.instanceSeed(); });
 }
 
 /// The stream for an input of two seeds.

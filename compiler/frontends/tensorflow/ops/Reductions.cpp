@@ -1,8 +1,8 @@
 // Reductions, scans, and searches for the largest elements or for a place in an order.
 
-#include "compiler/formulas/DataSizes.h"
 #include "compiler/formulas/Searches.h"
 #include "compiler/formulas/Segments.h"
+#include "compiler/frontends/import/CommonEntries.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -34,10 +34,7 @@ static Tensor argExtreme(Node &node) {
 
 static Tensors largest(Node &node) {
   Tensor x = node.input(0);
-  Dim count = node.op() == "TopK" ? node.intAttr("k")
-              : node.findSizes(1) ? node.size(1, "k")
-                                  : checkedSize(node.scalar(1, "k"), x.dim(-1),
-                                                "needs a k from 0 to " + toString(x.dim(-1)));
+  Dim count = node.op() == "TopK" ? node.intAttr("k") : topCount(node, x);
   Tensor indices = topK(x, count);
   return {takeAlongLast(x, indices), cast(indices, node.typeAttr("index_type", DType::I32))};
 }

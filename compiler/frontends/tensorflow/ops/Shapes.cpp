@@ -2,6 +2,7 @@
 
 #include "compiler/formulas/Blocks.h"
 #include "compiler/formulas/Reshaping.h"
+#include "compiler/frontends/import/CommonEntries.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 #include "dialect/Sizes.h"
@@ -12,17 +13,6 @@ namespace ingot {
 
 static Tensor sizes(Node &node, Dims values) {
   return node.builder.sizes(node.typeAttr("out_type", DType::I32), values);
-}
-
-static Shape broadcastOfInputs(Node &node) {
-  Shape lhs = node.shape(0), rhs = node.shape(1);
-  std::optional<Shape> both = broadcastShapes(lhs, rhs);
-  Condition fits = both.has_value();
-  for (const Shape &shape : {lhs, rhs})
-    for (auto [size, wanted] : llvm::zip(llvm::reverse(shape), llvm::reverse(both ? *both : shape)))
-      fits = fits & (equal(size, wanted) | equal(size, 1));
-  node.require(fits, "cannot broadcast " + toString(lhs) + " with " + toString(rhs));
-  return both.value_or(Shape());
 }
 
 /// The axes of a sum are fixed, so an axis cannot be repeated in only some calls.
@@ -111,14 +101,6 @@ static Tensor squeezeEntry(Node &node) {
   return squeezeOnes(x, !areFixed(x.shape()) && node.context.isRankObserved());
 }
 
-static Tensor transposeEntry(Node &node) {
-  Tensor x = node.input(0);
-  IntVector order = node.integers(1, x.rank(), "permutation");
-  for (int64_t &axis : order)
-    axis = x.axis(axis);
-  return transpose(x, order);
-}
-
 static int64_t blockSize(Node &node) {
   int64_t block = node.intAttr("block_size");
   return node.require(block > 0 && block <= kMaxOutputs, "needs a positive block_size") ? block : 1;
@@ -132,18 +114,10 @@ static Tensor moveDepth(Node &node) {
 }
 
 static SpatialBlocks spatialBlocks(Node &node) {
-  bool hasShape = node.op().ends_with("ND");
-  SpatialBlocks blocks = {hasShape
-                              ? node.builder.fixed(node.shape(1, "block shape"), "its block shape")
-                              : IntVector(2, blockSize(node))};
-  Shape pairs = node.sizes(hasShape ? 2 : 1, 2 * std::ssize(blocks.sizes), "margins");
-  for (const Dim &margin : pairs)
-    node.require((margin >= 0) & possibly(margin <= kMaxElements), "cannot take negative margins");
-  for (size_t low = 0; low < pairs.size(); low += 2) {
-    blocks.low.push_back(pairs[low]);
-    blocks.high.push_back(pairs[low + 1]);
-  }
-  return blocks;
+  if (!node.op().ends_with("ND"))
+    return blocksWithMargins(node, IntVector(2, blockSize(node)), 1);
+  return blocksWithMargins(node,
+                           node.builder.fixed(node.shape(1, "block shape"), "its block shape"), 2);
 }
 
 void addShapes(Table &table) {
@@ -153,7 +127,8 @@ void addShapes(Table &table) {
   table.add("Squeeze", squeezeEntry);
   table.add("ExpandDims",
             [](Node &node) { return expandDims(node.input(0), node.integer(1, "axis")); });
-  table.add("Transpose ConjugateTranspose", transposeEntry);
+  table.add("Transpose ConjugateTranspose",
+            [](Node &node) { return transposeByInput(node, node.input(0)); });
   table.add("BroadcastTo", [](Node &node) { return broadcast(node.input(0), node.shape(1)); });
   table.add("Tile", [](Node &node) {
     Tensor x = node.input(0);

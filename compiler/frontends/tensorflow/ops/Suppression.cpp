@@ -37,14 +37,14 @@ static Tensors suppress(Node &node) {
                                         : node.scalar(3, "iou_threshold")),
       .minScore = Version <= 2 ? finiteIdentity(node.builder, Binary::Max, scores.dtype())
                                : node.scalar(4, "score_threshold")};
-  std::optional<Tensor> sigma;
+  std::optional<SoftSuppression> soft;
   if (Version == 5) {
-    sigma = node.scalar(5, "soft_nms_sigma");
-    ensure(*sigma >= 0, "needs a soft_nms_sigma that is not negative");
-    if (std::optional<Array> known = node.findConstant(*sigma); known && known->doubleAt(0) == 0)
-      sigma.reset();
+    Tensor sigma = node.scalar(5, "soft_nms_sigma");
+    ensure(sigma >= 0, "needs a soft_nms_sigma that is not negative");
+    if (std::optional<Array> known = node.findConstant(sigma); !known || known->doubleAt(0) != 0)
+      soft = SoftSuppression{sigma};
   }
-  PickedBoxes picks = nonMaxSuppression(boxes, scores, options, sigma);
+  PickedBoxes picks = nonMaxSuppression(boxes, scores, options, soft);
   auto [indices, count, pickedScores] = pads ? picks : trimmed(picks);
   if (Version == 5)
     return {indices, pickedScores, count};
