@@ -33,5 +33,6 @@ endfunction()
 add_subdirectory(import)
 add_subdirectory(onnx)
 add_subdirectory(tensorflow)
+add_subdirectory(tflite)
 
-ingot_library(IngotFrontends USES IngotOnnx IngotTensorFlow SOURCES Frontends.cpp)
+ingot_library(IngotFrontends USES IngotOnnx IngotTensorFlow IngotTflite SOURCES Frontends.cpp)

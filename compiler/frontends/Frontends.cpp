@@ -3,6 +3,7 @@
 #include "compiler/frontends/Frontend.h"
 #include "compiler/frontends/onnx/Onnx.h"
 #include "compiler/frontends/tensorflow/TensorFlow.h"
+#include "compiler/frontends/tflite/Tflite.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -13,6 +14,7 @@ namespace ingot {
 
 llvm::ArrayRef<Frontend> frontends() {
   static const std::array kTable = {
+      tfliteFrontend(),
       onnxFrontend(),
       tensorFlowFrontend(),
   };

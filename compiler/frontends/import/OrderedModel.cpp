@@ -25,7 +25,7 @@ public:
 private:
   EdgeValue valueOf(NeededTensor tensor);
   EdgeValues importNode(const NeededNode &node);
-  Tensor importFeed(const FedTensor &feed, size_t position);
+  Tensor importFeed(FedTensor feed, size_t position);
   Tensor importWeights(const GraphNode &node);
 
   const OrderedModel &model;
@@ -49,7 +49,13 @@ EdgeValue FunctionImporter::valueOf(NeededTensor tensor) {
                       "', which has only " + Twine(all.size()));
 }
 
-Tensor FunctionImporter::importFeed(const FedTensor &feed, size_t position) {
+Tensor FunctionImporter::importFeed(FedTensor feed, size_t position) {
+  std::optional<Shape> shape = feed.type().shape;
+  if (Shape usual = model.defaultShapeOf(feed.tensor); shape && shape->size() == usual.size()) {
+    for (auto [size, own] : llvm::zip_equal(*shape, usual))
+      size = isOpen(size) ? own : size;
+    feed.shape = shape;
+  }
   FailureOr<RankedTensorType> type = findFeedType(*builder.getContext(), feed);
   if (failed(type))
     return abandon(builder);
@@ -234,7 +240,8 @@ OwningOpRef<ModuleOp> OrderedModel::import(MLIRContext &context, const ResolvedS
   std::unique_ptr<NeededGraph> step = plan(selected.stepTensors().vec(), {});
   std::vector<RunFunction> functions = selected.runFunctions();
   auto runs = llvm::map_to_vector(functions, [&](const RunFunction &function) {
-    return plan(selected.runTensors(function), effectsOf(function));
+    std::vector<NamedTensor> results = selected.runTensors(function);
+    return plan(results, effectsOf(selected, results));
   });
 
   std::vector<const NeededGraph *> all = {step.get()};

@@ -32,8 +32,14 @@ public:
   /// `input` is a position in `user.inputs`.
   virtual Use useOf(const GraphNode &user, size_t input) const = 0;
 
-  /// The nodes that a function runs for their effects on variables, though it fetches none of them.
-  virtual std::vector<NamedTensor> effectsOf(const RunFunction &) const { return {}; }
+  /// The nodes that a function with these results runs for their effects on variables.
+  virtual std::vector<NamedTensor> effectsOf(const ResolvedSelection &,
+                                             llvm::ArrayRef<NamedTensor>) const {
+    return {};
+  }
+
+  /// The sizes that an input's open axes have if the user gives none. Empty if there are no such.
+  virtual Shape defaultShapeOf(GraphTensor) const { return {}; }
 };
 
 } // namespace ingot

@@ -7,8 +7,6 @@ namespace ingot {
 constexpr llvm::StringLiteral kKerasAdvice =
     ", which holds layers but no graph; load it with keras.models.load_model, call "
     "model.export(\"saved_model\"), and compile that folder";
-constexpr llvm::StringLiteral kOriginalAdvice =
-    "; compile the SavedModel or frozen GraphDef that it was converted from";
 
 static bool isWebPage(llvm::StringRef bytes) {
   llvm::StringRef start = bytes.ltrim();
@@ -38,7 +36,7 @@ std::optional<std::string> recognizeOtherFormat(llvm::StringRef bytes) {
   if (bytes.starts_with("PK\3\4"))
     return describeZip(bytes);
   if (bytes.substr(4).starts_with("TFL3"))
-    return "this is a TFLite (LiteRT) model" + kOriginalAdvice.str();
+    return "this is a TFLite model, which ingot reads only from a plain file of its own";
   if (bytes.substr(4).starts_with("ORTM"))
     return "this is in ONNX Runtime's own format; compile the .onnx file that it was made from";
   if (bytes.starts_with("\x93NUMPY"))

@@ -1,0 +1,78 @@
+#include "compiler/frontends/tflite/Quantization.h"
+
+#include "compiler/formulas/Common.h"
+#include "compiler/formulas/Quantization.h"
+#include "compiler/frontends/tflite/Tensors.h"
+
+namespace ingot::tflite {
+
+bool isQuantized(const FileTensor &tensor) {
+  const schema::QuantizationParameters *stored = tensor.stored->quantization();
+  std::optional<DType> dtype = dtypeOf(tensor);
+  if (!stored || !dtype || !isInteger(*dtype))
+    return false;
+  // Old converters write a scale of zero for plain integers.
+  return stored->details_type() != schema::QuantizationDetails::NONE ||
+         llvm::any_of(numbersOf<double>(stored->scale()), [](double scale) { return scale != 0; });
+}
+
+/// Each run of `block_size` elements along the last axis has parameters of its own.
+static AffineQuantization blockParametersOf(Tensor x, DType dtype, const FileTensor &tensor,
+                                            const schema::BlockwiseQuantization &stored) {
+  Builder &builder = x.builder();
+  auto read = [&](int64_t index, DType wanted) {
+    const std::vector<FileTensor> &all = tensor.subgraph->tensors;
+    if (index < 0 || index >= std::ssize(all) || stored.block_size() <= 0)
+      return builder.fail("has '" + tensor.name + "', whose blocks have no parameters");
+    llvm::Expected<Array> values = readTensor(all[index]);
+    if (!values)
+      return builder.fail("cannot read '" + all[index].name +
+                          "': " + llvm::toString(values.takeError()));
+    Dim blocks = ceilDiv(x.dim(-1), stored.block_size());
+    if (builder.failed())
+      return x;
+    Tensor table = reshape(builder.constant(*values), joined({x.shape().drop_back(), blocks}));
+    return repeatForBlocks(cast(table, wanted), x, x.rank() - 1, stored.block_size());
+  };
+  return {read(stored.scales(), DType::F32),
+          stored.zero_points() < 0 ? builder.integer(dtype, 0) : read(stored.zero_points(), dtype)};
+}
+
+/// `dtype` is that of the integers, and `x` has the tensor's shape.
+static AffineQuantization parametersOf(Tensor x, DType dtype, const FileTensor &tensor) {
+  const schema::QuantizationParameters &stored = *tensor.stored->quantization();
+  if (const auto *blocks = stored.details_as_BlockwiseQuantization())
+    return blockParametersOf(x, dtype, tensor, *blocks);
+  Builder &builder = x.builder();
+  require(builder, stored.details_type() == schema::QuantizationDetails::NONE,
+          "has '" + tensor.name + "', whose kind of quantisation ingot does not support");
+  auto spread = [&](const Array &values) {
+    if (values.size() == 1)
+      return builder.constant(values.reshaped({}));
+    // Old converters give a bias the axis of its filter.
+    return alongAxis(builder.constant(values), x, x.rank() == 1 ? 0 : stored.quantized_dimension());
+  };
+  auto scales = numbersOf<double>(stored.scale());
+  IntVector zeros = numbersOf(stored.zero_point());
+  if (llvm::all_equal(zeros))
+    zeros.resize(1);
+  return {spread(Array::fromDoubles(DType::F32, std::ssize(scales), scales)),
+          spread(Array::fromInts(dtype, std::ssize(zeros), zeros))};
+}
+
+Tensor toReal(Tensor x, const FileTensor &tensor) {
+  if (!isInteger(x.dtype()) || !isQuantized(tensor))
+    return x;
+  return dequantizeAffine(x, parametersOf(x, x.dtype(), tensor));
+}
+
+Tensor toStored(Tensor x, const FileTensor &tensor) {
+  if (!isFloat(x.dtype()) || !isQuantized(tensor))
+    return x;
+  if (bitsOf(tensor) < 8)
+    return x.builder().fail("gives '" + tensor.name +
+                            "' in fewer than 8 bits, as only weights may be");
+  return quantizeAffine(x, parametersOf(x, *dtypeOf(tensor), tensor), Ties::AwayFromZero);
+}
+
+} // namespace ingot::tflite

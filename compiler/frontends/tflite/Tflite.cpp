@@ -1,0 +1,104 @@
+#include "compiler/frontends/tflite/Tflite.h"
+
+#include "compiler/files/InputFile.h"
+#include "compiler/frontends/import/OrderedModel.h"
+#include "compiler/frontends/tflite/Outline.h"
+#include "compiler/frontends/tflite/Save.h"
+#include "compiler/frontends/tflite/Tensors.h"
+#include "compiler/frontends/tflite/ops/Table.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using llvm::Expected;
+
+namespace ingot {
+
+namespace tflite {
+namespace {
+
+constexpr StringLiteral kExtension = ".tflite";
+
+class TfliteModel final : public OrderedModel {
+public:
+  explicit TfliteModel(File read) : file(std::move(read)), outline(file, *this) {
+    path = file.path;
+    format = "TFLite model";
+  }
+
+  EdgeValues importNode(const GraphNode &node, ArrayRef<EdgeValue> inputs,
+                        FunctionContext &context) const override {
+    const Outline::Definition &definition = outline.definitionOf(node);
+    if (definition.source)
+      return {importSource(*definition.source, context)};
+    EdgeValues values;
+    for (const FileTensor *input : definition.node->inputs)
+      values.push_back(input ? inputs.consume_front() : Omitted());
+    return Node(file, *definition.node, context, values).build();
+  }
+
+  Use useOf(const GraphNode &user, size_t input) const override {
+    if (user.op.ends_with("LSTM") || user.op.ends_with("RNN") ||
+        user.op.contains_insensitive("conv"))
+      return Use::Weights;
+    return llvm::StringSwitch<Use>(user.op)
+        .Cases({"ADD", "BATCH_MATMUL", "EMBEDDING_LOOKUP", "FULLY_CONNECTED", "GATHER", "GATHER_ND",
+                "MUL", "PRELU", "SVDF"},
+               Use::Weights)
+        .Cases({"CAST", "DEQUANTIZE", "EXPAND_DIMS", "RESHAPE", "TRANSPOSE"},
+               input == 0 ? Use::PassedOn : Use::Other)
+        .Default(Use::Other);
+  }
+
+  std::vector<NamedTensor> effectsOf(const ResolvedSelection &selected,
+                                     ArrayRef<NamedTensor> results) const override {
+    return outline.findWriters(selected, results);
+  }
+
+  Shape defaultShapeOf(GraphTensor tensor) const override {
+    const Outline::Definition &own = outline.definitionOf(*tensor.node);
+    return own.source ? toShape(storedShapeOf(*own.source)) : Shape();
+  }
+
+  Expected<std::string> serialize(MLIRContext &context, const ResolvedSelection &selected,
+                                  StringRef extension) const override {
+    if (extension != kExtension)
+      return Model::serialize(context, selected, extension);
+    if (!trained)
+      return fileError(path, "ingot writes a TFLite model only whole, after `ingot train`");
+    return withWeights(file, *trained);
+  }
+
+  LogicalResult setWeights(MLIRContext &, const ResolvedSelection &,
+                           const llvm::StringMap<Array> &values) override {
+    trained = values;
+    return success();
+  }
+
+private:
+  File file;
+  Outline outline;
+  std::optional<llvm::StringMap<Array>> trained;
+};
+
+Expected<std::unique_ptr<Model>> read(StringRef path, StringRef checkpoint, const Selection &) {
+  if (!checkpoint.empty())
+    return fileError(path, "a TFLite model holds its own weights, so it takes no --checkpoint");
+  auto bytes = readFile(path);
+  Expected<File> file = bytes ? parseFile(path, std::move(*bytes)) : bytes.takeError();
+  if (!file)
+    return file.takeError();
+  return std::make_unique<TfliteModel>(std::move(*file));
+}
+
+} // namespace
+} // namespace tflite
+
+Frontend tfliteFrontend() {
+  return {.recognizes = tflite::isTflite,
+          .read = tflite::read,
+          .listOps = [] { return tflite::opTable().list(); },
+          .extensions = {tflite::kExtension}};
+}
+
+} // namespace ingot

@@ -1,0 +1,208 @@
+// Elementwise arithmetic, comparisons, activations and conversions, and complex numbers.
+
+#include "compiler/formulas/Activations.h"
+#include "compiler/formulas/Arithmetic.h"
+#include "compiler/formulas/Common.h"
+#include "compiler/formulas/Conditions.h"
+#include "compiler/formulas/Conversions.h"
+#include "compiler/formulas/Fourier.h"
+#include "compiler/formulas/Quantization.h"
+#include "compiler/frontends/import/CommonEntries.h"
+#include "compiler/frontends/tflite/Tensors.h"
+#include "compiler/frontends/tflite/ops/Table.h"
+
+namespace ingot::tflite {
+
+using schema::ActivationFunctionType;
+
+Tensor clamped(Tensor x, ActivationFunctionType function) {
+  switch (function) {
+  case ActivationFunctionType::NONE:
+    return x;
+  case ActivationFunctionType::RELU:
+    return isFloat(x.dtype()) ? activation(Activation::Relu, x) : maximum(x, 0);
+  case ActivationFunctionType::RELU6:
+    return isFloat(x.dtype()) ? activation(Activation::Relu6, x) : clamp(x, 0, 6);
+  case ActivationFunctionType::RELU_N1_TO_1:
+    return clamp(x, -1, 1);
+  default:
+    // LiteRT's kernels pass over the others, so nothing tells what the model means.
+    return x.builder().fail("has the fused activation " + llvm::Twine(static_cast<int>(function)) +
+                            ", which is no ReLU");
+  }
+}
+
+Tensor activated(Tensor x, ActivationFunctionType function) {
+  return function == ActivationFunctionType::TANH ? tanh(x) : clamped(x, function);
+}
+
+template <typename Options>
+static Tensor fused(Node &node, Tensor x) {
+  return clamped(x, node.options<Options>().fused_activation_function());
+}
+
+template <Tensor (*Function)(Tensor, Tensor)>
+static Tensor applyFormula(Node &node) {
+  return std::apply(Function, withCommonSizes(node.input(0), node.input(1)));
+}
+
+template <Comparison Relation>
+static Tensor applyComparison(Node &node) {
+  return compare(Relation, node.input(0), node.input(1));
+}
+
+template <ActivationFunctionType Function>
+static Tensor applyClamp(Node &node) {
+  return clamped(node.input(0), Function);
+}
+
+static bool givesComplex(Node &node) {
+  return node.numOutputs() > 0 && partTypeOf(*node.definition.outputs.front());
+}
+
+static void addFunctions(Table &table) {
+  table.add("ABS", applyUnary<Unary::Abs>);
+  table.add("NEG", applyUnary<Unary::Neg>);
+  table.add("SIGN", applyUnary<Unary::Sign>);
+  table.add("FLOOR", applyUnary<Unary::Floor>);
+  table.add("CEIL", applyUnary<Unary::Ceil>);
+  table.add("ROUND", applyUnary<Unary::Round>);
+  table.add("SQRT", applyUnary<Unary::Sqrt>);
+  table.add("RSQRT", applyUnary<Unary::Rsqrt>);
+  table.add("EXP", applyUnary<Unary::Exp>);
+  table.add("LOG", applyUnary<Unary::Log>);
+  table.add("SIN", applyUnary<Unary::Sin>);
+  table.add("COS", applyUnary<Unary::Cos>);
+  table.add("SQUARE", [](Node &node) { return square(node.input(0)); });
+}
+
+static void addArithmetic(Table &table) {
+  table.add("ADD", [](Node &node) {
+    Tensor x = node.input(0), y = node.input(1);
+    return fused<schema::AddOptions>(node, x.dtype() == DType::Bool ? x | y : x + y);
+  });
+  table.add("SUB", [](Node &node) {
+    return fused<schema::SubOptions>(node, applyBinary<Binary::Sub>(node));
+  });
+  table.add("MUL", [](Node &node) -> EdgeValues {
+    if (givesComplex(node))
+      return {node.complex(0) * node.complex(1)};
+    return {fused<schema::MulOptions>(node, applyBinary<Binary::Mul>(node))};
+  });
+  table.add("DIV", [](Node &node) {
+    Tensor x = node.input(0);
+    return fused<schema::DivOptions>(node, x / checkedDivisor(x, node.input(1)));
+  });
+  table.add("FLOOR_DIV", applyFormula<floorDivide>);
+  table.add("FLOOR_MOD", applyFormula<floorModulo>);
+  table.add("POW", applyFormula<checkedPow>);
+  table.add("MAXIMUM", applyBinary<Binary::Max>);
+  table.add("MINIMUM", applyBinary<Binary::Min>);
+  table.add("ATAN2", applyBinary<Binary::Atan2>);
+  table.add("SQUARED_DIFFERENCE",
+            [](Node &node) { return square(applyBinary<Binary::Sub>(node)); });
+  table.add("ADD_N", [](Node &node) {
+    Tensors terms = node.inputs(0, node.numInputs());
+    return std::accumulate(terms.begin() + 1, terms.end(), terms.front());
+  });
+}
+
+static void addLogic(Table &table) {
+  table.add("EQUAL", applyComparison<Comparison::Eq>);
+  table.add("NOT_EQUAL", applyComparison<Comparison::Ne>);
+  table.add("LESS", applyComparison<Comparison::Lt>);
+  table.add("LESS_EQUAL", applyComparison<Comparison::Le>);
+  table.add("GREATER", applyComparison<Comparison::Gt>);
+  table.add("GREATER_EQUAL", applyComparison<Comparison::Ge>);
+  table.add("LOGICAL_NOT", applyUnary<Unary::Not>);
+  table.add("LOGICAL_AND", applyBinary<Binary::And>);
+  table.add("LOGICAL_OR", applyBinary<Binary::Or>);
+  table.add("BITWISE_XOR", applyBinary<Binary::Xor>);
+  table.add("RIGHT_SHIFT", applyBinary<Binary::Shr>);
+  table.add("SELECT SELECT_V2", [](Node &node) {
+    Tensor condition = node.input(0), x = node.input(1);
+    if (node.op() == "SELECT" && condition.rank() == 1 && x.rank() > 1)
+      condition = alongAxis(condition, x, 0);
+    return select(condition, x, node.input(2));
+  });
+}
+
+static void addActivations(Table &table) {
+  table.add("RELU", applyClamp<ActivationFunctionType::RELU>);
+  table.add("RELU6", applyClamp<ActivationFunctionType::RELU6>);
+  table.add("RELU_N1_TO_1", applyClamp<ActivationFunctionType::RELU_N1_TO_1>);
+  table.add("RELU_0_TO_1", [](Node &node) { return clamp(node.input(0), 0, 1); });
+  table.add("LEAKY_RELU", [](Node &node) {
+    return leakyRelu(node.input(0), node.options<schema::LeakyReluOptions>().alpha());
+  });
+  table.add("PRELU", applyFormula<prelu>);
+  table.add("ELU", [](Node &node) { return activation(Activation::Elu, node.input(0)); });
+  table.add("GELU", [](Node &node) {
+    Tensor x = node.input(0);
+    return node.options<schema::GeluOptions>().approximate() ? approximateGelu(x) : gelu(x);
+  });
+  table.add("HARD_SWISH", [](Node &node) { return hardSwish(node.input(0)); });
+  table.add("LOGISTIC", applyUnary<Unary::Sigmoid>);
+  table.add("TANH", applyUnary<Unary::Tanh>);
+  table.add("SOFTMAX", [](Node &node) {
+    float beta = node.options<schema::SoftmaxOptions>().beta();
+    return softmax(beta == 1 ? node.input(0) : node.input(0) * beta);
+  });
+  table.add("LOG_SOFTMAX", [](Node &node) { return logSoftmax(node.input(0)); });
+}
+
+/// It takes no notice of quantisation.
+static EdgeValues castEntry(Node &node) {
+  auto convert = [&](Tensor x) { return cast(x, node.outputType()); };
+  if (givesComplex(node))
+    return {eachPart(node.complex(0), convert)};
+  bool isComplex = std::holds_alternative<Complex>(node.value(0));
+  return {convert(isComplex ? node.complex(0).real : node.stored(0))};
+}
+
+static Tensor fakeQuant(Node &node) {
+  const auto &options = node.options<schema::FakeQuantOptions>();
+  Tensor x = node.input(0);
+  if (!node.require(options.num_bits() >= 2 && options.num_bits() <= 16, "needs 2 to 16 bits"))
+    return x;
+  return fakeQuantize(x, {x.scalar(options.min()), x.scalar(options.max())},
+                      Levels(options.num_bits(), /*isSigned=*/false, options.narrow_range()));
+}
+
+static void addConversions(Table &table) {
+  table.add("CAST", castEntry);
+  table.add("BITCAST", [](Node &node) { return reinterpret(node.stored(0), node.outputType()); });
+  table.add("DEQUANTIZE", [](Node &node) {
+    Tensor x = node.real(0);
+    return isFloat(x.dtype()) ? cast(x, node.outputType()) : x;
+  });
+  // The node's boundary does the work of these.
+  table.add("QUANTIZE", [](Node &node) { return node.real(0); });
+  table.add("DENSIFY", [](Node &node) { return node.stored(0); });
+  table.add("FAKE_QUANT", fakeQuant);
+}
+
+static void addComplex(Table &table) {
+  table.add("RFFT2D", [](Node &node) -> EdgeValues {
+    Tensor x = node.input(0);
+    IntVector lengths = transformLengths(node, 2);
+    // That is how converters spell a transform of one axis.
+    if (lengths.front() == 1 && x.dim(-2) == 1)
+      lengths.erase(lengths.begin());
+    return {realFft(x, lengths)};
+  });
+  table.add("REAL", [](Node &node) { return node.complex(0).real; });
+  table.add("IMAG", [](Node &node) { return node.complex(0).imaginary; });
+  table.add("COMPLEX_ABS", [](Node &node) { return magnitude(node.complex(0)); });
+}
+
+void addMath(Table &table) {
+  addFunctions(table);
+  addArithmetic(table);
+  addLogic(table);
+  addActivations(table);
+  addConversions(table);
+  addComplex(table);
+}
+
+} // namespace ingot::tflite
