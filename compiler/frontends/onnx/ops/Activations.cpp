@@ -93,7 +93,7 @@ static Tensor overAxis(Node &node) {
 
 void addActivations(Table &table) {
   table.add("Relu Sigmoid Softplus Softsign HardSwish Mish LeakyRelu Elu Celu ThresholdedRelu "
-            "Swish HardSigmoid",
+            "Swish HardSigmoid Tanh",
             activate);
   table.add("Selu", selu);
   table.add("Shrink", shrink);

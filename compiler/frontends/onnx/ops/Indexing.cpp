@@ -57,27 +57,6 @@ static Tensor scatterNdEntry(Node &node) {
   return scatterNd(x, wrappedRows(node, x, 0), node.input(2), combinerOf(node), BadIndices::Fail);
 }
 
-/// Writes new steps into a cache, from a position of its own for each entry of the batch.
-static Tensor tensorScatter(Node &node) {
-  Tensor cache = node.input(0);
-  int64_t axis = cache.axis(node.intAttr("axis", -2));
-  bool isCircular = node.choice("mode", {"linear", "circular"}) == "circular";
-  Dim capacity = cache.dim(axis), steps = node.input(1).dim(axis);
-  node.require(axis > 0, "cannot write along the axis of the batch");
-  if (!node.require(steps <= capacity, "has an update that is longer than its cache"))
-    return cache;
-  Dims before = cache.shape().take_front(axis), after = cache.shape().drop_front(axis + 1);
-  Tensor update = node.shaped(1, joined({before, steps, after}), "update");
-  Tensor starts = node.hasInput(2) ? toIndices(node.shaped(2, cache.dim(0), "write indices"))
-                                   : node.builder.full(DType::I64, cache.dim(0), 0);
-  Tensor places = reshape(starts, joined({cache.dim(0), Shape(axis, 1)})) +
-                  node.builder.iota(DType::I64, steps, 0);
-  places = checkedIndices(isCircular ? places % capacity : places, capacity, "a write index");
-  Tensor slices = reshape(cache, joined({product(before) * capacity, after}));
-  return reshape(scatterByRow(slices, capacity, joined({before, 1}), places, update, std::nullopt),
-                 cache.shape());
-}
-
 /// The input and the node's axis. Without one, the input counts as a vector.
 static std::pair<Tensor, int64_t> slicesOf(Node &node) {
   if (!node.has("axis"))
@@ -104,7 +83,6 @@ void addIndexing(Table &table) {
   table.add("GatherND", gatherNdEntry);
   table.add("Scatter ScatterElements", scatterElementsEntry);
   table.add("ScatterND", scatterNdEntry);
-  table.add("TensorScatter", tensorScatter);
   table.add("Compress", compressEntry);
   table.add("NonZero", [](Node &node) { return transposed(nonzero(node.input(0))); });
   table.add("Unique", unique);
