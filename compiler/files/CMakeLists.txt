@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LibZip REQUIRED IMPORTED_TARGET libzip)
 
 ingot_library(IngotFiles USES IngotDialect SOURCES
+  CompanionFile.cpp
   Diagnostics.cpp
   Elements.cpp
   Npy.cpp

@@ -26,6 +26,8 @@ using OpsByFamily = llvm::MapVector<llvm::StringRef, std::vector<llvm::StringRef
 
 /// A row of the table in Frontends.cpp.
 struct Frontend {
+  /// As `ingot ops` takes it.
+  llvm::StringRef name;
   /// Whether a file that starts with these bytes is this frontend's. The last row has none: it gets
   /// folders and whatever is left, and says what is wrong with a file that is no model.
   bool (*recognizes)(llvm::StringRef start) = nullptr;

@@ -25,7 +25,8 @@ NameLookup::NameLookup(MLIRContext &context, const Model &model, const Selection
     const auto *found = findSignature(model.signatures, key);
     if (!found && !key.empty())
       fail() << "there is no signature '" << key << "'; the model has "
-             << (model.signatures.empty() ? "none" : listSignatures());
+             << (model.signatures.empty() || model.signatures.contains("") ? "none"
+                                                                           : listSignatures());
     else if (found && llvm::is_contained(llvm::make_first_range(signatures), found->first))
       fail() << "--signature names '" << found->first << "' twice";
     else if (found)

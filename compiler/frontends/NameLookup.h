@@ -33,7 +33,7 @@ public:
   bool hasSeveral() const { return signatures.size() > 1; }
   /// The model has several signatures, and none is the default.
   bool lacksSignature() const {
-    return signatures.front().first.empty() && !model.signatures.empty();
+    return signatures.front().first.empty() && model.signatures.size() > 1;
   }
   /// All of the model's, for a message.
   std::string listSignatures() const;

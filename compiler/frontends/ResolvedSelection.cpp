@@ -101,6 +101,7 @@ std::vector<NamedTensor> Resolver::findDefaultFetches(size_t index, ArrayRef<Nam
   std::string list = quoteAll(llvm::map_to_vector(fetches, std::mem_fn(&NamedTensor::name)));
   emitNote(context, "fetching " + list +
                         (signature.outputs.empty() ? ", which nothing else in the graph uses"
+                         : key.empty()             ? ", as the model declares"
                                                    : " of the signature '" + key + "'") +
                         "; choose others with --fetch");
   return fetches;

@@ -18,6 +18,9 @@ static void listSignatures(const Analysis &analysis, Inspection &result) {
                               tensor ? tensor->declaredType() : PartialType()};
   };
   for (const auto &[key, signature] : analysis.model.signatures) {
+    // One with no key only lists the graph's own inputs and outputs.
+    if (key.empty())
+      continue;
     llvm::append_range(result.signatures[key].inputs, llvm::map_range(signature.inputs, describe));
     llvm::append_range(result.signatures[key].outputs,
                        llvm::map_range(signature.outputs, describe));
@@ -151,7 +154,7 @@ llvm::Expected<Inspection> inspect(const Model &model, const Selection &selectio
     analysis.tryImport();
   } else if (namesSomething(selection)) {
     return diagnostics.takeError();
-  } else if (!model.signatures.empty()) {
+  } else if (model.signatures.size() > 1) {
     // None of them is the default, so show the first.
     Selection first = selection;
     first.signatures = {model.signatures.begin()->first};

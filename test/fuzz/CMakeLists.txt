@@ -13,4 +13,4 @@ target_sources(fuzz-checkpoint PRIVATE ${PROJECT_SOURCE_DIR}/compiler/frontends/
 target_compile_definitions(fuzz-checkpoint PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 ingot_fuzzer(fuzz-model Model.cpp IngotFormats)
 ingot_fuzzer(fuzz-import Import.cpp IngotDriver)
-ingot_fuzzer(fuzz-tflite Tflite.cpp IngotTflite)
+ingot_fuzzer(fuzz-frontends Frontends.cpp IngotFrontends)

@@ -1,5 +1,6 @@
 # What the frontends' importers share.
 ingot_library(IngotImporting USES IngotFormulas IngotModel SOURCES
+  ArrayCheckpoint.cpp
   CommonEntries.cpp
   Conditionals.cpp
   EdgeValue.cpp

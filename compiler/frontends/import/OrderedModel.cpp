@@ -1,6 +1,7 @@
 #include "compiler/frontends/import/OrderedModel.h"
 
 #include "compiler/frontends/Weights.h"
+#include "compiler/frontends/import/ArrayCheckpoint.h"
 #include "compiler/frontends/import/UnsupportedOps.h"
 
 using namespace mlir;
@@ -262,6 +263,41 @@ OwningOpRef<ModuleOp> OrderedModel::import(MLIRContext &context, const ResolvedS
   }
   variables.declareIn(*module);
   return module;
+}
+
+LogicalResult OrderedModel::setWeights(MLIRContext &, const ResolvedSelection &,
+                                       const llvm::StringMap<Array> &trained) {
+  for (const auto &[name, value] : trained)
+    newWeights[name] = value;
+  return success();
+}
+
+std::unique_ptr<Checkpointer> OrderedModel::makeCheckpointer() {
+  return makeArrayCheckpointer(newWeights);
+}
+
+llvm::Error OrderedModel::loadCheckpoint(StringRef prefix) {
+  if (prefix.empty())
+    return llvm::Error::success();
+  llvm::Expected<llvm::StringMap<Array>> saved = readArrayCheckpoint(prefix);
+  if (!saved)
+    return saved.takeError();
+  for (GraphNode &node : graph.nodes) {
+    auto found = saved->find(weightName(node));
+    if (found == saved->end() || node.role != NodeRole::Constant || !node.read)
+      continue;
+    const Array &value = found->second;
+    if (PartialType type = node.declaredType(0);
+        type.dtype != value.dtype() || !matches(type.shape, value.shape()))
+      return fileError(prefix, "'" + found->first() + "' is " +
+                                   describeType(value.dtype(), value.shape()) + " here, but " +
+                                   type.str() + " in the model");
+    node.read = [value]() -> llvm::Expected<Array> { return value; };
+    newWeights[found->first()] = value;
+  }
+  checkpoint = prefix;
+  return newWeights.empty() ? fileError(prefix, "this checkpoint has none of the model's weights")
+                            : llvm::Error::success();
 }
 
 } // namespace ingot

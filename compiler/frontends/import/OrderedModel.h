@@ -15,6 +15,13 @@ public:
   mlir::OwningOpRef<mlir::ModuleOp> import(mlir::MLIRContext &context,
                                            const ResolvedSelection &selected,
                                            OutputTypes *types) const final;
+  llvm::LogicalResult setWeights(mlir::MLIRContext &context, const ResolvedSelection &selected,
+                                 const llvm::StringMap<Array> &trained) final;
+  std::unique_ptr<Checkpointer> makeCheckpointer() final;
+
+  /// Gives the constants the values that a checkpoint has under their names. An empty prefix is
+  /// none.
+  llvm::Error loadCheckpoint(llvm::StringRef prefix);
 
   /// The outputs of a supported node that is no input and has no `read`, given the values of
   /// `node.inputs`. The builder is at the node's location, and an error leaves it failed.
@@ -40,6 +47,10 @@ public:
 
   /// The sizes that an input's open axes have if the user gives none. Empty if there are no such.
   virtual Shape defaultShapeOf(GraphTensor) const { return {}; }
+
+protected:
+  /// The values that a checkpoint or training has given constants, by the names of their tensors.
+  llvm::StringMap<Array> newWeights;
 };
 
 } // namespace ingot

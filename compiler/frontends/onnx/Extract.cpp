@@ -39,6 +39,10 @@ static proto::ValueInfoProto declare(const Outline &outline, GraphTensor tensor)
   return value;
 }
 
+static bool changesShape(const FedTensor &feed) {
+  return feed.shape && feed.shape != feed.tensor.declaredType().shape;
+}
+
 static Expected<proto::ValueInfoProto> declareFeed(const Outline &outline, const FedTensor &feed) {
   proto::ValueInfoProto value = declare(outline, feed.tensor);
   PartialType type = feed.type();
@@ -48,7 +52,7 @@ static Expected<proto::ValueInfoProto> declareFeed(const Outline &outline, const
                      "=FILE.npy");
   if (type.dtype)
     value.mutable_type()->mutable_tensor_type()->set_elem_type(toElementType(*type.dtype));
-  if (!feed.shape)
+  if (!changesShape(feed))
     return value;
   proto::TensorShapeProto &shape = *value.mutable_type()->mutable_tensor_type()->mutable_shape();
   shape.clear_dim();
@@ -125,7 +129,7 @@ Expected<std::string> extractModel(const File &file, const Outline &outline, con
       *part.add_input() = declare(outline, {&node});
   for (const NamedTensor &fetch : selected.fetches)
     *part.add_output() = declare(outline, fetch.tensor);
-  if (any_of(selected.feeds, [](const FedTensor &feed) { return feed.shape.has_value(); }))
+  if (any_of(selected.feeds, changesShape))
     forgetSizes(part);
 
   if (Error error = embedAllData(part, file.path))

@@ -38,36 +38,31 @@ public:
 
   Expected<std::string> serialize(MLIRContext &context, const ResolvedSelection &selected,
                                   StringRef extension) const override {
-    return extension == kExtension ? extractModel(*file, outline, graph, selected, trained)
+    return extension == kExtension ? extractModel(*file, outline, graph, selected, newWeights)
                                    : Model::serialize(context, selected, extension);
-  }
-
-  LogicalResult setWeights(MLIRContext &, const ResolvedSelection &,
-                           const llvm::StringMap<Array> &values) override {
-    trained = values;
-    return success();
   }
 
 private:
   std::unique_ptr<File> file;
   Outline outline;
-  llvm::StringMap<Array> trained;
 };
 
 Expected<std::unique_ptr<Model>> read(StringRef path, StringRef checkpoint, const Selection &) {
-  if (!checkpoint.empty())
-    return fileError(path, "an ONNX model holds its own weights, so it takes no --checkpoint");
   Expected<std::unique_ptr<File>> file = readOnnxFile(path);
   if (!file)
     return file.takeError();
-  return std::make_unique<OnnxModel>(std::move(*file));
+  auto model = std::make_unique<OnnxModel>(std::move(*file));
+  if (llvm::Error error = model->loadCheckpoint(checkpoint))
+    return error;
+  return model;
 }
 
 } // namespace
 } // namespace onnx
 
 Frontend onnxFrontend() {
-  return {.recognizes = onnx::isOnnx,
+  return {.name = "onnx",
+          .recognizes = onnx::isOnnx,
           .read = onnx::read,
           .listOps = [] { return onnx::opTable().list(); },
           .extensions = {onnx::kExtension}};

@@ -70,7 +70,7 @@ Outline::Outline(const File &file, Model &model) : file(file), graph(model.graph
     for (const proto::ValueInfoProto &value : *list)
       declarations[value.name()] = &value;
 
-  Signature &signature = model.signatures["main"];
+  Signature &signature = model.signatures[""];
   auto addSource = [&](StringRef name, StringRef op, NodeRole role) -> GraphNode & {
     return graph.add({name, op, file.path}, role, name);
   };

@@ -1,56 +1,28 @@
 #include "compiler/frontends/onnx/Tensors.h"
 
+#include "compiler/files/CompanionFile.h"
 #include "compiler/files/Diagnostics.h"
 #include "compiler/files/Elements.h"
 #include "compiler/frontends/onnx/Types.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace ingot::onnx {
 
 namespace fs = sys::fs;
-namespace path = sys::path;
 
 static bool isExternal(const proto::TensorProto &tensor) { return tensor.data_location() == 1; }
 
-/// With links followed. Empty if there is no such file.
-static std::string realPath(const Twine &file) {
-  SmallString<256> real;
-  return fs::real_path(file, real) ? "" : real.str().str();
-}
-
-/// A model that is a link, as in a hub's cache, may also keep its data beside the link's target.
-static bool isInFolderOf(StringRef modelPath, StringRef real) {
-  auto isInside = [&](StringRef folder) {
-    return !folder.empty() && real.starts_with((folder.rtrim('/') + "/").str());
-  };
-  SmallString<256> folder = path::parent_path(modelPath);
-  path::append(folder, ".");
-  return isInside(realPath(folder)) || isInside(path::parent_path(realPath(modelPath)));
-}
-
 static Expected<std::string> findDataFile(StringRef location, StringRef modelPath) {
-  auto outside = [&] {
+  std::optional<std::string> file = findCompanionFile(modelPath, location);
+  if (!file)
     return makeError("its data is in '" + location + "', which is outside the model's folder");
-  };
-  if (location.empty() || location.contains('\0'))
-    return makeError("its external data has no valid location");
-  if (path::is_absolute(location) ||
-      is_contained(make_range(path::begin(location), path::end(location)), ".."))
-    return outside();
-  SmallString<256> file = path::parent_path(modelPath);
-  path::append(file, location);
-  std::string real = realPath(file);
-  if (real.empty() || !fs::is_regular_file(real))
-    return makeError("its data is in '" + file +
-                     "', which is missing; keep that file beside the model");
-  if (!isInFolderOf(modelPath, real))
-    return outside();
-  return real;
+  if (!fs::is_regular_file(*file))
+    return makeError("its data is in '" + *file + "', which is missing; copy that too");
+  return *file;
 }
 
 /// With no length in the tensor, `usualLength` bytes, or without that the rest of the file.

@@ -113,7 +113,8 @@ std::unique_ptr<Model> makeTensorFlowModel(GraphDefModel file) {
 }
 
 Frontend tensorFlowFrontend() {
-  return {.read = readTensorFlow,
+  return {.name = "tensorflow",
+          .read = readTensorFlow,
           .listOps = listTensorFlowOps,
           .extensions = {kText, kBinary},
           .extensionAliases = {kTextAlias},

@@ -64,38 +64,33 @@ public:
                                   StringRef extension) const override {
     if (extension != kExtension)
       return Model::serialize(context, selected, extension);
-    if (!trained)
+    if (newWeights.empty())
       return fileError(path, "ingot writes a TFLite model only whole, after `ingot train`");
-    return withWeights(file, *trained);
-  }
-
-  LogicalResult setWeights(MLIRContext &, const ResolvedSelection &,
-                           const llvm::StringMap<Array> &values) override {
-    trained = values;
-    return success();
+    return withWeights(file, newWeights);
   }
 
 private:
   File file;
   Outline outline;
-  std::optional<llvm::StringMap<Array>> trained;
 };
 
 Expected<std::unique_ptr<Model>> read(StringRef path, StringRef checkpoint, const Selection &) {
-  if (!checkpoint.empty())
-    return fileError(path, "a TFLite model holds its own weights, so it takes no --checkpoint");
   auto bytes = readFile(path);
   Expected<File> file = bytes ? parseFile(path, std::move(*bytes)) : bytes.takeError();
   if (!file)
     return file.takeError();
-  return std::make_unique<TfliteModel>(std::move(*file));
+  auto model = std::make_unique<TfliteModel>(std::move(*file));
+  if (llvm::Error error = model->loadCheckpoint(checkpoint))
+    return error;
+  return model;
 }
 
 } // namespace
 } // namespace tflite
 
 Frontend tfliteFrontend() {
-  return {.recognizes = tflite::isTflite,
+  return {.name = "tflite",
+          .recognizes = tflite::isTflite,
           .read = tflite::read,
           .listOps = [] { return tflite::opTable().list(); },
           .extensions = {tflite::kExtension}};

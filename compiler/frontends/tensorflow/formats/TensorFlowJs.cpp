@@ -1,5 +1,6 @@
 // TensorFlow.js graph models: a GraphDef as JSON, whose constants are kept in files beside it.
 
+#include "compiler/files/CompanionFile.h"
 #include "compiler/files/Elements.h"
 #include "compiler/files/InputFile.h"
 #include "compiler/frontends/tensorflow/formats/Readers.h"
@@ -151,34 +152,18 @@ static void readSignature(const json::Object &root, GraphDefModel &model) {
     model.signatures["serving_default"] = std::move(names);
 }
 
-static llvm::SmallString<128> realPath(const llvm::Twine &path) {
-  llvm::SmallString<128> real;
-  return fs::real_path(path, real) ? llvm::SmallString<128>() : real;
-}
-
-static bool isInside(llvm::StringRef file, llvm::StringRef folder) {
-  return !folder.empty() && file.consume_front(folder.rtrim('/')) && file.starts_with("/");
-}
-
 static llvm::Error appendShard(llvm::StringRef modelPath, llvm::StringRef name,
                                std::string &bytes) {
-  llvm::StringRef folder = llvm::sys::path::parent_path(modelPath);
-  std::string path = joinPath(folder, name);
-  bool leaves =
-      llvm::sys::path::is_absolute(name) || llvm::is_contained(llvm::split(name, '/'), "..");
-  // Download caches link a model's files into one store, so a link may lead where the model's does.
-  if (auto real = realPath(path); !leaves && !real.empty())
-    leaves = !isInside(real, realPath(joinPath(folder, "."))) &&
-             !isInside(real, llvm::sys::path::parent_path(realPath(modelPath)));
-  if (leaves)
+  std::optional<std::string> path = findCompanionFile(modelPath, name);
+  if (!path)
     return fileError(modelPath, "the weights file '" + name + "' lies outside the model's folder");
-  if (!fs::is_regular_file(path))
-    return fileError(path, "this weights file of '" + modelPath + "' is missing; copy it too");
-  auto file = readFile(path);
+  if (!fs::is_regular_file(*path))
+    return fileError(*path, "this weights file of '" + modelPath + "' is missing; copy it too");
+  auto file = readFile(*path);
   if (!file)
     return file.takeError();
   if ((*file)->getBuffer().starts_with("version https://git-lfs"))
-    return fileError(path, *recognizeOtherFormat((*file)->getBuffer()));
+    return fileError(*path, *recognizeOtherFormat((*file)->getBuffer()));
   bytes += (*file)->getBuffer();
   return llvm::Error::success();
 }

@@ -59,8 +59,7 @@ for contents, advice in (
     (archive("model.weights.h5"), ".keras"),
     (archive("saved_model.pb"), "unpack"),
     (gzip.compress(graph("Neg")), "unpack"),
-    (b"\x1c\0\0\0TFL3\0\0", "TFLite"),
-    (b"\x08\x07" + field(2, "pytorch") + field(7, field(2, "main")), "ONNX"),
+    (b"\x1c\0\0\0ORTM\0\0", "the .onnx file"),
     (b'{"format": "layers-model", "modelTopology": {"model_config": {}}}', "tfjs_graph_model"),
 ):
     refused(write("model.pb", contents), "model.pb: error: ", advice)

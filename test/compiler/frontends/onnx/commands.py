@@ -1,0 +1,75 @@
+# RUN: %python %s
+"""What every format has, for ONNX: selection, named axes, inspection, export and training."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from files import enter_scratch_folder, ingot, refused, run, same, write
+from graphs import normal
+from onnx_models import OnnxGraph
+
+enter_scratch_folder()
+X, W, B = normal(64, 3), normal(3, 2), normal(2)
+MEAN, VARIANCE = normal(2), np.array([4, 0.25], np.float32)
+
+
+def predict(x, w=W, b=B):
+    return (x @ w - MEAN) / np.sqrt(VARIANCE) + b
+
+
+def close(actual, expected):
+    np.testing.assert_allclose(actual, expected, 1e-4, 1e-4)
+
+
+g = OnnxGraph()
+product = g.MatMul(g.feed(X, "x", ["batch size", 3]), g.constant(W, "w"), name="product")
+statistics = g.constant(MEAN, "mean"), g.constant(VARIANCE, "variance")
+scale, offset = g.constant(np.ones(2, np.float32), "scale"), g.constant(B, "b")
+g.output(g.BatchNormalization(product, scale, offset, *statistics, epsilon=0.0, name="y"))
+odd = g.Second(g.First(product, domain="vendor", name="first"), name="second")
+branch = g.subgraph(lambda: [g.Third(odd)])
+g.If(g.feed(True, "flag"), then_branch=branch, else_branch=branch, name="choice")
+MODEL = write("model.onnx", g.serialize())
+
+close(run(MODEL, x=X)["y"], predict(X))
+close(run(MODEL, "--fetch", "y", product=X @ W)["y"], predict(X))
+close(run(MODEL, "--size", "batch_size=1..100", x=X[:5])["y"], predict(X[:5]))
+refused(MODEL, "--size batch_size=1..MAX")
+results = run(MODEL, "--grad", "y", "--wrt", "w", "--wrt", "product", x=X)
+close(results["grad:w"], X.sum(0)[:, None] / np.sqrt(VARIANCE))
+close(results["grad:product"], np.ones((64, 1)) / np.sqrt(VARIANCE))
+
+# All unsupported ops are told at once, those inside a branch too.
+UNSUPPORTED = ["vendor.First", "Second", "Third"]
+refused(MODEL, *UNSUPPORTED, flags=("--fetch", "choice", "--size", "batch_size=2"))
+report = ingot("inspect", MODEL, "--fetch", "choice").stdout
+assert all(op in report.split("Unsupported ops")[1] for op in UNSUPPORTED), report
+assert json.loads(ingot("inspect", MODEL, "--json").stdout)["signatures"] == {}
+ingot("export", MODEL, "-o", "model.dot")
+assert "BatchNormalization" in Path("model.dot").read_text()
+
+np.save("product.npy", X @ W)
+ingot("export", MODEL, "--input", "product=product.npy", "--fetch", "y", "-o", "tail.onnx")
+close(run("tail.onnx", product=X @ W)["y"], predict(X))
+assert b"MatMul" not in Path("tail.onnx").read_bytes()
+
+# Training finds other weights, leaves the statistics, and keeps the named axis.
+LABELS = predict(X, normal(3, 2), normal(2)).astype(np.float32)
+np.savez("data.npz", x=X, labels=LABELS)
+TRAIN = "train", MODEL, "--loss", "mse", "--data", "data.npz", "--optimizer", "adam"
+TRAIN += "--learning-rate", 0.05, "--batch", 16
+ingot(*TRAIN, "--epochs", 300, "-o", "tuned.onnx", "-o", "whole")
+tuned = run("tuned.onnx", "--size", "batch_size=1..64", "--fetch", "y", "--fetch", "mean", x=X)
+np.testing.assert_allclose(tuned["y"], LABELS, atol=0.02)
+same(tuned["mean"], MEAN)
+same(run(MODEL, "--checkpoint", "whole", x=X)["y"], tuned["y"])
+
+ingot(*TRAIN, "--epochs", 3, "-o", "start")
+ingot(*TRAIN, "--epochs", 300, "--resume", "start", "-o", "resumed")
+same(np.load("resumed.npz")["w"], np.load("whole.npz")["w"])
+np.savez("other.npz", w=B)
+refused(MODEL, "'w'", "float32[3,2]", flags=("--checkpoint", "other"))
+np.savez("other.npz", unknown=B)
+refused(MODEL, "none of", flags=("--checkpoint", "other"))
