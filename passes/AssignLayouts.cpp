@@ -48,6 +48,17 @@ static bool comesInAnyOrder(Value value) {
           (value.hasOneUse() || always(sizeOf(value) <= kMaxCopiedSize)));
 }
 
+/// The elements that a transpose in front of a use would move. It is a view, so those are only the
+/// ones that the user reads.
+static int64_t countMoved(OpOperand &use) {
+  if (comesInAnyOrder(use.get()))
+    return 0;
+  Operation *user = use.getOwner();
+  int64_t all = weightOf(sizeOf(use.get()));
+  bool isLookup = mlir::isa<TensorOp>(user) && !isAnchor(user);
+  return isLookup ? std::min(all, weightOf(sizeOf(user->getResult(0)))) : all;
+}
+
 /// For each element.
 static int64_t costOfConversion(const Order &from, const Order &to) {
   if (from == to)
@@ -116,8 +127,7 @@ Graph::Graph(mlir::func::FuncOp function) {
       End source = sources.lookup(use.get()), user = users.lookup(&use);
       if (!source.vertex && !user.vertex)
         continue;
-      int64_t size = comesInAnyOrder(use.get()) ? 0 : weightOf(sizeOf(use.get()));
-      Edge &edge = edges.emplace_back(&use, source, user, size * frequencyOf(op));
+      Edge &edge = edges.emplace_back(&use, source, user, countMoved(use) * frequencyOf(op));
       // The two ends of a loop's own edge always agree.
       for (End end : {source, user})
         if (end.vertex && source.vertex != user.vertex)

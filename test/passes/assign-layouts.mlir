@@ -72,6 +72,25 @@ func.func @a_shuffle_is_one_transpose(%x: !last) -> !last {
   return %4 : !last
 }
 
+!halfLast = tensor<1x5x8xf32>
+!halfFirst = tensor<1x8x5xf32>
+
+// CHECK-LABEL: @a_split_after_a_shuffle
+// CHECK: ingot.transpose {{.*}} [0, 2, 1] : (tensor<5x2x8xf32>)
+// CHECK-NOT: transpose
+// CHECK: return
+func.func @a_split_after_a_shuffle(%x: !last) -> (!halfLast, !halfLast) {
+  %0 = ingot.transpose %x [0, 2, 1] : (!last) -> !first
+  %1 = ingot.reshape %0 : (!first) -> tensor<2x8x5xf32>
+  %2 = ingot.transpose %1 [1, 0, 2] : (tensor<2x8x5xf32>) -> tensor<8x2x5xf32>
+  %3 = ingot.reshape %2 : (tensor<8x2x5xf32>) -> !first
+  %4 = ingot.slice %3 from [0, 0, 0] by [1, 1, 1] : (!first) -> !halfFirst
+  %5 = ingot.slice %3 from [0, 8, 0] by [1, 1, 1] : (!first) -> !halfFirst
+  %6 = ingot.transpose %4 [0, 2, 1] : (!halfFirst) -> !halfLast
+  %7 = ingot.transpose %5 [0, 2, 1] : (!halfFirst) -> !halfLast
+  return %6, %7 : !halfLast, !halfLast
+}
+
 // CHECK-LABEL: @weights_take_the_transpose_of_a_flattening
 // CHECK-NOT: transpose
 // CHECK: ingot.constant dense<{{\[}}[0], [2], [4], [1], [3], [5]]>
