@@ -98,8 +98,9 @@ def whisper_decoder() -> Iterator[Comparison]:
             expected, *caches = session.run(["logits", *presents], feeds | cache)
             # With the cache in use, the encoder's keys and values come back empty.
             cache |= {name: new for name, new in zip(pasts, caches, strict=True) if new.size}
-            logits = np.full_like(expected, np.nan)
-            instance.call("run", tokens.shape[1], frames, *feeds.values(), logits)
+            logits, shape = np.full_like(expected, np.nan), np.zeros(3, np.int64)
+            instance.call("run", tokens.shape[1], frames, *feeds.values(), logits, shape)
+            assert tuple(shape) == expected.shape
             yield f"prompt {len(prompt)}, frames {frames}, step {step}", logits, expected
             tokens = expected[:, -1:].argmax(-1)
 
