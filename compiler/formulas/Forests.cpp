@@ -18,7 +18,8 @@ static Tensor tabulate(Builder &builder, DType dtype, const ForestTable &table, 
   return builder.integers(dtype, llvm::map_to_vector<6>(table.slots, member));
 }
 
-/// The slot of the leaf that each row reaches from each of `roots`, as `[trees, rows]`.
+/// The slot of the leaf that each row reaches from each of `roots`, as `[rows, trees]`. With the
+/// trees in the lanes, even one row fills the vectors.
 static Tensor descend(Tensor keys, const ForestTable &table, Ints roots) {
   using Slot = ForestTable::Slot;
   Builder &builder = keys.builder();
@@ -34,7 +35,7 @@ static Tensor descend(Tensor keys, const ForestTable &table, Ints roots) {
   Tensor thresholds = tabulate(builder, keys.dtype(), table, std::mem_fn(&Slot::threshold));
   // Unlike `gatherByRow`, this keeps to 32 bits where it can, which doubles the lanes.
   DType places = always(keys.size() <= INT32_MAX) ? DType::I32 : DType::I64;
-  Tensor starts = builder.iota(places, {1, rows}, 1) * Dim(columns);
+  Tensor starts = builder.iota(places, {rows, 1}, 0) * Dim(columns);
   auto advance = [&](Tensor slot, int64_t levels) {
     for (; levels > 0; --levels) {
       Tensor word = gather(words, slot, 0);
@@ -45,7 +46,7 @@ static Tensor descend(Tensor keys, const ForestTable &table, Ints roots) {
     }
     return slot;
   };
-  Tensor slots = broadcast(expandDims(builder.integers(dtype, roots), 1), {roots.size(), rows});
+  Tensor slots = broadcast(builder.integers(dtype, roots), {rows, roots.size()});
   slots = advance(slots, std::min(depth, kUnrolledLevels));
   if (depth <= kUnrolledLevels)
     return slots;
@@ -113,7 +114,7 @@ Tensor evaluateForest(Tensor x, const Forest &forest) {
   if (builder.failed())
     return builder.wrap(mlir::Value());
   for (auto [feature, sign] : llvm::make_first_range(table->columns))
-    builder.require(Dim(feature) < x.dim(1) & (feature >= 0),
+    builder.require((Dim(feature) < x.dim(1)) & (feature >= 0),
                     "tests feature " + llvm::Twine(feature) + " of " + toString(x.shape()));
 
   std::optional<IntVector> grouped = groupByTarget(*table, forest.targets);
@@ -121,10 +122,9 @@ Tensor evaluateForest(Tensor x, const Forest &forest) {
       grouped.value_or(llvm::map_to_vector<6>(table->trees, std::mem_fn(&ForestTable::Tree::root)));
   int64_t groups = grouped ? forest.targets : 1;
   Tensor leaves = reshape(descend(table->keysOf(x), *table, roots),
-                          {groups, std::ssize(roots) / groups, x.dim(0)});
+                          {x.dim(0), groups, std::ssize(roots) / groups});
   Tensor weights = weightsAt(leaves, forest, *table, x.dtype(), forest.targets / groups);
-  Tensor scores =
-      reshape(moveAxis(reduce(forest.combiner, weights, {1}), 2, 0), {x.dim(0), forest.targets});
+  Tensor scores = reshape(reduce(forest.combiner, weights, {2}), {x.dim(0), forest.targets});
   if (forest.combiner != Binary::Add)
     scores = select(equal(scores, noVote(forest.combiner)), 0, scores);
   return refuseGradient(scores, x, "has no derivative: its trees are constant between thresholds");

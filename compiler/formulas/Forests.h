@@ -1,7 +1,7 @@
 // Ensembles of decision trees: random forests and boosted trees.
 //
 // All trees descend together, a level at a time and with no branch, so the work is a few gathers
-// for each level, and vectorises over trees and rows alike. `ForestTable.h` has the layout.
+// for each level, and vectorises. `ForestTable.h` has the layout.
 
 #ifndef INGOT_COMPILER_FORMULAS_FORESTS_H
 #define INGOT_COMPILER_FORMULAS_FORESTS_H

@@ -2,10 +2,13 @@
 """If and the Optional ops."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from files import enter_scratch_folder
 from graphs import Tensor, normal
+from instances import Instance
 from onnx_models import OnnxGraph
 
 Branch = Callable[[], Sequence[Tensor]]
@@ -70,3 +73,19 @@ g.feeds["x"] = a[:1]
 g.check_error(y, "different ranks", flags=["--size", "rows=1..9"])
 g.expect(y, a[0])
 g.check("--size", "rows=1")
+
+# A merged decoder gives a dummy for the cache that it only reads, which leaves that state alone.
+enter_scratch_folder()
+g = OnnxGraph()
+x, past, cached = g.feed(a[:1], "x"), g.feed(a[:1], "past"), g.feed([True], "cached")
+y = g.If(
+    cached,
+    then_branch=g.subgraph(lambda: [g.Add(x, past), g.Constant(value=a[:0])]),
+    else_branch=g.subgraph(lambda: [g.Neg(x), g.Mul(x, x)]),
+    outputs=2,
+)
+model = str(g.save(Path()))
+instance = Instance(model, f"--feed x --feed cached --fetch {y} --state past={y[1]}")
+instance.expect("run", a[:1], np.array([False]), gives=-a[:1])
+for _ in range(2):
+    instance.expect("run", a[1:], np.array([True]), gives=a[1:] + a[:1] ** 2)

@@ -72,3 +72,22 @@ def check_appends(length: int) -> None:
 
 for length in (5, 4, 1):
     check_appends(length)
+
+# A list that only some iterations add to, at its front, and whose elements differ in their sizes.
+g = OnnxGraph()
+values = np.float32([1, -2, 3, -4, 5])
+x = g.feed(values, "x")
+
+
+def add_prefix(i: Tensor, go: Tensor, done: Tensor) -> list[Tensor]:
+    add = g.subgraph(lambda: [g.SequenceInsert(done, g.Slice(x, [0], g.Unsqueeze(i, [0])), 0)])
+    keep = g.subgraph(lambda: [g.Identity(done)])
+    return [go, g.If(g.Greater(g.Gather(x, i), 0.0), then_branch=add, else_branch=keep)]
+
+
+prefixes = g.Loop(5, True, g.SequenceEmpty(), body=g.subgraph(add_prefix, 3))
+y = g.ConcatFromSequence(prefixes, axis=0)
+g.expect(g.SequenceLength(prefixes), 3)
+g.expect(y, np.concatenate([values[:4], values[:2]]))
+g.expect("grad:x", [2.0, 2, 1, 1, 0])
+g.check("--grad", y, "--wrt", "x")
