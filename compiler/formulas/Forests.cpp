@@ -10,8 +10,9 @@ namespace ingot {
 constexpr int64_t kUnrolledLevels = 8;
 /// Deeper ones go on in a loop, until every row has reached its leaves.
 constexpr int64_t kLevelsPerRound = 4;
-/// No table of the leaves' weights is larger, whatever number of targets a file declares.
-constexpr int64_t kMaxWeights = int64_t{1} << 28;
+/// A leaf's row has a weight for every target. This bounds those that no vote is behind, whatever
+/// number of targets a file declares.
+constexpr int64_t kMaxUnusedWeights = int64_t{1} << 26;
 
 template <typename Member>
 static Tensor tabulate(Builder &builder, DType dtype, const ForestTable &table, Member member) {
@@ -84,13 +85,15 @@ static Tensor weightsAt(Tensor slots, const Forest &forest, const ForestTable &t
   Builder &builder = slots.builder();
   std::vector<double> weights;
   IntVector rows;
+  int64_t room = kMaxUnusedWeights;
   for (const ForestTable::Slot &slot : table.slots) {
     rows.push_back(std::ssize(weights) / width);
     // Wide rows are worth a second lookup, which spares those of the inner nodes.
     if (slot.leaf < 0 && width > 1)
       continue;
-    if (width > kMaxWeights - std::ssize(weights))
-      return builder.fail("has more than " + llvm::Twine(kMaxWeights) + " weights in its leaves");
+    room += slot.leaf < 0 ? 1 : std::ssize(forest.nodes[slot.leaf].votes);
+    if (width > room - std::ssize(weights))
+      return builder.fail("has too many targets for a table of its leaves' weights");
     weights.resize(weights.size() + width, noVote(forest.combiner));
     if (slot.leaf < 0)
       continue;
