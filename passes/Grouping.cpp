@@ -118,8 +118,17 @@ bool Grouper::canAnchor(Operation *op, Access *access) const {
          (!kernel.anchor || kernel.anchor == op);
 }
 
+/// Whether a window would gather the lanes of each vector from a transpose, again for every tap.
+static bool isGatheredByWindow(Operation *op, const Access &access) {
+  if (!isa<TransposeOp>(op) || access.demand == Demand::Once ||
+      !isa_and_present<ConvOp, PoolOp>(access.kernel->anchor))
+    return false;
+  Axes axes = axesOf(cast<ViewOp>(op));
+  return !axes.empty() && axes.front().stride != 1;
+}
+
 bool Grouper::canJoin(Operation *op, Access *access) const {
-  if (!access || access->demand == Demand::Stored)
+  if (!access || access->demand == Demand::Stored || isGatheredByWindow(op, *access))
     return false;
   Kernel &kernel = *access->kernel;
   // An update in place must not read what it overwrites.

@@ -86,3 +86,13 @@ func.func @a_fill_is_never_in_memory(%x: !m, %y: !m) -> (!m, !m) {
   %3 = ingot.binary add %y, %1 : !m
   return %2, %3 : !m, !m
 }
+
+// CHECK-LABEL: @a_window_does_not_read_through_a_transpose
+// CHECK: ingot.transpose
+// CHECK-NEXT: ingot.yield
+// CHECK: ingot.pool
+func.func @a_window_does_not_read_through_a_transpose(%x: tensor<1x16x5xf32>) -> tensor<1x3x16xf32> {
+  %0 = ingot.transpose %x [0, 2, 1] : (tensor<1x16x5xf32>) -> tensor<1x5x16xf32>
+  %1 = ingot.pool max %0 {sizes = array<i64: 3>, strides = array<i64: 1>, low = array<i64: 0>, high = array<i64: 0>} : (tensor<1x5x16xf32>) -> tensor<1x3x16xf32>
+  return %1 : tensor<1x3x16xf32>
+}
