@@ -37,7 +37,8 @@ Tensor wrapNegatives(Tensor indices, Operand size) {
   return select(indices < 0, indices + std::move(size), indices);
 }
 
-Tensor wrappedIndices(Tensor indices, const Dim &size) {
+/// As `i64`, after a check at run time that they lie in `[-size, size)`.
+static Tensor wrappedIndices(Tensor indices, const Dim &size) {
   indices = toIndices(indices);
   indices.builder().check((indices >= -size) & (indices < size),
                           "has an index outside an axis of size " + toString(size));
@@ -103,12 +104,27 @@ Tensor scatterNd(Tensor x, Tensor indices, Tensor updates, std::optional<Binary>
   return reshape(scatter(rows, targets, updates, 0, combiner), x.shape());
 }
 
+/// Drops the last axes as far as the indices only repeat along the whole of them. Graph networks
+/// index so, and can then move whole slices instead of single elements.
+static Tensor withoutRepeats(Tensor indices, Dims whole, int64_t axis) {
+  auto op = indices.value().getDefiningOp<BroadcastOp>();
+  if (!op)
+    return indices;
+  int64_t kept = indices.rank();
+  Shape source = joined({Shape(kept - rankOf(op.getInput()), 1), shapeOf(op.getInput())});
+  while (kept > axis + 1 && source[kept - 1] == 1 && indices.dim(kept - 1) == whole[kept - 1])
+    --kept;
+  return broadcast(reshape(indices.builder().wrap(op.getInput()), Dims(source).take_front(kept)),
+                   indices.shape().take_front(kept));
+}
+
 namespace {
-/// Elements of a tensor, by their places in its rows. The rows are the first axes, as far as the
-/// indices have them too.
+/// The arguments of `gatherByRow`. The rows are the first axes, as far as the indices have them
+/// too.
 struct ElementPlaces {
+  Tensor slices;
+  Dim count;
   Shape rows;
-  Dim rowLength;
   Tensor places;
 };
 } // namespace
@@ -119,28 +135,33 @@ static ElementPlaces locateElements(Tensor x, Tensor indices, int64_t axis) {
     fits = other == axis ? fits : fits & (size <= whole);
   if (!require(x.builder(), fits,
                "cannot index " + toString(x.shape()) + " by " + toString(indices.shape())))
-    return {{}, 1, indices};
+    return {x, 1, {}, indices};
+  indices = wrappedIndices(withoutRepeats(indices, x.shape(), axis), x.dim(axis));
+  if (x.builder().failed())
+    return {x, 1, {}, indices};
+  Dims indexed = x.shape().take_front(indices.rank());
   int64_t shared = 0;
-  while (shared < axis && indices.dim(shared) == x.dim(shared))
+  while (shared < axis && indices.dim(shared) == indexed[shared])
     ++shared;
-  Shape strides = rowMajorStrides(x.shape());
-  Tensor places = toIndices(indices) * strides[axis];
-  for (int64_t other : llvm::seq(shared, x.rank()))
+  Shape strides = rowMajorStrides(indexed);
+  Tensor places = indices * strides[axis];
+  for (int64_t other : llvm::seq(shared, indices.rank()))
     if (other != axis)
       places = places + positionsAlong(indices, other) * strides[other];
-  return {joined({x.shape().take_front(shared), Shape(x.rank() - shared, 1)}),
-          product(x.shape().drop_front(shared)), places};
+  return {reshape(x, joined({product(indexed), x.shape().drop_front(indexed.size())})),
+          product(indexed.drop_front(shared)),
+          joined({indexed.take_front(shared), Shape(indices.rank() - shared, 1)}), places};
 }
 
 Tensor gatherElements(Tensor x, Tensor indices, int64_t axis) {
-  auto [rows, rowLength, places] = locateElements(x, indices, x.axis(axis));
-  return gatherByRow(flattened(x), rowLength, rows, places);
+  auto [slices, count, rows, places] = locateElements(x, indices, x.axis(axis));
+  return gatherByRow(slices, count, rows, places);
 }
 
 Tensor scatterElements(Tensor x, Tensor indices, Tensor updates, int64_t axis,
                        std::optional<Binary> combiner) {
-  auto [rows, rowLength, places] = locateElements(x, indices, x.axis(axis));
-  return reshape(scatterByRow(flattened(x), rowLength, rows, places, updates, combiner), x.shape());
+  auto [slices, count, rows, places] = locateElements(x, indices, x.axis(axis));
+  return reshape(scatterByRow(slices, count, rows, places, updates, combiner), x.shape());
 }
 
 Tensor unravelIndex(Tensor indices, Tensor sizes) {

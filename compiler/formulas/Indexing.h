@@ -21,10 +21,8 @@ enum class BadIndices : uint8_t { Fail, Ignore };
 Tensor gatherBatched(Tensor x, Tensor indices, int64_t axis, int64_t batchRank);
 /// Adds `size` to the negative indices, which count from the end.
 Tensor wrapNegatives(Tensor indices, Operand size);
-/// The same as `i64`, after a check at run time that they lie in `[-size, size)`.
-Tensor wrappedIndices(Tensor indices, const Dim &size);
-/// `gather` at such indices. It is a view where
-/// they are known and evenly spaced.
+/// `gather` with such indices, which it checks. It is a view where they are known and evenly
+/// spaced.
 Tensor gatherWrapped(Tensor x, Tensor indices, int64_t axis, SizeFinder &finder);
 
 /// The first `batchRank` axes of `x` and `indices` go together, and a row indexes the next ones.
@@ -34,8 +32,8 @@ Tensor scatterNd(Tensor x, Tensor indices, Tensor updates, std::optional<Binary>
                  BadIndices bad);
 
 /// Each index stands for the element at its own position, but for its value along `axis`, as in
-/// NumPy's `take_along_axis`. Along other axes, `indices` may be shorter than `x`. The indices must
-/// have been checked.
+/// NumPy's `take_along_axis`. Along other axes, `indices` may be shorter than `x`. They are
+/// checked, and negative ones count from the end.
 Tensor gatherElements(Tensor x, Tensor indices, int64_t axis);
 Tensor scatterElements(Tensor x, Tensor indices, Tensor updates, int64_t axis,
                        std::optional<Binary> combiner);

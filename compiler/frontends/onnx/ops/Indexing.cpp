@@ -14,12 +14,6 @@ static Tensor gatherEntry(Node &node) {
   return foldedSizes(node, gatherWrapped(x, node.input(1), node.intAttr("axis", 0), node.finder));
 }
 
-static Tensor gatherElementsEntry(Node &node) {
-  Tensor x = node.input(0);
-  int64_t axis = node.intAttr("axis", 0);
-  return gatherElements(x, wrappedIndices(node.input(1), x.dim(axis)), axis);
-}
-
 /// Input 1, whose rows index the axes of `x` from `first` on. The formulas check them.
 static Tensor wrappedRows(Node &node, Tensor x, int64_t first) {
   Tensor rows = toIndices(node.input(1));
@@ -45,10 +39,8 @@ static std::optional<Binary> combinerOf(Node &node) {
 }
 
 static Tensor scatterElementsEntry(Node &node) {
-  Tensor x = node.input(0);
-  int64_t axis = node.intAttr("axis", 0);
-  Tensor indices = wrappedIndices(node.input(1), x.dim(axis));
-  return scatterElements(x, indices, node.shaped(2, indices.shape(), "updates"), axis,
+  Tensor indices = node.input(1), updates = node.shaped(2, indices.shape(), "updates");
+  return scatterElements(node.input(0), indices, updates, node.intAttr("axis", 0),
                          combinerOf(node));
 }
 
@@ -79,7 +71,9 @@ static Tensors unique(Node &node) {
 
 void addIndexing(Table &table) {
   table.add("Gather", gatherEntry);
-  table.add("GatherElements", gatherElementsEntry);
+  table.add("GatherElements", [](Node &node) {
+    return gatherElements(node.input(0), node.input(1), node.intAttr("axis", 0));
+  });
   table.add("GatherND", gatherNdEntry);
   table.add("Scatter ScatterElements", scatterElementsEntry);
   table.add("ScatterND", scatterNdEntry);

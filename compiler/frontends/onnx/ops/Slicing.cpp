@@ -25,8 +25,13 @@ static Subscript rangeOf(Builder &builder, Position start, Position end, int64_t
   range.begin = start.isKnown() ? Position{maximum(range.begin->offset, first)}
                                 : Position{.variable = maximum(start.value(builder), first)};
   // ONNX Runtime takes the largest integer for an open end in either direction.
-  if (end.isKnown() && (end.offset == INT32_MAX || end.offset == INT64_MAX))
+  if (!end.isKnown()) {
+    Tensor given = end.value(builder);
+    Tensor isOpen = equal(given, Dim(INT32_MAX)) | equal(given, Dim(INT64_MAX));
+    range.end = Position{.variable = select(isOpen, first - 1, given)};
+  } else if (end.offset == INT32_MAX || end.offset == INT64_MAX) {
     range.end.reset();
+  }
   return range;
 }
 
