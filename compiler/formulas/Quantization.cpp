@@ -93,8 +93,9 @@ Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties) {
     return x.builder().fail("needs a floating-point scale and an integer zero point, not " +
                             nameOf(to.scale.dtype()) + " and " + nameOf(dtype));
   Levels levels(dtype, /*isNarrow=*/false);
-  Tensor steps = rounded(widened(cast(x, to.scale.dtype()) / to.scale), ties);
-  steps = steps + cast(to.zeroPoint, steps.dtype());
+  Tensor ratio = widened(cast(x, to.scale.dtype()) / to.scale);
+  // The floats stay connected to `x`, so that `dequantizeAffine` sees a gradient that is lost here.
+  Tensor steps = surrogate(rounded(ratio, ties), ratio) + cast(to.zeroPoint, ratio.dtype());
   return cast(clamp(steps, levels.lowest, levels.highest), dtype);
 }
 

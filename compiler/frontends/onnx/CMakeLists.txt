@@ -30,6 +30,7 @@ ingot_library(IngotOnnx USES IngotImporting IngotOnnxSchema SOURCES
   ops/Predictions.cpp
   ops/Preprocessing.cpp
   ops/Products.cpp
+  ops/Quantization.cpp
   ops/Random.cpp
   ops/Recurrent.cpp
   ops/Reductions.cpp

@@ -1,8 +1,10 @@
 // Pools over windows and over whole images, and the inverse of a max pool.
 
-#include "compiler/formulas/Pooling.h"
+#include "compiler/frontends/onnx/ops/Pooling.h"
+
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Normalization.h"
+#include "compiler/formulas/Pooling.h"
 #include "compiler/frontends/onnx/ops/Table.h"
 #include "compiler/frontends/onnx/ops/Windows.h"
 
@@ -40,14 +42,13 @@ static Tensors maxPool(Node &node) {
   return {maxima, channelsFirst(atMaxima(channelsLast(positions), x, window))};
 }
 
-static Tensor meanPool(Node &node) {
-  Tensor x = imageInput(node, 0);
-  Window window = poolWindow(node, x);
+Tensor meanPool(Node &node, Tensor images) {
+  Window window = poolWindow(node, images);
   if (node.failed())
-    return x;
-  return channelsFirst(node.flag("count_include_pad")
-                           ? averagePoolWithPadding(x, window, declaredWindow(node, x).high)
-                           : averagePool(x, window));
+    return images;
+  return node.flag("count_include_pad")
+             ? averagePoolWithPadding(images, window, declaredWindow(node, images).high)
+             : averagePool(images, window);
 }
 
 static Tensor lpPool(Node &node) {
@@ -84,7 +85,8 @@ static IntVector spatialAxes(Node &node) {
 
 void addPooling(Table &table) {
   table.add("MaxPool", maxPool);
-  table.add("AveragePool", meanPool);
+  table.add("AveragePool",
+            [](Node &node) { return channelsFirst(meanPool(node, imageInput(node, 0))); });
   table.add("LpPool", lpPool);
   table.add("MaxUnpool", maxUnpool);
   table.add("GlobalMaxPool",

@@ -32,6 +32,7 @@ const Table &opTable() {
       {"Signals", addSignals},
       {"Fused attention", addFusedAttention},
       {"Fused products", addFused},
+      {"Quantisation", addQuantization},
   };
   return table;
 }

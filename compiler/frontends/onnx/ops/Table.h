@@ -31,6 +31,7 @@ void addOptimizers(Table &table);
 void addPooling(Table &table);
 void addPreprocessing(Table &table);
 void addProducts(Table &table);
+void addQuantization(Table &table);
 void addRandom(Table &table);
 void addRecurrent(Table &table);
 void addReductions(Table &table);
