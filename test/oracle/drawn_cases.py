@@ -24,7 +24,9 @@ def families():
     """The kinds of case in each file FAMILY_draws.py."""
     tf.get_logger().setLevel("ERROR")
     modules = sorted(
-        {path.stem for path in Path(__file__).parent.glob("*_draws.py")} - {"op_draws"}
+        path.stem
+        for path in Path(__file__).parent.glob("*_draws.py")
+        if not path.stem.startswith(("op_", "onnx_"))
     )
     for module in modules:
         importlib.import_module(module)

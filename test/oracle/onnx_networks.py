@@ -1,4 +1,4 @@
-"""Compares ONNX's network ops with ONNX Runtime, on drawn shapes and attributes.
+"""Compares ONNX's ops with ONNX Runtime, on drawn shapes and attributes.
 
     onnx_networks.py [--sizes] [--gradients] [--count N] [--seed N] [PATTERN] [-- FLAGS]
 
@@ -20,6 +20,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnx_tensor_draws  # noqa: F401  # It adds to `DRAWS`.
 import onnxruntime
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
@@ -92,7 +93,7 @@ class Oracle:
         direction = np.random.default_rng(0).standard_normal(gradient.shape).astype(gradient.dtype)
 
         def total(step: float) -> float:
-            moved = self.feeds | {name: self.feeds[name] + step * direction}
+            moved = self.feeds | {name: np.asarray(self.feeds[name] + step * direction)}
             return float(self.session.run(None, moved)[0].sum(dtype=np.float64))
 
         expected, actual = (total(STEP) - total(-STEP)) / (2 * STEP), (gradient * direction).sum()
