@@ -194,6 +194,22 @@ def rare(g: TfliteGraph) -> None:
     found = g.HASHTABLE_LOOKUP(ids, [-1, 2, 5], normal(3, 2), gives=[F32, np.uint8])
     g.output(found, found[1])
 
+    entries = [ids, [[0, 0], [0, 1], [2, 0]], [3, 2], [1.0, 2.0, 4.0], normal(3, 2, 2)]
+    for combiner in ("SUM", "MEAN", "SQRTN"):
+        g.output(
+            g.EMBEDDING_LOOKUP_SPARSE(*entries, EmbeddingLookupSparseOptions={"combiner": combiner})
+        )
+    g.output(g.RELU_0_TO_1(x), g.BROADCAST_TO(x, [2, 4, 8]))
+    g.output(g.LOGICAL_NOT(g.feed([True, False]), gives=[bool]))
+    pixels = g.feed(integers(0, 256, 1, 2, 3, 1, dtype=np.uint8))
+    g.output(g.RESIZE_BILINEAR(pixels, [4, 6], gives=[np.uint8], ResizeBilinearOptions={}))
+
+    options = {"window_size": 24, "stride": 8, "magnitude_squared": True}
+    power = g.AudioSpectrogram(g.feed(normal(48, 2)), custom=flatc(options, "--flexbuffers"))
+    options = {"lower_frequency_limit": 20.0, "upper_frequency_limit": 4000.0}
+    options |= {"filterbank_channel_count": 6, "dct_coefficient_count": 4}
+    g.output(power, g.Mfcc(power, [8000], custom=flatc(options, "--flexbuffers")))
+
     # Blocks of 2 by 2, of which the rows are compressed.
     segments, indices = {"values": [0, 2, 3]}, {"values": [0, 3, 1]}
     compressed = {"format": "SPARSE_CSR", "array_segments_type": "Uint8Vector"}
@@ -207,6 +223,26 @@ def rare(g: TfliteGraph) -> None:
         **quantized(np.int8, 0.5) | {"type": "INT4", "shape": [4, 8]},
     )
     g.output(g.MUL(x, g.DEQUANTIZE(nibbles), MulOptions={}))
+
+
+def rare_int8(g: TfliteGraph) -> None:
+    """The quantised forms that the converter's layers lack."""
+
+    def table(dtype: Any, scale: float, *shape: int, limit: int = 127) -> Tensor:
+        return g.constant(integers(-limit, limit, *shape, dtype=dtype), **quantized(dtype, scale))
+
+    x = g.feed(integers(-128, 128, 2, 8, dtype=np.int8), **quantized(np.int8, 0.02, -3))
+    filters = [table(np.int8, 0.004, 6, 8), table(np.int16, 1e-4, 6, 4, limit=9000)]
+    state = g.state(2, 24, **quantized(np.int16, 4e-4))
+    options = {"rank": 2, "fused_activation_function": "RELU"}
+    gives = [quantized(np.int8, 0.02, -128)]
+    bias = table(np.int32, 4e-8, 3, limit=1 << 24)
+    g.output(g.SVDF(x, *filters, bias, state, gives=gives, SVDFOptions=options))
+    unsigned = g.QUANTIZE(x, gives=[quantized(np.uint8, 0.03, 120)])
+    g.output(g.MUL(unsigned, unsigned, gives=[quantized(np.uint8, 0.04, 5)], MulOptions={}))
+    g.output(g.L2_NORMALIZATION(x, gives=[quantized(np.int8, 1 / 128)], L2NormOptions={}))
+    g.output(g.HARD_SWISH(x, gives=[quantized(np.int8, 0.02, -100)]))
+    g.output(g.PAD(x, [[1, 0], [0, 1]], gives=[quantized(np.int8, 0.02, -3)]))
 
 
 def mediapipe(g: TfliteGraph) -> None:
@@ -254,7 +290,7 @@ def record(model: Path) -> None:
 
 
 def main() -> None:
-    for build in (recurrent, detection, stablehlo, cases, rare, mediapipe):
+    for build in (recurrent, detection, stablehlo, cases, rare, rare_int8, mediapipe):
         g = TfliteGraph()
         build(g)
         (FOLDER / f"{build.__name__}.tflite").write_bytes(g.serialize())

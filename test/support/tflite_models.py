@@ -24,6 +24,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from graphs import Graph, Tensor, as_array
 
 SCHEMA = Path(__file__).parents[2] / "compiler/frontends/tflite/schema.fbs"
+FIRST_VERSIONS = {"BROADCAST_TO": 2}
 Fields = dict[str, Any]
 
 
@@ -108,7 +109,7 @@ class TfliteGraph(Graph):
         for kind, fields in options.items():
             slot = "builtin_options_2" if kind.startswith("Stable") else "builtin_options"
             operator |= {f"{slot}_type": kind, slot: fields}
-        code = {"builtin_code": op}
+        code: Fields = {"builtin_code": op, "version": FIRST_VERSIONS.get(op, 1)}
         if custom is not None:
             code = {"builtin_code": "CUSTOM", "custom_code": op}
             operator["custom_options"] = list(custom)

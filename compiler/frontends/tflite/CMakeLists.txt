@@ -7,6 +7,7 @@ add_custom_command(OUTPUT schema_generated.h
   DEPENDS schema.fbs VERBATIM)
 
 ingot_library(IngotTflite USES IngotImporting flatbuffers::flatbuffers SOURCES
+  CustomOptions.cpp
   File.cpp
   Node.cpp
   Outline.cpp
@@ -24,6 +25,7 @@ ingot_library(IngotTflite USES IngotImporting flatbuffers::flatbuffers SOURCES
   ops/Math.cpp
   ops/MediaPipe.cpp
   ops/Recurrent.cpp
+  ops/Signals.cpp
   ops/StableHlo.cpp
   ops/Table.cpp
   schema_generated.h

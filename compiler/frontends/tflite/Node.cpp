@@ -35,7 +35,7 @@ Tensor Node::weights(int64_t index, Tensor like) {
   const FileTensor &tensor = *definition.inputs[index];
   Tensor x = stored(index);
   // Before the format had int8, the signed weights of an op on floats were declared as uint8.
-  if (x.dtype() == DType::U8 && bitsOf(tensor) == 8 && isQuantized(tensor) && isFloat(outputType()))
+  if (x.dtype() == DType::U8 && bitsOf(tensor) == 8 && isSymmetric(tensor) && isFloat(outputType()))
     x = bitcast(x, DType::I8);
   x = toReal(x, tensor);
   return isFloat(x.dtype()) && isFloat(like.dtype()) ? cast(x, like.dtype()) : x;

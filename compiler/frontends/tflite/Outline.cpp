@@ -31,6 +31,8 @@ static void describeSource(GraphNode &node, const FileTensor &source) {
   if (!isFullyKnown(type.shape))
     type.sizeNames = nameOpenSizes(type);
   node.declaredType = [type](int) { return type; };
+  // A shape without axes stands for an unknown one too.
+  node.shapeIsHint = type.shape->empty() && !source.stored->has_rank();
   if (!source.isComputed && type.dtype)
     node.read = [&source] { return readTensor(source); };
   if (!type.dtype && !partTypeOf(source))
@@ -120,7 +122,8 @@ Outline::Outline(const File &file, Model &model) : file(file), graph(model.graph
   Signature &signature = model.signatures["main"];
   for (const FileTensor *input : file.subgraphs.front().inputs)
     signature.inputs.emplace_back(input->name, input->name);
-  for (const FileTensor *output : file.subgraphs.front().outputs)
+  const FileTensors &outputs = file.subgraphs.front().outputs;
+  for (const FileTensor *output : llvm::SetVector<const FileTensor *>(llvm::from_range, outputs))
     signature.outputs.emplace_back(output->name, output->name);
 }
 

@@ -16,6 +16,11 @@ bool isQuantized(const FileTensor &tensor) {
          llvm::any_of(numbersOf<double>(stored->scale()), [](double scale) { return scale != 0; });
 }
 
+bool isSymmetric(const FileTensor &tensor) {
+  return isQuantized(tensor) &&
+         llvm::all_of(numbersOf(tensor.stored->quantization()->zero_point()), std::logical_not<>());
+}
+
 /// Each run of `block_size` elements along the last axis has parameters of its own.
 static AffineQuantization blockParametersOf(Tensor x, DType dtype, const FileTensor &tensor,
                                             const schema::BlockwiseQuantization &stored) {

@@ -12,6 +12,8 @@
 namespace ingot::tflite {
 
 bool isQuantized(const FileTensor &tensor);
+/// Whether it is quantised, with zero for its zero points.
+bool isSymmetric(const FileTensor &tensor);
 
 // These leave `x` as it is unless the tensor is quantised.
 

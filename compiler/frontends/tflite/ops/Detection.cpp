@@ -2,11 +2,9 @@
 
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/DataSizes.h"
-#include "compiler/formulas/Limits.h"
 #include "compiler/formulas/Suppression.h"
+#include "compiler/frontends/tflite/CustomOptions.h"
 #include "compiler/frontends/tflite/ops/Table.h"
-
-#include "flatbuffers/flexbuffers.h"
 
 namespace ingot::tflite {
 
@@ -59,56 +57,39 @@ static Detections detectByBestClass(Tensor boxes, Tensor scores, const Suppressi
 }
 
 static Tensors postProcess(Node &node) {
-  // A copy is aligned.
-  std::vector<uint8_t> bytes(node.definition.customOptions.bytes_begin(),
-                             node.definition.customOptions.bytes_end());
-  std::vector<uint8_t> verified;
-  if (!node.require(flexbuffers::VerifyBuffer(bytes.data(), bytes.size(), &verified),
-                    "has damaged custom options"))
-    return {};
-  flexbuffers::Map options = flexbuffers::GetRoot(bytes).AsMap();
-  auto number = [&](const char *key, double fallback = NAN) {
-    flexbuffers::Reference value = options[key];
-    return value.IsNumeric() || value.IsBool() ? value.AsDouble() : fallback;
-  };
-  auto count = [&](const char *key, double fallback = NAN) {
-    double value = number(key, fallback);
-    bool isValid = value >= 1 && value <= kMaxOutputs;
-    return node.require(isValid, "needs a positive " + llvm::Twine(key)) ? int64_t(value) : 1;
-  };
-  auto real = [&](const char *key) {
-    node.require(!std::isnan(number(key)), "needs the option " + llvm::Twine(key));
-    return number(key);
-  };
-
+  CustomOptions options(node);
   Tensor encodings = squeeze(node.input(0, 3, "box encodings"), 0);
   Tensor scores = squeeze(node.input(1, 3, "class scores"), 0);
-  int64_t classes = count("num_classes"), perBox = count("max_classes_per_detection", 1);
+  int64_t classes = options.count("num_classes"),
+          perBox = options.count("max_classes_per_detection", 1);
   // A first class beyond those is the background.
   Dim skipped = scores.dim(1) - classes;
   node.require(equal(skipped, 0) | equal(skipped, 1), "has scores for " + toString(scores.dim(1)) +
                                                           " classes, but num_classes is " +
                                                           llvm::Twine(classes));
   scores = conform(sliceAxis(scores, 1, skipped, classes), {encodings.dim(0), classes});
-  Tensor scales = node.builder.constant(Array::fromDoubles(
-      DType::F32, {4}, {real("y_scale"), real("x_scale"), real("h_scale"), real("w_scale")}));
+  Tensor scales = node.builder.constant(
+      Array::fromDoubles(DType::F32, {4},
+                         {options.number("y_scale"), options.number("x_scale"),
+                          options.number("h_scale"), options.number("w_scale")}));
   // Key points may follow a box's four numbers.
   Tensor boxes = decodeBoxes(sliceAxis(encodings, 1, 0, 4) / scales,
                              node.shaped(2, {scores.dim(0), 4}, "anchors"));
 
   // A score that equals the threshold takes part.
-  float minScore = std::nextafter(static_cast<float>(real("nms_score_threshold")), -INFINITY);
-  SuppressionOptions suppression = {.limit = count("max_detections"),
-                                    .maxOverlap = boxes.scalar(real("nms_iou_threshold")),
+  float minScore =
+      std::nextafter(static_cast<float>(options.number("nms_score_threshold")), -INFINITY);
+  SuppressionOptions suppression = {.limit = options.count("max_detections"),
+                                    .maxOverlap = boxes.scalar(options.number("nms_iou_threshold")),
                                     .minScore = boxes.scalar(minScore)};
-  constexpr double kDetectionsPerClass = 100;
   if (node.failed())
     return {};
   Detections found;
-  if (number("use_regular_nms", 0) == 0) {
+  if (options.number("use_regular_nms", 0) == 0) {
     found = detectByBestClass(boxes, scores, suppression, perBox);
   } else {
-    int64_t perClass = count("detections_per_class", kDetectionsPerClass);
+    constexpr double kDetectionsPerClass = 100;
+    int64_t perClass = options.count("detections_per_class", kDetectionsPerClass);
     found = nonMaxSuppressionByClass(
         reshape(boxes, {1, boxes.dim(0), 1, 4}), expandDims(scores, 0),
         {.suppression = suppression, .limitPerClass = node.builder.integer(DType::I64, perClass)});

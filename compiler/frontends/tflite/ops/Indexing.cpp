@@ -1,5 +1,6 @@
 // Ops that read or write elements by index, reduce them, or draw them at random.
 
+#include "compiler/formulas/Arithmetic.h"
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Searches.h"
 #include "compiler/formulas/Segments.h"
@@ -32,6 +33,31 @@ static Tensors hashtableLookup(Node &node) {
   return {select(alongAxis(isHit, rows, 0), rows, 0), cast(isHit, DType::U8)};
 }
 
+/// A sparse tensor holds ids and their weights. Its last axis is combined.
+static Tensor sparseEmbeddingLookup(Node &node) {
+  Tensor ids = node.input(0, 1, "ids"), indices = node.input(1, 2, "indices");
+  Tensor weights = node.shaped(3, ids.shape(), "weights");
+  Shape shape = node.shape(2, "dense shape");
+  if (!node.require(!shape.empty(), "needs a dense shape with an axis to combine"))
+    return ids;
+  shape.pop_back();
+  auto addUp = [&](Tensor rows) {
+    Tensor zeros = ingot::fill(rows.scalar(0), joined({shape, rows.shape().drop_front()}));
+    return scatterNd(zeros, sliceAxis(indices, 1, 0, shape.size()), rows, Binary::Add,
+                     BadIndices::Fail);
+  };
+  Tensor rows = gatherBatched(node.input(4), ids, 0, 0);
+  weights = alongAxis(weights, rows, 0);
+  if (node.failed())
+    return rows;
+  Tensor total = addUp(rows * weights);
+  schema::CombinerType combiner = node.options<schema::EmbeddingLookupSparseOptions>().combiner();
+  if (combiner == schema::CombinerType::SUM)
+    return total;
+  return divideNoNan(total, combiner == schema::CombinerType::MEAN ? addUp(weights)
+                                                                   : sqrt(addUp(square(weights))));
+}
+
 static void addLookups(Table &table) {
   table.add("GATHER", [](Node &node) {
     const auto &options = node.options<schema::GatherOptions>();
@@ -40,6 +66,7 @@ static void addLookups(Table &table) {
   table.add("GATHER_ND",
             [](Node &node) { return gatherNd(node.stored(0), node.stored(1), BadIndices::Fail); });
   table.add("EMBEDDING_LOOKUP", embeddingLookup);
+  table.add("EMBEDDING_LOOKUP_SPARSE", sparseEmbeddingLookup);
   table.add("HASHTABLE_LOOKUP", hashtableLookup);
   table.add("SCATTER_ND", [](Node &node) {
     Tensor updates = node.input(1), zeros = ingot::fill(updates.scalar(0), node.shape(2));

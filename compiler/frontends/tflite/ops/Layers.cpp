@@ -2,6 +2,7 @@
 
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Convolutions.h"
+#include "compiler/formulas/Interpolation.h"
 #include "compiler/formulas/Limits.h"
 #include "compiler/formulas/Normalization.h"
 #include "compiler/formulas/Pooling.h"
@@ -144,6 +145,21 @@ static Tensor localResponse(Node &node) {
   return localResponseNorm(x, {radius, options.bias(), options.alpha(), options.beta()});
 }
 
+/// LiteRT's kernel for signed integers has ten bits for the fraction of its step. The error adds up
+/// along an axis, to a part of a pixel that shows in the result.
+static Tensor resizeInFixedPoint(Tensor x, Dims size, ResizeCoordinates coordinates) {
+  constexpr int64_t kOne = 1 << 10;
+  for (int64_t axis : llvm::seq(1, canResize(x, size) ? 3 : 1)) {
+    const Dim &count = size[axis - 1];
+    Dim ends = coordinates == ResizeCoordinates::AlignCorners ? (count > 1).indicator() : 0;
+    Dim step = ((x.dim(axis) - ends) * kOne + (count - ends) / 2) / (count - ends);
+    Dim first = coordinates == ResizeCoordinates::HalfPixel ? step / 2 - kOne / 2 : 0;
+    Tensor positions = x.builder().iota(DType::I64, count, 0) * step + first;
+    x = interpolateAt(x, axis, cast(positions, x.dtype()) / static_cast<double>(kOne), {});
+  }
+  return x;
+}
+
 template <typename Options, ResizeMethod Method>
 static Tensor resizeBy(Node &node) {
   const auto &options = node.options<Options>();
@@ -152,11 +168,13 @@ static Tensor resizeBy(Node &node) {
   ResizeCoordinates coordinates = options.align_corners()        ? ResizeCoordinates::AlignCorners
                                   : options.half_pixel_centers() ? ResizeCoordinates::HalfPixel
                                                                  : ResizeCoordinates::Asymmetric;
-  Tensor x = Method == ResizeMethod::Nearest ? node.stored(0) : node.input(0);
-  if (!node.require(Method == ResizeMethod::Nearest || isFloat(x.dtype()),
-                    "needs floats or quantised numbers, not " + nameOf(x.dtype())))
-    return x;
-  return resize(x, node.sizes(1, 2, "size"), {Method, coordinates});
+  Shape size = node.sizes(1, 2, "size");
+  if (Method == ResizeMethod::Nearest)
+    return resize(node.stored(0), size, {Method, coordinates});
+  Tensor x = node.input(0), real = isFloat(x.dtype()) ? x : cast(x, DType::F32);
+  Tensor y = isSigned(node.outputType()) ? resizeInFixedPoint(real, size, coordinates)
+                                         : resize(real, size, {Method, coordinates});
+  return isFloat(x.dtype()) ? y : cast(floor(y + 0.5), x.dtype());
 }
 
 void addLayers(Table &table) {

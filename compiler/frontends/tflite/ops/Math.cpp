@@ -1,13 +1,11 @@
-// Elementwise arithmetic, comparisons, activations and conversions, and complex numbers.
+// Elementwise arithmetic, comparisons, activations and conversions.
 
 #include "compiler/formulas/Activations.h"
 #include "compiler/formulas/Arithmetic.h"
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Conditions.h"
 #include "compiler/formulas/Conversions.h"
-#include "compiler/formulas/Fourier.h"
 #include "compiler/formulas/Quantization.h"
-#include "compiler/frontends/import/CommonEntries.h"
 #include "compiler/frontends/tflite/Tensors.h"
 #include "compiler/frontends/tflite/ops/Table.h"
 
@@ -182,27 +180,12 @@ static void addConversions(Table &table) {
   table.add("FAKE_QUANT", fakeQuant);
 }
 
-static void addComplex(Table &table) {
-  table.add("RFFT2D", [](Node &node) -> EdgeValues {
-    Tensor x = node.input(0);
-    IntVector lengths = transformLengths(node, 2);
-    // That is how converters spell a transform of one axis.
-    if (lengths.front() == 1 && x.dim(-2) == 1)
-      lengths.erase(lengths.begin());
-    return {realFft(x, lengths)};
-  });
-  table.add("REAL", [](Node &node) { return node.complex(0).real; });
-  table.add("IMAG", [](Node &node) { return node.complex(0).imaginary; });
-  table.add("COMPLEX_ABS", [](Node &node) { return magnitude(node.complex(0)); });
-}
-
 void addMath(Table &table) {
   addFunctions(table);
   addArithmetic(table);
   addLogic(table);
   addActivations(table);
   addConversions(table);
-  addComplex(table);
 }
 
 } // namespace ingot::tflite

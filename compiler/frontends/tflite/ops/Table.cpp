@@ -10,6 +10,7 @@ const Table &opTable() {
       {"Layers", addLayers},
       {"Recurrent layers", addRecurrent},
       {"Control flow and variables", addControl},
+      {"Signals", addSignals},
       {"Detection", addDetection},
       {"MediaPipe", addMediaPipe},
       {"StableHLO", addStableHlo},

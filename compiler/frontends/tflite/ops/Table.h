@@ -23,6 +23,7 @@ void addLayers(Table &table);
 void addMath(Table &table);
 void addMediaPipe(Table &table);
 void addRecurrent(Table &table);
+void addSignals(Table &table);
 void addStableHlo(Table &table);
 
 /// The activation that is fused into a convolution, a sum and so on, which can only be a clamp.

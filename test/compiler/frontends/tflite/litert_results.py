@@ -13,11 +13,10 @@ from files import enter_scratch_folder, ingot
 from graphs import Array, find_mismatch
 
 
-def compare(model: Path, name: str, actual: Array, expected: Array) -> str | None:
+def compare(model: Path, actual: Array, expected: Array) -> str | None:
     if model.stem.endswith(("int8", "int16")) and actual.shape == expected.shape:
-        # LiteRT rounds twice. For 16 bits it takes some functions from tables, and has only 10 bits
-        # for the positions of a resize.
-        steps = 1 if expected.dtype == np.int8 else 128 if "Bilinear" in name else 16
+        # LiteRT rounds twice, and for 16 bits takes some functions from tables.
+        steps = 1 if expected.itemsize == 1 else 16
         return find_mismatch(actual.astype(float), expected.astype(float), 0, steps)
     # LiteRT quantises the activations on the fly, where ingot keeps them as floats.
     return find_mismatch(actual, expected, 1e-4, 0.05 if model.stem.endswith("dynamic") else 1e-5)
@@ -35,7 +34,7 @@ def find_problems(model: Path) -> list[str]:
     return [
         f"{model.name}: {name} {problem}"
         for name, value in results.items()
-        if (problem := compare(model, name, value, recorded[name]))
+        if (problem := compare(model, value, recorded[name]))
     ]
 
 
