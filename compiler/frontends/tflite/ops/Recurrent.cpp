@@ -31,6 +31,8 @@ static Tensor requiredWeights(Node &node, int64_t index, Tensor like) {
 /// `[batch, units]`. State that is no variable serves a batch of any size.
 static Tensor stateAt(Node &node, int64_t index, const Dim &batch, const Dim &units) {
   Tensor state = node.real(index);
+  if (node.failed())
+    return state;
   if (state.size() == units && std::holds_alternative<Tensor>(node.value(index)))
     return broadcast(flattened(state), {batch, units});
   if (never(equal(state.size(), batch * units)))

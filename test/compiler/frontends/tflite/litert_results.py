@@ -1,4 +1,5 @@
 # RUN: %python %s %S/Inputs --target reference
+# RUN: %python %s %S/Inputs/layers_int8.tflite
 """Every op gives what LiteRT's reference kernels give. test/oracle/record_tflite.py recorded that.
 
 usage: litert_results.py FOLDER_OR_MODEL [FLAGS...]

@@ -24,8 +24,8 @@ outside = small(lambda model, _: model.update(buffers=[{}, {"offset": 1024, "siz
 same(run(write("model", outside.ljust(1024, b"\0") + VALUES.tobytes()))["y"], -VALUES)
 
 
-def calls_itself(model: Fields, graph: Fields) -> None:
-    model["operator_codes"][0] = {"builtin_code": "WHILE"}
+def with_op(op: str) -> bytes:
+    return small(lambda model, _: model.update(operator_codes=[{"builtin_code": op}]))
 
 
 bad_level = {"format": "SPARSE_CSR", "array_segments_type": "Int32Vector"}
@@ -42,7 +42,8 @@ for contents, text in (
     (small(lambda model, _: model.update(subgraphs=[])), "no subgraph 0"),
     (small(lambda model, _: model.update(operator_codes=[])), "no operator code 0"),
     (small(lambda model, _: model.update(buffers=[{}])), "'c' has no buffer 1"),
-    (small(calls_itself), "call themselves"),
+    (with_op("WHILE"), "call themselves"),
+    (with_op("LSTM"), "'y' (LSTM)"),
     (small(lambda _, graph: graph.update(outputs=[2])), "no tensor 2"),
     (small(lambda _, graph: graph.update(inputs=[1])), "'y' is computed twice"),
     (
