@@ -2,6 +2,7 @@
 
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/DataSizes.h"
+#include "compiler/formulas/Sets.h"
 
 namespace ingot {
 
@@ -116,15 +117,18 @@ Tensor listPicksOfEachClass(Tensor boxes, Tensor scores, const SuppressionOption
   Tensor zero = builder.integer(DType::I32, 0), rows = builder.full(DType::I32, {room, 3}, 0);
   if (room == 0)
     return cast(rows, DType::I64);
-  boxes = stopGradient(boxes);
+  boxes = reshape(stopGradient(boxes), {boxes.dim(0) * boxes.dim(1), 4});
   scores = reshape(stopGradient(scores), {lists, scores.dim(2)});
   Tensors found = repeat(lists, {rows, zero}, [&](Tensor list, llvm::ArrayRef<Tensor> state) {
     Tensor image = list / classes;
-    PickedBoxes picks =
-        nonMaxSuppression(gather(boxes, image, 0), gather(scores, list, 0), options);
-    Tensor own = stack(
-        {broadcast(image, options.limit), broadcast(list % classes, options.limit), picks.indices},
-        1);
+    // Few of a detector's boxes pass the threshold, so the rounds look at those alone.
+    Tensor all = gather(scores, list, 0),
+           passed = placesOf(all > cast(options.minScore, all.dtype()));
+    PickedBoxes picks = nonMaxSuppression(gather(boxes, toIndices(image) * all.size() + passed, 0),
+                                          gather(all, passed, 0), options);
+    Tensor own = stack({broadcast(image, options.limit), broadcast(list % classes, options.limit),
+                        cast(gather(passed, picks.indices, 0), DType::I32)},
+                       1);
     // The next list overwrites what follows the last pick.
     return Tensors{updateSlice(state[0], own, {state[1], zero}), state[1] + picks.count};
   });

@@ -93,11 +93,8 @@ static Tensors fusedGroupNorm(Node &node) {
   auto restored = [&](Tensor images) { return isLast ? images : channelsFirst(images); };
   Tensor x = moved(node.input(0, 4, "input"));
   if (Tensor skip = node.optionalInput(3))
-    x = x + broadcast(moved(skip.rank() == 2
-                                ? reshape(skip, isLast ? joined({skip.dim(0), 1, 1, skip.dim(1)})
-                                                       : joined({skip.shape(), 1, 1}))
-                                : skip),
-                      x.shape());
+    x = x +
+        broadcast(skip.rank() == 2 ? expandDims(expandDims(skip, 1), 1) : moved(skip), x.shape());
   x = plusBias(node, x, 4);
   Tensor normal = standardizeGroups(x, node.intAttr("groups"), epsilonOf(node));
   Tensor y = affine(normal, node.input(1), node.input(2), normal.dtype());

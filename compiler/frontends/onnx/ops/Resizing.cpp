@@ -263,9 +263,16 @@ static Tensor resize(Node &node) {
   if (node.failed() || stretches.empty())
     return x;
 
-  // The outermost axis comes last, where the image is largest, since it copies whole rows.
-  llvm::sort(stretches, [](const Stretch &a, const Stretch &b) { return a.axis > b.axis; });
-  bool hasChannelsFirst = stretches.back().axis > 1 && stretches.front().axis == x.rank() - 1;
+  auto resizes = [&](int64_t axis) {
+    return llvm::any_of(stretches, [&](const Stretch &stretch) { return stretch.axis == axis; });
+  };
+  bool hasChannelsFirst = !resizes(0) && !resizes(1) && resizes(x.rank() - 1);
+  // An outer axis blends whole rows, so it takes its turn while the image is at its largest.
+  auto turn = [](const Stretch &stretch) {
+    return stretch.count.highest() < stretch.size.highest() ? stretch.axis
+                                                            : 2 * kMaxRank - stretch.axis;
+  };
+  llvm::sort(stretches, [&](const Stretch &a, const Stretch &b) { return turn(a) < turn(b); });
   Tensor y = hasChannelsFirst ? channelsLast(x) : x;
   if (method.mode != "nearest")
     y = isFloat(x.dtype()) ? widened(y) : cast(y, DType::F32);

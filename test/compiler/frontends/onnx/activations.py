@@ -61,6 +61,15 @@ def norms(g: FormulaGraph) -> None:
     skip = g.SkipLayerNormalization(x, x, c, None, c, domain=MICROSOFT, outputs=4)
     g.compare(skip, lambda x, c: standardized(2 * x + c, 2, epsilon=0) * c, x, c)
     g.compare(skip[3], lambda x, c: 2 * x + c, x, c)
+    pixels, shift = g.sized("n", 2, 3, 4), g.sized("n", 4)
+    g.compare(
+        g.SkipGroupNorm(pixels, a, b, shift, groups=1, activation=0, domain=MICROSOFT),
+        lambda x, s, a, b: standardized(x + s[:, None, None], 1, 2, 3) * a + b,
+        pixels,
+        shift,
+        a,
+        b,
+    )
     g.compare(g.LpNormalization(x, p=1, axis=1), lambda x: x / abs(x).sum(1, keepdims=True), x)
     # A window of two has the channel itself and the next.
     g.compare(

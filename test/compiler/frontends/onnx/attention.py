@@ -155,6 +155,18 @@ def fused(g: FormulaGraph) -> None:
     )
 
 
+def growing(g: FormulaGraph) -> None:
+    """One sequence, whose cache is as long as it is."""
+    q, k, past = g.sized(1, "length", 8), g.sized(1, "length", 4), g.sized(1, 1, "past", 4)
+    lengths = g.feed(np.array([4], np.int32)), g.feed(np.int32(5))
+    y = g.GroupQueryAttention(
+        q, k, k, past, past, *lengths, num_heads=2, kv_num_heads=1, outputs=2, domain=MICROSOFT
+    )
+    g.compare(y, lambda q, k, p: attend(q, after(p, k), after(p, k), np.tri(3, 5, 2)), q, k, past)
+    g.compare(y[1], after, past, k)
+
+
+check_formulas(growing, length=3, past=2)
 check_formulas(standard, opset=27, n=2, length=3, past=2)
 check_formulas(fused, n=2, length=3)
 
