@@ -48,7 +48,7 @@ g.expect(y, np.where(scores[:, 0] > 0, 9, 2))
 g.expect(y[1], np.stack([1 - scores[:, 0], scores[:, 0]], 1))
 y = ml(
     "LinearRegressor",
-    np.float32([[0.1], [0.5], [0.975]]),
+    np.array([[0.1], [0.5], [0.975]], np.float32),
     coefficients=[1.0],
     post_transform="PROBIT",
 )
@@ -76,7 +76,7 @@ y = ml("SVMClassifier", x, classlabels_ints=[0, 1, 2], **options)
 g.expect(y, np.array([np.bincount(row).argmax() for row in winners]))
 g.expect(y[1], decisions)
 # Pairwise chances that agree with one distribution are coupled into it, to LIBSVM's tolerance.
-chances = np.float32([0.5, 0.3, 0.2])
+chances = np.array([0.5, 0.3, 0.2], np.float32)
 odds = [float(np.log(chances[j] / chances[i])) for i, j in pairs]
 y = ml("SVMClassifier", x, classlabels_ints=[0, 1, 2], prob_a=[0.0] * 3, prob_b=odds, **options)
 g.expect(y[1], np.tile(chances, (6, 1)), atol=5e-3)
@@ -89,12 +89,12 @@ g.expect(ml("Binarizer", x, threshold=0.5), (a > 0.5).astype(np.float32))
 holes = np.where(a > 0, np.nan, a)
 y = ml("Imputer", holes, imputed_value_floats=w[0], replaced_value_float=np.nan)
 g.expect(y, np.where(a > 0, w[0], a))
-ids = np.int64([3, 9, 4])
+ids = np.array([3, 9, 4], np.int64)
 g.expect(ml("Imputer", ids, imputed_value_int64s=[1], replaced_value_int64=9), [3, 1, 4])
-g.expect(ml("OneHotEncoder", ids, cats_int64s=[4, 3]), [[0.0, 1], [0, 0], [1, 0]])
+g.expect(ml("OneHotEncoder", ids, cats_int64s=[4, 3]), [[0.0, 1.0], [0.0, 0.0], [1.0, 0.0]])
 y = ml("LabelEncoder", ids, keys_int64s=[4, 3], values_floats=[0.5, 1.5], default_float=7.0)
 g.expect(y, [1.5, 7, 0.5])
-g.expect(ml("ArrayFeatureExtractor", x, np.int64([3, 0])), a[:, [3, 0]])
+g.expect(ml("ArrayFeatureExtractor", x, np.array([3, 0], np.int64)), a[:, [3, 0]])
 y = ml("FeatureVectorizer", x, x, inputdimensions=[2, 5])
 g.expect(y, np.hstack([a[:, :2], a, 0 * a[:, :1]]))
 g.expect(ml("ZipMap", x, classlabels_strings=list("abcd")), a)

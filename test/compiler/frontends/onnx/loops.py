@@ -3,14 +3,14 @@
 
 import numpy as np
 
-from graphs import Tensor, normal
+from graphs import Array, Tensor, normal
 from onnx_models import OnnxGraph
 
 a, w = normal(5, 3), normal(3, 3) / np.float32(2)
 zero = np.zeros(3, np.float32)
 
 
-def recur(rows: np.ndarray) -> np.ndarray:
+def recur(rows: Array) -> Array:
     states = [zero]
     for row in rows:
         states.append(np.tanh(states[-1] @ w + row))
@@ -65,7 +65,7 @@ for length in (5, 1, 0):
 
 # Loops that end by their data, with a value that grows and one that stays a constant.
 g = OnnxGraph()
-x = g.feed(np.float32([1, 2]))
+x = g.feed(np.array([1, 2], np.float32))
 
 
 def double(_: Tensor, __: Tensor, y: Tensor, history: Tensor, shape: Tensor) -> list[Tensor]:
@@ -74,7 +74,7 @@ def double(_: Tensor, __: Tensor, y: Tensor, history: Tensor, shape: Tensor) -> 
     return [g.Less(g.ReduceSum(y, keepdims=0), 40.0), y, history, g.Identity(shape), g.Neg(y)]
 
 
-powers = np.float32([[2, 4], [4, 8], [8, 16], [16, 32]])
+powers = np.array([[2, 4], [4, 8], [8, 16], [16, 32]], np.float32)
 empty = np.zeros((0, 2), np.float32)
 for limit, trips in ((None, 4), (2**63 - 1, 4), (3, 3), (g.feed(2), 2)):
     y = g.Loop(limit, True, x, empty, [1, 2], body=g.subgraph(double, 5), outputs=4)

@@ -75,7 +75,7 @@ for length in (5, 4, 1):
 
 # A list that only some iterations add to, at its front, and whose elements differ in their sizes.
 g = OnnxGraph()
-values = np.float32([1, -2, 3, -4, 5])
+values = np.array([1, -2, 3, -4, 5], np.float32)
 x = g.feed(values, "x")
 
 

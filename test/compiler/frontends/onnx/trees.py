@@ -20,8 +20,8 @@ MODES = {
     "BRANCH_NEQ": operator.ne,
 }
 # Features and thresholds are drawn from the same few numbers, so that there are ties.
-POINTS = np.float32(
-    [-np.inf, -1.5, -0.0, 0, 1e-30, 0.25, np.nextafter(np.float32(0.25), 1), 2, np.inf]
+POINTS = np.array(
+    [-np.inf, -1.5, -0.0, 0, 1e-30, 0.25, np.nextafter(np.float32(0.25), 1), 2, np.inf], np.float32
 )
 rows = random.choice(np.append(POINTS, np.float32(np.nan)), (67, 5))
 
@@ -96,7 +96,7 @@ each = votes(forest, 3)
 g.expect(regress(forest, 3, aggregate_function="AVERAGE"), np.nansum(each, 1) / np.float32(10))
 for name, function in {"MIN": np.fmin, "MAX": np.fmax}.items():
     y = regress(forest, 3, aggregate_function=name, base_values=[1.0, 2.0, 3.0])
-    g.expect(y, np.nan_to_num(function.reduce(each, 1)) + np.float32([1, 2, 3]))
+    g.expect(y, np.nan_to_num(function.reduce(each, 1)) + np.array([1, 2, 3], np.float32))
 
 boosted = [grow(4, [tree % 3]) for tree in range(12)]
 powers = np.exp(np.nansum(votes(boosted, 3), 1))
@@ -137,17 +137,17 @@ y = g.TreeEnsemble(
     domain="ai.onnx.ml",
     n_targets=1,
     tree_roots=[0],
-    nodes_modes=np.uint8([6, 0]),
+    nodes_modes=np.array([6, 0], np.uint8),
     nodes_featureids=[0, 0],
-    nodes_splits=np.float64([0, 0.1]),
+    nodes_splits=np.array([0, 0.1], np.float64),
     nodes_missing_value_tracks_true=[1, 0],
-    membership_values=np.float64([7, 3, 4, np.nan]),
+    membership_values=np.array([7, 3, 4, np.nan], np.float64),
     nodes_truenodeids=[0, 0],
     nodes_trueleafs=[1, 1],
     nodes_falsenodeids=[1, 1],
     nodes_falseleafs=[0, 1],
     leaf_targetids=[0, 0],
-    leaf_weights=np.float64([10, 20]),
+    leaf_weights=np.array([10, 20], np.float64),
 )
 g.expect(y, np.where(np.isin(values, [3, 4, 7]) | ~(values > 0.1), 10.0, 20.0)[:, None])
 g.check()
