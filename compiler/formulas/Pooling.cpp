@@ -62,10 +62,13 @@ Tensor maxPoolChannels(Tensor x, Dim size) {
 
 Tensor atMaxima(Tensor values, Tensor x, const Window &window) {
   Builder &builder = x.builder();
+  if (builder.failed())
+    return x;
   Tensor least = builder.constant(identityOf(Binary::Max, x.dtype()));
   Tensor taps = flatWindows(select(isNan(x), least, x), window, least);
   // The padding must not win where the pixels are as low as it is.
-  Tensor isInside = flatWindows(builder.full(DType::Bool, x.shape(), 1), window, 0);
+  Shape plane = joined({1, x.shape().drop_front().drop_back(), 1});
+  Tensor isInside = flatWindows(builder.full(DType::Bool, plane, 1), window, 0);
   Tensor first =
       firstExtreme(Binary::Max, isInside & equal(taps, reduce(Binary::Max, taps, -2)), -2);
   Tensor isFirst = equal(positionsAlong(taps, -2), toIndices(first));

@@ -105,6 +105,12 @@ for order, places in enumerate([[[0, 0, 1], [0, 0, 1]], [[0, 0, 2], [0, 0, 2]]])
 g.expect(g.Col2Im(g.feed([[[1.0, 2.0], [3.0, 4.0]]]), [3], [2]), [[[1.0, 5.0, 4.0]]])
 g.check(*reference)
 
+g = OnnxGraph()
+rows = g.feed([[[1.0, 5.0, 3.0]], [[4.0, 6.0, 2.0]]], "rows", sizes=["batch", 1, 3])
+g.expect(g.MaxPool(rows, kernel_shape=[2], dilations=[2]), [[[3.0]], [[4.0]]])
+g.check("--feed", "rows=?,1,3")
+
+g = OnnxGraph()
 x, w = g.feed(np.ones((1, 4, 5), "f")), np.ones((2, 2, 3), "f")
 g.check_error(g.Conv(x, w), "needs 2 channels for its filter, not 4")
 g.check_error(g.Conv(x, w, group=2, strides=[0]), "positive window size, stride")
