@@ -15,8 +15,8 @@ install(DIRECTORY docs examples DESTINATION share/doc/ingot)
 write_basic_package_version_file(IngotConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(EXPORT IngotTargets NAMESPACE Ingot:: DESTINATION share/cmake/Ingot)
-install(FILES cmake/IngotConfig.cmake ${PROJECT_BINARY_DIR}/IngotConfigVersion.cmake
-        DESTINATION share/cmake/Ingot)
+install(FILES cmake/IngotConfig.cmake cmake/IngotPlatform.cmake
+              ${PROJECT_BINARY_DIR}/IngotConfigVersion.cmake DESTINATION share/cmake/Ingot)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME ingot)

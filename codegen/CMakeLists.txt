@@ -17,19 +17,24 @@ ingot_library(IngotCodegen USES IngotDialect SOURCES
   Machine.cpp
   ObjectBuilder.cpp
   Optimize.cpp
+  Platform.cpp
   Profile.cpp
   Prototypes.cpp
   Runtime.cpp
+  ScratchFiles.cpp
   SetTarget.cpp
+  StackUsage.cpp
   Tables.cpp
   TfcompileClass.cpp
+  WebModule.cpp
+  Weights.cpp
   opencl/Expressions.cpp
   opencl/Plan.cpp
   opencl/Source.cpp
   opencl/Steps.cpp
   opencl/Syntax.cpp
 )
-target_link_libraries(IngotCodegen PRIVATE lldELF)
+target_link_libraries(IngotCodegen PRIVATE lldCOFF lldELF lldWasm)
 add_dependencies(IngotCodegen IngotRuntime)
 
 ingot_tablegen(IngotCodegen Passes.td Passes.h.inc -gen-pass-decls -name=Codegen)

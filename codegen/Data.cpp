@@ -1,20 +1,23 @@
 #include "codegen/Data.h"
 
+#include "runtime/storage.h"
+
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace ingot {
 namespace {
 
-/// A cache line, and the widest vector.
-constexpr int64_t kAlignment = 64;
+constexpr StringLiteral kWeightsSymbol = "ingot.weights";
+/// On x86-64, larger weights go to a section that is not reached by 32-bit offsets, so that several
+/// such models fit in one program.
+constexpr int64_t kMaxNearBytes = 256 << 20;
 
 /// Something small needs only to stay within one cache line.
 int64_t alignFor(int64_t offset, int64_t bytes) {
-  return alignTo(offset, std::clamp<int64_t>(PowerOf2Ceil(bytes), 1, kAlignment));
+  return alignTo(offset, std::clamp<int64_t>(PowerOf2Ceil(bytes), 1, kLineBytes));
 }
 
 /// A cache or an optimiser's state can be large, and its zeros need no room in the library.
@@ -29,52 +32,25 @@ bool isAllZeros(mlir::ElementsAttr value) {
 
 } // namespace
 
-Constants::Constants(Module &module)
-    : module(module),
-      declaration(new GlobalVariable(module, Type::getInt8Ty(module.getContext()), true,
-                                     GlobalValue::ExternalLinkage, nullptr, "ingot.weights")) {
-  declaration->setAlignment(Align(kAlignment));
-  declaration->setVisibility(GlobalValue::HiddenVisibility);
-  declaration->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
-}
-
-void Constants::reserveFor(mlir::ModuleOp source) {
-  size_t total = bytes.size() + 2 * kAlignment;
-  DenseSet<mlir::Attribute> seen;
-  source.walk([&](WeightsOp weights) {
-    if (seen.insert(weights.getValue()).second)
-      total += alignTo(bytesOf(weights).value(), kAlignment);
-  });
-  bytes.reserve(total);
-}
-
-size_t Constants::store(StringRef elements) {
-  uint64_t hash = xxh3_64bits(elements);
-  for (auto [key, offset] : make_range(offsetsOfHash.equal_range(hash)))
-    if (StringRef(bytes).substr(offset).starts_with(elements))
-      return offset;
-  size_t offset = alignTo(bytes.size(), kAlignment);
-  bytes.resize(offset);
-  bytes += elements;
-  offsetsOfHash.emplace(hash, offset);
-  return offset;
-}
-
 size_t Constants::offsetOf(mlir::ElementsAttr value) {
   auto [entry, isNew] = offsetOfAttribute.try_emplace(value);
-  if (isNew) {
-    Array array = toArray(value);
-    entry->second = store({array.bytes().data(), array.bytes().size()});
-  }
+  if (isNew)
+    entry->second = weights.add(value);
   return entry->second;
 }
 
-Constant *Constants::allWeights() const { return declaration; }
-
-Constant *Constants::weights(mlir::ElementsAttr value) {
-  return ConstantExpr::getGetElementPtr(
-      Type::getInt8Ty(module.getContext()), declaration,
-      ConstantInt::get(Type::getInt64Ty(module.getContext()), offsetOf(value)));
+Constant *Constants::declareWeights() {
+  if (!holdsWeights)
+    return ConstantPointerNull::get(PointerType::getUnqual(module.getContext()));
+  auto *declaration = new GlobalVariable(module, Type::getInt8Ty(module.getContext()), true,
+                                         GlobalValue::ExternalLinkage, nullptr, kWeightsSymbol);
+  declaration->setAlignment(Align(kLineBytes));
+  declaration->setVisibility(GlobalValue::HiddenVisibility);
+  declaration->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+  const Triple &triple = module.getTargetTriple();
+  if (triple.isX86() && triple.isOSBinFormatELF() && weights.usedBytes() > kMaxNearBytes)
+    declaration->setCodeModel(CodeModel::Large);
+  return declaration;
 }
 
 Constant *Constants::global(const Twine &name, Constant *value) {
@@ -93,14 +69,15 @@ Constant *Constants::string(StringRef text) {
 }
 
 void Constants::defineWeights() {
-  // Optimisation removes the declaration if nothing uses it.
-  declaration = module.getNamedGlobal("ingot.weights");
+  GlobalVariable *declaration = module.getNamedGlobal(kWeightsSymbol);
   if (!declaration)
     return;
-  bytes.resize(alignTo(bytes.size() + 1, kAlignment));
+  std::string bytes;
+  bytes.reserve(weights.paddedBytes());
+  raw_string_ostream os(bytes);
+  std::exchange(weights, {}).write(os);
   declaration->replaceInitializer(ConstantDataArray::getString(module.getContext(), bytes, false));
   declaration->setLinkage(GlobalValue::InternalLinkage);
-  std::string().swap(bytes);
 }
 
 void InstanceLayout::add(VariableOp variable, Constants &constants) {
@@ -113,11 +90,12 @@ void InstanceLayout::add(VariableOp variable, Constants &constants) {
   slot.offset = alignFor(variableBytes, slot.bytes);
   slot.flag = isOnDevice ? std::ssize(slots) - 1 : slot.offset + slot.bytes;
   std::optional<mlir::ElementsAttr> value = variable.getValue();
-  slot.initial = value && !isAllZeros(*value) ? constants.weights(*value) : nullptr;
+  if (value && !isAllZeros(*value))
+    slot.initial = constants.offsetOf(*value);
   slot.startsUnset = !value;
   variableBytes = slot.offset + slot.bytes + 1;
 }
 
-int64_t InstanceLayout::arenaOffset() const { return alignTo(variableBytes, kAlignment); }
+int64_t InstanceLayout::arenaOffset() const { return alignTo(variableBytes, kLineBytes); }
 
 } // namespace ingot

@@ -4,6 +4,7 @@
 #define INGOT_CODEGEN_DATA_H
 
 #include "codegen/Formulas.h"
+#include "codegen/Weights.h"
 #include "dialect/Ops.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -13,7 +14,6 @@
 
 namespace llvm {
 class Constant;
-class GlobalVariable;
 class Module;
 } // namespace llvm
 
@@ -22,44 +22,38 @@ namespace ingot {
 /// Weights, strings and formulas, each stored once.
 class Constants {
 public:
-  explicit Constants(llvm::Module &module);
+  Constants(llvm::Module &module, bool holdsWeights) : holdsWeights(holdsWeights), module(module) {}
 
-  /// Makes room for a module's weights, which would be copied several times if it grew piecemeal.
-  void reserveFor(mlir::ModuleOp source);
-  /// The address of a copy of the elements, which is aligned for any vector.
-  llvm::Constant *weights(mlir::ElementsAttr value);
-  /// The same as an offset from `allWeights`.
+  /// Where the elements are among the weights.
   size_t offsetOf(mlir::ElementsAttr value);
-  llvm::Constant *allWeights() const;
+  /// The address of the weights; null unless the library holds them. This is asked for once.
+  llvm::Constant *declareWeights();
   /// The address of a C string.
   llvm::Constant *string(llvm::StringRef text);
   /// The address of any other constant.
   llvm::Constant *global(const llvm::Twine &name, llvm::Constant *value);
 
-  /// Must be called before the attributes that `weights` was given are destroyed.
+  /// Must be called before the attributes that `offsetOf` was given are destroyed.
   void forgetAttributes() { offsetOfAttribute.clear(); }
   /// Until this call the weights are only declared, which keeps them out of optimisation and dumps.
   void defineWeights();
-  int64_t weightBytes() const { return std::ssize(bytes); }
 
+  /// If not, they go to a file.
+  const bool holdsWeights;
+  Weights weights;
   Formulas formulas;
 
 private:
-  size_t store(llvm::StringRef elements);
-
   llvm::Module &module;
-  llvm::GlobalVariable *declaration;
-  std::string bytes;
   llvm::DenseMap<mlir::Attribute, size_t> offsetOfAttribute;
-  std::multimap<uint64_t, size_t> offsetsOfHash;
   llvm::StringMap<llvm::Constant *> strings;
 };
 
 /// The runtime's `struct Slot`.
 struct Slot {
   int64_t offset, bytes, flag;
-  /// Null if it starts as zeros, or unset.
-  llvm::Constant *initial;
+  /// An offset among the weights, unless it starts as zeros, or unset.
+  std::optional<size_t> initial;
   bool startsUnset;
 };
 

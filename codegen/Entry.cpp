@@ -33,8 +33,9 @@ public:
       if (!bodies.empty()) {
         BasicBlock *here = builder.addBlock("processor");
         others = builder.addBlock("others");
-        builder.CreateCondBr(builder.CreateICmpEQ(chosen, builder.getInt64(processor)), here,
-                             others);
+        builder.CreateCondBr(
+            builder.CreateICmpEQ(chosen, ConstantInt::get(chosen->getType(), processor)), here,
+            others);
         builder.SetInsertPoint(here);
       }
       rowsDone ? splitBatch(own, rowsDone) : forward(own.front());
@@ -53,6 +54,15 @@ private:
   void checkArguments() {
     builder.failIf(builder.CreateIsNeg(given.batch), INGOT_INVALID_ARGUMENT,
                    "the batch size is negative");
+    if (info.isBatched()) {
+      uint64_t most = maxUIntN(builder.function->getDataLayout().getPointerSizeInBits());
+      uint64_t rowBytes = 1;
+      for (const TensorInfo &tensor : tensors)
+        if (tensor.isBatched())
+          rowBytes = std::max<uint64_t>(rowBytes, rowBytesOf(tensor).highest());
+      builder.failIf(builder.CreateICmpUGT(given.batch, builder.getInt64(most / rowBytes)),
+                     INGOT_INVALID_ARGUMENT, "the batch size is too large");
+    }
     Value *lacksTensor = builder.getFalse();
     for (auto [tensor, pointer] : zip_equal(tensors, given.tensors))
       if (rowBytesOf(tensor) != 0)

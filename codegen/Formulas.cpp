@@ -34,6 +34,15 @@ Formula Formulas::add(const Dim &size, Dims names) {
   llvm_unreachable("unknown operation");
 }
 
+int64_t Formulas::depth() const {
+  std::vector<int64_t> depths;
+  for (auto [kind, lhs, rhs] : all)
+    depths.push_back(kind == OperationNumber || kind == OperationSize
+                         ? 1
+                         : 1 + std::max(depths[lhs], depths[rhs]));
+  return *llvm::max_element(depths);
+}
+
 size_t indexOfSize(const Dim &name, Dims names) {
   const Dim *found =
       llvm::find_if(names, [&](const Dim &each) { return each.name() == name.name(); });

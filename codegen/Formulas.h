@@ -20,6 +20,8 @@ public:
   /// The formula is to be evaluated at an array that holds the values of `names`.
   Formula add(const Dim &size, Dims names);
   const std::vector<SizeOperation> &operations() const { return all; }
+  /// The most operations that lie within each other.
+  int64_t depth() const;
 
 private:
   Formula add(OperationKind kind, int64_t lhs, int64_t rhs = 0);

@@ -3,8 +3,7 @@
 #ifndef INGOT_CODEGEN_HEADER_H
 #define INGOT_CODEGEN_HEADER_H
 
-#include "codegen/Interface.h"
-#include "codegen/Machine.h"
+#include "codegen/Library.h"
 
 namespace ingot {
 
@@ -24,8 +23,7 @@ struct TfcompileClass {
 };
 
 /// Fails if the class cannot be written for this interface.
-llvm::Expected<std::string> generateHeader(llvm::StringRef name, const Interface &interface,
-                                           const Machine &machine, const TfcompileClass &tfcompile);
+llvm::Expected<std::string> generateHeader(const Library &library, const TfcompileClass &tfcompile);
 
 struct Prototype;
 

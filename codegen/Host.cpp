@@ -33,6 +33,7 @@ public:
     expectBuffers(*function, source.getNumArguments());
     storage = builder.callRuntime("modelStorage", builder.model());
     arena = builder.callRuntime("modelArena", builder.model());
+    weights = builder.callRuntime("modelWeights", builder.model());
   }
 
   void emitFunction() {
@@ -67,8 +68,8 @@ private:
   Value *addressOf(mlir::Value buffer) {
     if (auto scratch = buffer.getDefiningOp<BufferOp>())
       return offset(arena, static_cast<int64_t>(scratch.getOffset()));
-    if (auto weights = buffer.getDefiningOp<WeightsOp>())
-      return context.constants.weights(weights.getValue());
+    if (auto constant = buffer.getDefiningOp<WeightsOp>())
+      return offset(weights, static_cast<int64_t>(context.constants.offsetOf(constant.getValue())));
     unsigned index = mlir::cast<mlir::BlockArgument>(buffer).getArgNumber();
     if (auto variable = source.getArgAttrOfType<mlir::FlatSymbolRefAttr>(index, kVariableAttr))
       return offset(storage, context.storage.slot(variable.getValue()).offset);
@@ -81,7 +82,7 @@ private:
                                        [&](mlir::Value buffer) { return addressOf(buffer); });
     if (kernel.tasks == 1) {
       buffers.append({builder.getInt64(0), builder.getInt64(1)});
-      llvm::CallInst *call = builder.CreateCall(kernel.function, buffers);
+      llvm::CallInst *call = builder.call(kernel.function, buffers);
       if (hasFewLaunches && kernel.function->getInstructionCount() <= kMaxInlinedInstructions)
         call->addFnAttr(llvm::Attribute::AlwaysInline);
       return;
@@ -110,7 +111,8 @@ private:
   }
 
   void emit(CopyOp copy) {
-    Value *bytes = evaluate(copy.countBytes());
+    Value *bytes = builder.CreateTrunc(evaluate(copy.countBytes()),
+                                       builder.getIntPtrTy(context.module.getDataLayout()));
     builder.CreateMemMove(addressOf(copy.getTarget()), llvm::Align(), addressOf(copy.getSource()),
                           llvm::Align(), bytes);
   }
@@ -263,7 +265,7 @@ private:
   FuncOp source;
   StatusBuilder builder;
   Shape sizeTable;
-  Value *storage, *arena;
+  Value *storage, *arena, *weights;
   llvm::AllocaInst *buffersOnStack = nullptr;
   size_t mostBuffers = 0;
   bool hasFewLaunches = false;

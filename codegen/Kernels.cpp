@@ -20,8 +20,8 @@ constexpr unsigned kRangeArguments = 2;
 /// Wraps a kernel so that the runtime can call it without knowing how many buffers it has.
 Function *takeBuffersInArray(Function &kernel) {
   IRBuilder<> builder(kernel.getContext());
-  auto *type = FunctionType::get(
-      builder.getVoidTy(), {builder.getPtrTy(), builder.getInt64Ty(), builder.getInt64Ty()}, false);
+  Type *size = builder.getIntPtrTy(kernel.getDataLayout());
+  auto *type = FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), size, size}, false);
   Function *wrapper = Function::Create(type, GlobalValue::InternalLinkage,
                                        kernel.getName() + ".tasks", kernel.getParent());
   wrapper->setDoesNotThrow();
@@ -32,7 +32,8 @@ Function *takeBuffersInArray(Function &kernel) {
     arguments.push_back(builder.CreateLoad(
         builder.getPtrTy(),
         builder.CreateConstGEP1_64(builder.getPtrTy(), wrapper->getArg(0), index)));
-  arguments.append({wrapper->getArg(1), wrapper->getArg(2)});
+  for (Argument &bound : drop_begin(wrapper->args()))
+    arguments.push_back(builder.CreateZExt(&bound, kernel.getArg(arguments.size())->getType()));
   builder.CreateCall(&kernel, arguments);
   builder.CreateRetVoid();
   return wrapper;

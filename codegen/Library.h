@@ -6,6 +6,7 @@
 #include "codegen/Interface.h"
 #include "codegen/Machine.h"
 #include "codegen/Profile.h"
+#include "codegen/Weights.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -23,7 +24,11 @@ struct Library {
   Machine machine;
   Interface interface;
   llvm::SmallVector<char, 0> object;
+  /// The contents of NAME.weights, if the object lacks them.
+  std::optional<Weights> externalWeights;
   ProgramSizes sizes;
+  /// What an instance takes, and a call. The latter is known only where there are no threads.
+  int64_t memoryBytes = 0, stackBytes = 0;
   /// Where in the model each run-time error comes from, by its message. The object holds no paths.
   llvm::StringMap<SourcePosition> checks;
   /// Empty unless it was compiled for a profile.

@@ -3,17 +3,22 @@
 #ifndef INGOT_CODEGEN_LINK_H
 #define INGOT_CODEGEN_LINK_H
 
-#include "llvm/Support/Error.h"
-#include "llvm/TargetParser/Triple.h"
+#include "codegen/Library.h"
+#include "codegen/ScratchFiles.h"
 
 namespace ingot {
 
-/// Writes libNAME.a.
-void writeStaticLibrary(llvm::raw_ostream &os, llvm::StringRef name, llvm::StringRef object);
+void writeStaticLibrary(llvm::raw_ostream &os, const Library &library);
 
-/// Links libNAME.so into a temporary file, which lasts until `use` returns.
-llvm::Error linkSharedLibrary(llvm::StringRef name, llvm::StringRef object,
-                              llvm::function_ref<llvm::Error(llvm::StringRef path)> use);
+/// Paths among some `ScratchFiles`.
+struct SharedLibrary {
+  llvm::StringRef library;
+  /// Only a DLL has one.
+  llvm::StringRef importLibrary;
+};
+
+/// The platform must have shared libraries.
+llvm::Expected<SharedLibrary> linkSharedLibrary(const Library &library, ScratchFiles &files);
 
 struct SharedLibraryInfo {
   /// The prefix of its symbols.

@@ -1,4 +1,5 @@
 #include "codegen/Passes.h"
+#include "kernels/Signature.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -42,9 +43,22 @@ LogicalResult callLibm(ModuleOp kernels) {
   return applyPartialConversion(kernels, target, std::move(patterns));
 }
 
-LogicalResult convertToLlvm(ModuleOp kernels) {
+unsigned indexBitsOf(Operation *function) {
+  auto type = function->getAttrOfType<TypeAttr>(kIndexTypeAttr);
+  return type ? type.getValue().getIntOrFloatBitWidth() : 64;
+}
+
+/// Converts the functions whose `index` has that many bits.
+LogicalResult convertToLlvm(ModuleOp kernels, unsigned indexBits) {
+  SmallVector<Operation *> functions;
+  for (auto function : kernels.getOps<func::FuncOp>())
+    if (indexBitsOf(function) == indexBits)
+      functions.push_back(function);
+  if (functions.empty())
+    return success();
   MLIRContext *context = kernels.getContext();
   LowerToLLVMOptions options(context);
+  options.overrideIndexBitwidth(indexBits);
   options.useBarePtrCallConv = true;
   LLVMTypeConverter converter(context, options);
 
@@ -63,9 +77,7 @@ LogicalResult convertToLlvm(ModuleOp kernels) {
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   ub::populateUBToLLVMConversionPatterns(converter, patterns);
 
-  LLVMConversionTarget target(*context);
-  target.addLegalOp<ModuleOp>();
-  return applyFullConversion(kernels, target, std::move(patterns));
+  return applyFullConversion(functions, LLVMConversionTarget(*context), std::move(patterns));
 }
 
 struct LowerKernels : impl::LowerKernelsBase<LowerKernels> {
@@ -77,7 +89,8 @@ struct LowerKernels : impl::LowerKernelsBase<LowerKernels> {
     for (auto function : llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
       if (function.isPrivate())
         function->moveBefore(kernels.getBody(), kernels.getBody()->end());
-    if (failed(callLibm(kernels)) || failed(convertToLlvm(kernels)))
+    if (failed(callLibm(kernels)) || failed(convertToLlvm(kernels, 32)) ||
+        failed(convertToLlvm(kernels, 64)))
       signalPassFailure();
   }
 };

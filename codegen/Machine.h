@@ -3,10 +3,8 @@
 #ifndef INGOT_CODEGEN_MACHINE_H
 #define INGOT_CODEGEN_MACHINE_H
 
+#include "codegen/Platform.h"
 #include "dialect/Target.h"
-
-#include "llvm/Support/Error.h"
-#include "llvm/TargetParser/Triple.h"
 
 #include <memory>
 #include <string>
@@ -20,7 +18,7 @@ namespace ingot {
 
 /// Targets that differ only in their processors, of which a library picks one when it starts.
 struct Machine {
-  /// An empty `triple` is this machine's. So is an empty `cpus` then; for another architecture it
+  /// An empty `triple` is this machine's. So is an empty `cpus` then; for another platform it
   /// is the least that there is.
   static llvm::Expected<Machine> create(llvm::StringRef triple, llvm::ArrayRef<std::string> cpus,
                                         Device device);
@@ -28,9 +26,10 @@ struct Machine {
   llvm::Triple triple() const { return llvm::Triple(targets.front().triple); }
   bool usesOpenCl() const { return targets.front().usesOpenCl(); }
   bool isHost() const;
-  /// For the architecture's least processor. A function's attributes can ask for more.
+  /// For what any of the processors can run. A function's attributes can ask for more.
   std::unique_ptr<llvm::TargetMachine> createTargetMachine() const;
 
+  const Platform *platform = nullptr;
   /// Best first.
   std::vector<Target> targets;
 };

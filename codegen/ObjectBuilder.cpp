@@ -4,10 +4,11 @@
 #include "codegen/Identifiers.h"
 #include "codegen/Optimize.h"
 #include "codegen/Runtime.h"
+#include "codegen/StackUsage.h"
 #include "codegen/opencl/Plan.h"
-
 #include "dialect/FunctionNames.h"
-#include "llvm/IR/InstIterator.h"
+#include "runtime/storage.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -15,51 +16,26 @@
 using namespace llvm;
 
 namespace ingot {
-namespace {
 
 /// Code reaches its data with 32-bit offsets, and the application needs some of that range too.
 constexpr int64_t kMaxWeightBytes = int64_t{1920} << 20;
 
-bool usesHalf(const Function &function) {
-  auto isHalf = [](const Value *value) { return value->getType()->getScalarType()->isHalfTy(); };
-  return any_of(instructions(function), [&](const Instruction &instruction) {
-    return isHalf(&instruction) || any_of(instruction.operand_values(), isHalf);
-  });
-}
-
-void settleHalfConversions(Module &module) {
-  bool areNeeded = any_of(module, [](const Function &function) {
-    return !isHalfConversion(function) && usesHalf(function);
-  });
-  // A conversion calls only those before it.
-  for (Function &function : make_early_inc_range(reverse(module))) {
-    if (!isHalfConversion(function))
-      continue;
-    if (areNeeded || !function.use_empty())
-      function.setLinkage(GlobalValue::InternalLinkage);
-    else
-      function.eraseFromParent();
-  }
-}
-
-} // namespace
-
-ObjectBuilder::ObjectBuilder(const Machine &machine, StringRef name,
+ObjectBuilder::ObjectBuilder(const Machine &machine, StringRef name, bool holdsWeights,
                              std::unique_ptr<LLVMContext> context, std::unique_ptr<Module> runtime)
     : machine(machine), name(name), targetMachine(machine.createTargetMachine()),
-      context(std::move(context)), module(std::move(runtime)), constants(*module),
+      context(std::move(context)), module(std::move(runtime)), constants(*module, holdsWeights),
       storage{.isOnDevice = machine.usesOpenCl()} {}
 
 ObjectBuilder::~ObjectBuilder() = default;
 
 Expected<std::unique_ptr<ObjectBuilder>> ObjectBuilder::create(const Machine &machine,
-                                                               StringRef name) {
+                                                               StringRef name, bool holdsWeights) {
   auto context = std::make_unique<LLVMContext>();
   Expected<std::unique_ptr<Module>> runtime = loadRuntime(*context, machine, name);
   if (!runtime)
     return runtime.takeError();
   return std::unique_ptr<ObjectBuilder>(
-      new ObjectBuilder(machine, name, std::move(context), std::move(*runtime)));
+      new ObjectBuilder(machine, name, holdsWeights, std::move(context), std::move(*runtime)));
 }
 
 Error ObjectBuilder::add(mlir::ModuleOp source, size_t processor, int64_t rows) {
@@ -91,17 +67,15 @@ Error ObjectBuilder::add(mlir::ModuleOp source, opencl::Families families, int64
 }
 
 Error ObjectBuilder::withStorage(mlir::ModuleOp source, function_ref<void()> emit) {
-  constants.reserveFor(source);
   for (auto variable : source.getOps<VariableOp>())
     storage.add(variable, constants);
   storage.arenaBytes =
       std::max(storage.arenaBytes, source->getAttrOfType<mlir::IntegerAttr>(kArenaAttr).getInt());
   emit();
   constants.forgetAttributes();
-  if (constants.weightBytes() > kMaxWeightBytes)
+  if (constants.holdsWeights && constants.weights.usedBytes() > kMaxWeightBytes)
     return createStringError("the weights take more than " + Twine(kMaxWeightBytes >> 20) +
-                             " MiB, which is all that a library can hold; compile the model in "
-                             "parts, with --feed and --fetch");
+                             " MiB, which is all that a library can hold; give --external-weights");
   return Error::success();
 }
 
@@ -137,13 +111,10 @@ Error ObjectBuilder::finish(const Interface &interface) {
 }
 
 ProgramSizes ObjectBuilder::sizes() const {
-  return {kernelCount, storage.arenaBytes, storage.variableBytes, constants.weightBytes()};
+  return {kernelCount, storage.arenaBytes, storage.variableBytes, constants.weights.usedBytes()};
 }
 
-void ObjectBuilder::optimize() {
-  ingot::optimize(*module, *targetMachine);
-  settleHalfConversions(*module);
-}
+void ObjectBuilder::optimize() { ingot::optimize(*module, *targetMachine); }
 
 void ObjectBuilder::printIr(raw_ostream &os) const { module->print(os, nullptr); }
 
@@ -151,9 +122,17 @@ void ObjectBuilder::printAssembly(raw_ostream &os) const {
   os << emitMachineCode(*CloneModule(*module), *targetMachine, CodeGenFileType::AssemblyFile);
 }
 
-SmallVector<char, 0> ObjectBuilder::emitObject() {
-  constants.defineWeights();
-  return emitMachineCode(*module, *targetMachine, CodeGenFileType::ObjectFile);
+void ObjectBuilder::emitObject(Library &library) {
+  if (constants.holdsWeights)
+    constants.defineWeights();
+  else
+    library.externalWeights = std::move(constants.weights);
+  std::optional<StackUsage> stack;
+  if (!machine.targets.front().hasThreads())
+    stack.emplace(*module, constants.formulas.depth());
+  library.object = emitMachineCode(*module, *targetMachine, CodeGenFileType::ObjectFile);
+  library.memoryBytes = kInstanceOverhead + storage.totalBytes();
+  library.stackBytes = stack ? stack->mostBytes() : 0;
 }
 
 } // namespace ingot

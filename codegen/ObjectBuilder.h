@@ -4,6 +4,7 @@
 #define INGOT_CODEGEN_OBJECTBUILDER_H
 
 #include "codegen/Entry.h"
+#include "codegen/Library.h"
 #include "codegen/opencl/Steps.h"
 
 namespace llvm {
@@ -15,9 +16,9 @@ namespace ingot {
 /// Its methods are called in the order that they have here.
 class ObjectBuilder {
 public:
-  /// `name` is the prefix of the exported symbols.
-  static llvm::Expected<std::unique_ptr<ObjectBuilder>> create(const Machine &machine,
-                                                               llvm::StringRef name);
+  /// `name` is the prefix of the exported symbols. Unless it `holdsWeights`, they go to a file.
+  static llvm::Expected<std::unique_ptr<ObjectBuilder>>
+  create(const Machine &machine, llvm::StringRef name, bool holdsWeights);
   ~ObjectBuilder();
 
   /// Adds a module that has been through `lower-kernels`, as the code for one of the machine's
@@ -37,10 +38,11 @@ public:
   void printIr(llvm::raw_ostream &os) const;
   void printAssembly(llvm::raw_ostream &os) const;
 
-  llvm::SmallVector<char, 0> emitObject();
+  /// Gives the library its object, and what is only known with that.
+  void emitObject(Library &library);
 
 private:
-  ObjectBuilder(const Machine &machine, llvm::StringRef name,
+  ObjectBuilder(const Machine &machine, llvm::StringRef name, bool holdsWeights,
                 std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> runtime);
   /// Lays out a module's variables and arena around `emit`, which adds its functions.
   llvm::Error withStorage(mlir::ModuleOp source, llvm::function_ref<void()> emit);

@@ -2,8 +2,10 @@
 
 #include "codegen/FenceMasks.h"
 #include "codegen/FreezeSizes.h"
+#include "codegen/Runtime.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -20,7 +22,49 @@ constexpr StringLiteral kPasses =
     "loop-mssa(loop-rotate,licm),instsimplify,early-cse<memssa>,simplifycfg),"
     "globaldce";
 
-void optimize(Module &module, TargetMachine &machine) {
+static void followConventions(Function &function, const Triple &triple) {
+  // A table of ARM's would bring the whole unwinder into the program.
+  if (triple.isARM() || triple.isThumb())
+    function.setUWTableKind(UWTableKind::None);
+  if (triple.isOSDarwin() || triple.isAndroid())
+    function.addFnAttr("frame-pointer", "non-leaf");
+  if (triple.isOSWindows())
+    function.addFnAttr("probe-stack", "__ingot_probe_stack");
+  if (triple.isArmMClass() && !function.hasOptNone())
+    function.addFnAttr(Attribute::OptimizeForSize);
+}
+
+/// For some bases LLVM would call `exp10`, which not every C library has, or `ldexp`, which not
+/// every backend can. Its rewrites for a constant exponent are welcome.
+static void keepPowers(Function &declaration) {
+  for (User *user : declaration.users())
+    if (auto *call = cast<CallInst>(user); !isa<Constant>(call->getArgOperand(1)))
+      call->addFnAttr(Attribute::NoBuiltin);
+}
+
+static bool usesHalf(const Function &function) {
+  auto isHalf = [](const Value *value) { return value->getType()->getScalarType()->isHalfTy(); };
+  return !isBuiltin(function) &&
+         any_of(instructions(function), [&](const Instruction &instruction) {
+           return isHalf(&instruction) || any_of(instruction.operand_values(), isHalf);
+         });
+}
+
+/// Lets the builtins go that instruction selection is sure not to call.
+static void releaseBuiltins(Module &module) {
+  bool hasHalves = any_of(module, usesHalf),
+       rounds = any_of(module, [](const Function &function) {
+         return function.getIntrinsicID() == Intrinsic::roundeven;
+       });
+  for (Function &function : make_filter_range(module, isBuiltin)) {
+    StringRef name = function.getName();
+    bool convertsHalves = name.contains("hf") || name.contains("2h") || name.contains("h2");
+    if ((convertsHalves && !hasHalves) || (name.starts_with("round") && !rounds))
+      function.setLinkage(GlobalValue::InternalLinkage);
+  }
+}
+
+static void runPasses(Module &module, TargetMachine &machine, StringRef pipeline) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraph;
@@ -32,8 +76,22 @@ void optimize(Module &module, TargetMachine &machine) {
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, kPasses));
+  cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
+}
+
+void optimize(Module &module, TargetMachine &machine) {
+  for (Function &function : module) {
+    if (function.getIntrinsicID() == Intrinsic::pow)
+      keepPowers(function);
+    else if (!function.isDeclaration())
+      followConventions(function, module.getTargetTriple());
+  }
+  runPasses(module, machine, kPasses);
+  releaseBuiltins(module);
+  runPasses(module, machine, "globaldce");
+  for (Function &function : make_filter_range(module, isBuiltin))
+    function.setLinkage(GlobalValue::InternalLinkage);
   fenceMasks(module, machine);
   freezeSizes(module);
 }

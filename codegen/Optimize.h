@@ -13,8 +13,8 @@ class TargetMachine;
 
 namespace ingot {
 
-/// Cleans up, and removes whatever no external symbol needs. The kernels' loops are already what
-/// they should be, so nothing unrolls or vectorises them.
+/// Follows the platform's conventions, cleans up, and removes whatever no external symbol needs.
+/// The kernels' loops are already what they should be, so nothing unrolls or vectorises them.
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 
 /// This changes the module, which is of no use afterwards.

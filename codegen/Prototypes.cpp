@@ -94,6 +94,15 @@ std::string Prototype::list(StringRef first, StringRef prefix, ArrayRef<std::str
   return joinArguments(items);
 }
 
+std::string commentOn(const TensorInfo &tensor, const FunctionInfo &function) {
+  SmallVector<std::string> sizes;
+  for (auto [size, room] : zip_equal(tensor.shape, function.roomFor(tensor)))
+    sizes.push_back(size == -1             ? "?"
+                    : function.tells(size) ? toString(size)
+                                           : "<= " + toString(room));
+  return formatv("{0}: {1}[{2}]", quote(tensor.name), nameOf(tensor.dtype), join(sizes, ","));
+}
+
 std::string joinArguments(ArrayRef<std::string> items) {
   constexpr size_t kLongestLine = 60;
   std::string line = join(items, ", ");

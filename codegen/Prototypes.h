@@ -45,6 +45,9 @@ struct Prototype {
   std::vector<Parameter> parameters;
 };
 
+/// For comments. `'x': float32[<= 2 * length,4]` has a first size that depends on data.
+std::string commentOn(const TensorInfo &tensor, const FunctionInfo &function = {});
+
 /// With commas, and on several lines if one would be long.
 std::string joinArguments(llvm::ArrayRef<std::string> items);
 

@@ -24,7 +24,8 @@ public:
     for (auto [field, wanted] : llvm::zip_equal(fields, type->elements())) {
       if (auto *integer = llvm::dyn_cast<llvm::ConstantInt>(field);
           integer && wanted->isIntegerTy())
-        field = llvm::ConstantInt::get(wanted, integer->getZExtValue());
+        field =
+            llvm::ConstantInt::get(wanted, integer->getValue().trunc(wanted->getIntegerBitWidth()));
       assert(field->getType() == wanted && "a record differs from the runtime's struct");
     }
     return llvm::ConstantStruct::get(type, fields);

@@ -1,5 +1,6 @@
 #include "codegen/Runtime.h"
 
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
@@ -12,43 +13,90 @@ namespace {
 constexpr char kTypes[] =
 #include "runtime/ingot.h.inc"
     ;
+constexpr char kWebLoader[] =
+#include "runtime/loader.mjs.inc"
+    ;
+constexpr char kLinuxX86[] =
+#include "runtime/linux-x86_64.bc.inc"
+    ;
+constexpr char kLinuxAArch64[] =
+#include "runtime/linux-aarch64.bc.inc"
+    ;
+constexpr char kLinuxArm[] =
+#include "runtime/linux-arm.bc.inc"
+    ;
+constexpr char kDarwin[] =
+#include "runtime/darwin.bc.inc"
+    ;
+constexpr char kWindows[] =
+#include "runtime/windows.bc.inc"
+    ;
+constexpr char kWasi[] =
+#include "runtime/wasi.bc.inc"
+    ;
+constexpr char kCortexM[] =
+#include "runtime/cortex-m.bc.inc"
+    ;
 // These are empty if the compiler was built without that architecture's C headers.
-constexpr char kX86Bitcode[] =
-#include "runtime/x86_64.bc.inc"
+constexpr char kOpenClX86[] =
+#include "runtime/opencl-x86_64.bc.inc"
     ;
-constexpr char kAArch64Bitcode[] =
-#include "runtime/aarch64.bc.inc"
-    ;
-constexpr char kX86OpenClBitcode[] =
-#include "runtime/x86_64-opencl.bc.inc"
-    ;
-constexpr char kAArch64OpenClBitcode[] =
-#include "runtime/aarch64-opencl.bc.inc"
+constexpr char kOpenClAArch64[] =
+#include "runtime/opencl-aarch64.bc.inc"
     ;
 
-StringRef bitcodeFor(const Machine &machine) {
+Expected<StringRef> bitcodeFor(const Machine &machine) {
   auto whole = [](const auto &bytes) { return StringRef(bytes, sizeof bytes - 1); };
-  if (machine.triple().isX86())
-    return machine.usesOpenCl() ? whole(kX86OpenClBitcode) : whole(kX86Bitcode);
-  return machine.usesOpenCl() ? whole(kAArch64OpenClBitcode) : whole(kAArch64Bitcode);
+  if (!machine.usesOpenCl())
+    return StringSwitch<StringRef>(machine.platform->runtime)
+        .Case("linux-x86_64", whole(kLinuxX86))
+        .Case("linux-aarch64", whole(kLinuxAArch64))
+        .Case("linux-arm", whole(kLinuxArm))
+        .Case("darwin", whole(kDarwin))
+        .Case("windows", whole(kWindows))
+        .Case("wasi", whole(kWasi))
+        .Case("cortex-m", whole(kCortexM));
+  Triple triple = machine.triple();
+  if (!triple.isOSLinux() || triple.getEnvironment() != Triple::GNU)
+    return createStringError("--target opencl is for x86_64-linux-gnu and aarch64-linux-gnu, not " +
+                             machine.platform->name);
+  StringRef bitcode = triple.isX86() ? whole(kOpenClX86) : whole(kOpenClAArch64);
+  if (bitcode.empty())
+    return createStringError("this ingot was built without OpenCL for " + triple.getArchName() +
+                             "; install that architecture's C library headers and build it again");
+  return bitcode;
+}
+
+/// These would have linkers insist that the application has the same `wchar_t` and enums, which the
+/// interface does not depend on.
+void dropTypeSizes(Module &module) {
+  NamedMDNode *flags = module.getOrInsertModuleFlagsMetadata();
+  auto kept = filter_to_vector(flags->operands(), [](const MDNode *flag) {
+    return !is_contained({"wchar_size", "min_enum_size"},
+                         cast<MDString>(flag->getOperand(1))->getString());
+  });
+  flags->clearOperands();
+  for (MDNode *flag : kept)
+    flags->addOperand(flag);
 }
 
 } // namespace
 
 StringRef runtimeTypes() { return kTypes; }
 
+StringRef webLoader() { return kWebLoader; }
+
 Expected<std::unique_ptr<Module>> loadRuntime(LLVMContext &context, const Machine &machine,
                                               StringRef prefix) {
-  Triple triple = machine.triple();
-  StringRef bitcode = bitcodeFor(machine);
-  if (bitcode.empty())
-    return createStringError("this ingot was built without support for " + triple.getArchName() +
-                             "; install that architecture's C library headers and build it again");
-  Expected<std::unique_ptr<Module>> module = parseBitcodeFile({bitcode, prefix}, context);
+  Expected<StringRef> bitcode = bitcodeFor(machine);
+  if (!bitcode)
+    return bitcode.takeError();
+  Expected<std::unique_ptr<Module>> module = parseBitcodeFile({*bitcode, prefix}, context);
   if (!module)
     return module;
   (*module)->setSourceFileName(prefix);
-  (*module)->setTargetTriple(triple);
+  (*module)->setTargetTriple(machine.triple());
+  dropTypeSizes(**module);
   for (GlobalVariable &variable : (*module)->globals())
     if (!variable.isDeclaration())
       variable.setLinkage(GlobalValue::InternalLinkage);
@@ -56,7 +104,7 @@ Expected<std::unique_ptr<Module>> loadRuntime(LLVMContext &context, const Machin
     // With these, the runtime would limit the vectors of code that it is inlined into.
     for (StringRef name : {"min-legal-vector-width", "target-cpu", "target-features", "tune-cpu"})
       function.removeFnAttr(name);
-    if (!function.isDeclaration() && !isHalfConversion(function))
+    if (!function.isDeclaration() && !isBuiltin(function))
       function.setLinkage(GlobalValue::InternalLinkage);
     if (StringRef name = function.getName(); name.consume_front("api_"))
       if (Error error = exportAs(function, prefix, name))
@@ -82,8 +130,10 @@ void expectBuffers(Function &function, size_t buffers) {
   function.addFnAttr(Attribute::NoInline);
 }
 
-bool isHalfConversion(const Function &function) {
-  return !function.isDeclaration() && function.getName().starts_with("__");
+bool isBuiltin(const Function &function) {
+  StringRef name = function.getName();
+  return !function.isDeclaration() &&
+         (name.starts_with("__") || name == "roundeven" || name == "roundevenf");
 }
 
 ingot_type toRuntimeType(DType dtype) {
@@ -114,8 +164,15 @@ BasicBlock *StatusBuilder::addBlock(const Twine &name) {
   return BasicBlock::Create(getContext(), name, function);
 }
 
+CallInst *StatusBuilder::call(Function *callee, ArrayRef<Value *> arguments) {
+  SmallVector<Value *> fitted;
+  for (auto [argument, type] : zip_equal(arguments, callee->getFunctionType()->params()))
+    fitted.push_back(type->isIntegerTy() ? CreateTrunc(argument, type) : argument);
+  return CreateCall(callee, fitted);
+}
+
 Value *StatusBuilder::callRuntime(StringRef name, ArrayRef<Value *> arguments) {
-  return CreateCall(function->getParent()->getFunction(name), arguments);
+  return call(function->getParent()->getFunction(name), arguments);
 }
 
 Value *StatusBuilder::evaluate(const Dim &size, Dims names, Value *values) {
@@ -148,7 +205,7 @@ void StatusBuilder::failIf(Value *condition, ingot_status status, StringRef mess
 }
 
 void StatusBuilder::callOrFail(Function *callee, ArrayRef<Value *> arguments) {
-  Value *status = CreateCall(callee, arguments, "status");
+  Value *status = call(callee, arguments);
   returnIf(CreateIsNotNull(status), [&] { return status; });
 }
 

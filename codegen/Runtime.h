@@ -14,6 +14,9 @@ namespace ingot {
 /// The text of runtime/ingot.h, for generated headers.
 llvm::StringRef runtimeTypes();
 
+/// The text of runtime/web/loader.mjs, for generated modules.
+llvm::StringRef webLoader();
+
 /// The module that generated code is added to. Its public functions are named `prefix`_X.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 loadRuntime(llvm::LLVMContext &context, const Machine &machine, llvm::StringRef prefix);
@@ -25,9 +28,9 @@ llvm::Error exportAs(llvm::Function &function, llvm::StringRef prefix, llvm::Str
 /// code generator takes quadratic time, so this asks for its simple one.
 void expectBuffers(llvm::Function &function, size_t buffers);
 
-/// The functions of runtime/half.c. Calls to them appear only as instructions are selected, so they
-/// are left external, to survive optimisation.
-bool isHalfConversion(const llvm::Function &function);
+/// Such as those of runtime/builtins.c. Calls to them appear only as instructions are selected, so
+/// they are left external, to survive optimisation.
+bool isBuiltin(const llvm::Function &function);
 
 ingot_type toRuntimeType(DType dtype);
 
@@ -42,6 +45,8 @@ public:
 
   llvm::Value *model() const { return function->getArg(0); }
   llvm::BasicBlock *addBlock(const llvm::Twine &name);
+  /// Integers take the width of their parameters, which for a `size_t` follows the target.
+  llvm::CallInst *call(llvm::Function *callee, llvm::ArrayRef<llvm::Value *> arguments);
   /// Calls a function of runtime/program.h.
   llvm::Value *callRuntime(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments);
 

@@ -76,7 +76,7 @@ public:
   Constant *slot(StringRef name, const Slot &slot) {
     return record("Slot",
                   {number(slot.offset), number(slot.bytes), number(slot.flag),
-                   slot.initial ? slot.initial : null(),
+                   number(slot.initial ? 1 : 0), number(slot.initial.value_or(0)),
                    slot.startsUnset ? constants.string(unsetVariableMessage(name)) : null()});
   }
 
@@ -144,6 +144,9 @@ void emitTables(Module &module, Constants &constants, const Interface &interface
           tables.number(find(slots, kSeedVariable) - slots.begin()),
           tables.number(storage.arenaOffset()),
           tables.number(storage.totalBytes()),
+          constants.declareWeights(),
+          tables.number(constants.weights.paddedBytes()),
+          tables.number(constants.holdsWeights ? 0 : constants.weights.checksum()),
           tables.number(machine.targets.size()),
           tables.array("features", machine.targets,
                        [&](const Target &target) {

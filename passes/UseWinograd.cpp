@@ -135,6 +135,9 @@ struct UseWinograd : impl::UseWinogradBase<UseWinograd> {
     mlir::FailureOr<Target> target = Target::of(getOperation());
     if (mlir::failed(target))
       return signalPassFailure();
+    // The transformed filters and tiles take several times the memory.
+    if (target->isMicrocontroller())
+      return;
     // Every choice is made first, while the analyses still describe the module.
     llvm::DenseMap<mlir::Operation *, int64_t> tiles = chooseConvolutions(*target);
     auto rewriteIfChosen = [&](ConvOp op, Builder &builder) {

@@ -8,19 +8,13 @@
 /// The bits of features.def that this processor and its operating system support.
 uint64_t cpuFeatures(void);
 
-/// Tells the core that this thread is spinning.
-static inline void cpuRelax(void) {
-#ifdef __x86_64__
-  __builtin_ia32_pause();
-#else
-  __asm__ volatile("isb");
-#endif
-}
-
 /// A thread's floating-point control register: its rounding, and whether it flushes denormals.
 typedef uint64_t FloatMode;
 
-#ifdef __x86_64__
+#if defined(__x86_64__)
+
+/// Tells the core that this thread is spinning.
+static inline void cpuRelax(void) { __builtin_ia32_pause(); }
 
 /// Of MXCSR's bits, these change results. The others record exceptions and unmask their traps.
 enum { kRoundingAndFlushing = 0xe040 };
@@ -34,7 +28,9 @@ static inline void cpuSetFloatMode(FloatMode mode) {
                          (unsigned)mode);
 }
 
-#else
+#elif defined(__aarch64__)
+
+static inline void cpuRelax(void) { __asm__ volatile("isb"); }
 
 static inline FloatMode cpuFloatMode(void) {
   FloatMode mode = 0;
@@ -43,6 +39,22 @@ static inline FloatMode cpuFloatMode(void) {
 }
 
 static inline void cpuSetFloatMode(FloatMode mode) { __asm__ volatile("msr fpcr, %0" ::"r"(mode)); }
+
+#elif defined(__arm__)
+
+static inline void cpuRelax(void) { __asm__ volatile("yield"); }
+
+/// Of FPSCR's bits, these change results. Most others record exceptions and comparisons.
+enum { kRoundingAndFlushing = 0x07c00000 };
+
+static inline FloatMode cpuFloatMode(void) {
+  return __builtin_arm_get_fpscr() & kRoundingAndFlushing;
+}
+
+static inline void cpuSetFloatMode(FloatMode mode) {
+  __builtin_arm_set_fpscr((__builtin_arm_get_fpscr() & ~(unsigned)kRoundingAndFlushing) |
+                          (unsigned)mode);
+}
 
 #endif
 

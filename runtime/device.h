@@ -8,6 +8,7 @@
 
 struct Device;
 
+/// `options->weights` is set, wherever the weights are.
 ingot_status deviceCreate(const ingot_options *options, struct Device **result);
 void deviceDestroy(struct Device *device);
 

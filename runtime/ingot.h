@@ -6,7 +6,7 @@
 
 typedef enum ingot_status {
   INGOT_OK = 0,
-  INGOT_INVALID_ARGUMENT = 1, /* a null pointer, a wrong size, or an unknown name */
+  INGOT_INVALID_ARGUMENT = 1, /* a null pointer, a wrong size, wrong weights, or an unknown name */
   INGOT_OUT_OF_RESOURCES = 2, /* memory or a thread could not be had */
   INGOT_UNSUPPORTED_CPU = 3,  /* the processor lacks instructions that the library uses */
   INGOT_UNSET_VARIABLE = 4,   /* a variable was read before anything set it */
@@ -30,9 +30,12 @@ typedef struct ingot_options {
   void *opencl_device;              /* a cl_device_id; the CPU target ignores it */
   void *opencl_queue;               /* a cl_command_queue; likewise */
   size_t opencl_index;              /* without those two, a number from `ingot devices` */
+  const char *weights_path;         /* after --external-weights, the file NAME.weights, in UTF-8 */
+  const void *weights;              /* or its contents, aligned to 8 bytes, and best to 64 */
+  size_t weights_size;              /* their size in bytes */
 } ingot_options;
 
-#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, 0, 0, 0, 0, 0, 0, 0, 0}
+#define INGOT_OPTIONS_INIT {sizeof(ingot_options), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
 
 typedef enum ingot_type {
   INGOT_BOOL = 0, /* a byte that holds 0 or 1 */

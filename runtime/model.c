@@ -3,23 +3,17 @@
 #include "runtime/cpu.h"
 #include "runtime/device.h"
 #include "runtime/pool.h"
-#include "runtime/program.h"
+#include "runtime/storage.h"
+#include "runtime/system.h"
+#include "runtime/weights.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
 #define INLINE __attribute__((always_inline))
 
-enum {
-  /// A cache line, and the widest vector.
-  kAlignment = 64,
-  /// More than any machine has cores, and small enough that no size overflows.
-  kMaxThreads = 4096,
-  kHugePage = 2 << 20,
-};
+/// More than any machine has cores, and small enough that no size overflows.
+enum { kMaxThreads = 4096 };
 
 struct Model {
   const char *error;
@@ -29,10 +23,14 @@ struct Model {
   struct Device *device;
   /// Null if the memory is the caller's.
   void *allocation;
+  /// Unless the library holds them.
+  struct Weights weights;
   size_t processor;
   uint64_t seed;
-  alignas(kAlignment) char storage[];
+  alignas(kLineBytes) char storage[];
 };
+
+_Static_assert(kLineBytes - 1 + sizeof(struct Model) == kInstanceOverhead, "headers state it");
 
 /// The last error that had no instance to keep it.
 static const char *_Atomic orphanError = "";
@@ -40,6 +38,10 @@ static const char *_Atomic orphanError = "";
 INLINE char *modelStorage(struct Model *model) { return model->storage; }
 
 INLINE char *modelArena(struct Model *model) { return model->storage + program.arenaOffset; }
+
+INLINE const char *modelWeights(const struct Model *model) {
+  return program.weights ? program.weights : model->weights.data;
+}
 
 INLINE struct Device *modelDevice(struct Model *model) { return model->device; }
 
@@ -75,7 +77,7 @@ static const char *readOptions(const ingot_options *given, ingot_options *option
     return NULL;
   if (given->size < sizeof given->size)
     return "options.size is not set; start from INGOT_OPTIONS_INIT";
-  memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
+  __builtin_memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
   if (options->threads > kMaxThreads)
     return "options.threads is more than 4096";
   if (options->parallel_for && options->threads == 0)
@@ -98,9 +100,9 @@ static ingot_status setVariable(struct Model *model, const struct Slot *slot, co
   if (program.plan)
     status = deviceWrite(model, slot, value);
   else if (value)
-    memcpy(model->storage + slot->offset, value, slot->bytes);
+    __builtin_memcpy(model->storage + slot->offset, value, slot->bytes);
   else
-    memset(model->storage + slot->offset, 0, slot->bytes);
+    __builtin_memset(model->storage + slot->offset, 0, slot->bytes);
   model->storage[slot->flag] = status == INGOT_OK;
   return status;
 }
@@ -110,13 +112,21 @@ ingot_status api_reset(struct Model *model) {
     return modelFail(NULL, INGOT_INVALID_ARGUMENT, "an argument is null");
   for (size_t i = 0; i < program.slotCount; ++i) {
     const struct Slot *slot = &program.slots[i];
-    const void *value = i == program.seedSlot ? &model->seed : slot->initial;
+    const void *value = slot->hasInitial ? modelWeights(model) + slot->initial : NULL;
+    if (i == program.seedSlot)
+      value = &model->seed;
     model->storage[slot->flag] = false;
     ingot_status status = value || !slot->unsetMessage ? setVariable(model, slot, value) : INGOT_OK;
     if (program.plan && status != INGOT_OK)
       return status;
   }
   return INGOT_OK;
+}
+
+static bool areEqual(const char *a, const char *b) {
+  for (; *a && *a == *b; ++b)
+    ++a;
+  return *a == *b;
 }
 
 /// Returns null after recording an error.
@@ -127,7 +137,7 @@ static const struct Slot *findVariable(struct Model *model, const char *name, co
     problem = "an argument is null";
   } else {
     for (size_t i = 0; i < program.interface.variable_count; ++i) {
-      if (strcmp(program.interface.variables[i].name, name) != 0)
+      if (!areEqual(program.interface.variables[i].name, name))
         continue;
       if (program.slots[i].bytes == bytes)
         return &program.slots[i];
@@ -138,21 +148,7 @@ static const struct Slot *findVariable(struct Model *model, const char *name, co
   return NULL;
 }
 
-size_t api_memory_size(void) {
-  return kAlignment - 1 + sizeof(struct Model) + program.storageBytes;
-}
-
-/// Huge pages spare misses in the TLB, and spread the arena evenly over the caches' sets.
-static void *allocate(size_t bytes) {
-  if (bytes < kHugePage / 4)
-    return malloc(bytes);
-  bytes += -bytes % kHugePage;
-  void *memory = aligned_alloc(kHugePage, bytes);
-  // This is only advice, and a system that does not take it still gives ordinary pages.
-  if (memory)
-    madvise(memory, bytes, MADV_HUGEPAGE);
-  return memory;
-}
+size_t api_memory_size(void) { return kInstanceOverhead + program.storageBytes; }
 
 void api_destroy(struct Model *model) {
   if (!model)
@@ -161,7 +157,31 @@ void api_destroy(struct Model *model) {
     poolDestroy(model->pool);
   if (program.plan && model->device)
     deviceDestroy(model->device);
-  free(model->allocation);
+  if (!program.weights)
+    closeWeights(&model->weights);
+  systemFree(model->allocation);
+}
+
+/// After a failure the instance can only be destroyed.
+static ingot_status setUp(struct Model *model, ingot_options *options) {
+  if (!program.weights) {
+    struct Weights weights;
+    const char *problem = openWeights(options, &weights);
+    if (problem)
+      return modelFail(NULL, INGOT_INVALID_ARGUMENT, problem);
+    model->weights = weights;
+  }
+  if (program.isParallel && options->threads > 1) {
+    model->pool = poolCreate(options->threads, options->parallel_for, options->pool);
+    if (!model->pool)
+      return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "the model's threads cannot be started");
+  }
+  options->weights = modelWeights(model);
+  ingot_status status = program.plan ? deviceCreate(options, &model->device) : INGOT_OK;
+  if (status != INGOT_OK)
+    return status;
+  status = api_reset(model);
+  return status == INGOT_OK ? status : modelFail(NULL, status, model->error);
 }
 
 ingot_status api_create(const ingot_options *given, struct Model **result) {
@@ -179,33 +199,20 @@ ingot_status api_create(const ingot_options *given, struct Model **result) {
   if (processor == program.processorCount)
     return modelFail(NULL, INGOT_UNSUPPORTED_CPU, program.unsupportedMessage);
 
-  void *allocation = options.memory ? NULL : allocate(api_memory_size());
+  void *allocation = options.memory ? NULL : systemAllocate(api_memory_size());
   char *memory = options.memory ? options.memory : allocation;
   if (!memory)
-    return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "there is not enough memory for the model");
-  struct Model *model = (struct Model *)(memory + -(uintptr_t)memory % kAlignment);
+    return modelFail(NULL, INGOT_OUT_OF_RESOURCES, kNoMemoryMessage);
+  struct Model *model = (struct Model *)(memory + -(uintptr_t)memory % kLineBytes);
   *model = (struct Model){
       .error = "", .allocation = allocation, .processor = processor, .seed = options.seed};
 
-  if (program.isParallel && options.threads > 1) {
-    model->pool = poolCreate(options.threads, options.parallel_for, options.pool);
-    if (!model->pool) {
-      free(allocation);
-      return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "the model's threads cannot be started");
-    }
-  }
-  ingot_status status = program.plan ? deviceCreate(&options, &model->device) : INGOT_OK;
-  if (status == INGOT_OK) {
-    status = api_reset(model);
-    if (program.plan && status != INGOT_OK)
-      modelFail(NULL, status, model->error);
-  }
-  if (program.plan && status != INGOT_OK) {
+  ingot_status status = setUp(model, &options);
+  if (status == INGOT_OK)
+    *result = model;
+  else
     api_destroy(model);
-    return status;
-  }
-  *result = model;
-  return INGOT_OK;
+  return status;
 }
 
 const char *api_last_error(const struct Model *model) { return model ? model->error : orphanError; }
@@ -237,7 +244,7 @@ ingot_status api_read_variable(struct Model *model, const char *name, void *data
   if (program.plan)
     return deviceRead(model, slot, data);
   if (bytes != 0)
-    memcpy(data, model->storage + slot->offset, bytes);
+    __builtin_memcpy(data, model->storage + slot->offset, bytes);
   return INGOT_OK;
 }
 

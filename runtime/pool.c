@@ -6,15 +6,10 @@
 #include "runtime/pool.h"
 
 #include "runtime/cpu.h"
+#include "runtime/system.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <semaphore.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum {
   /// Processors fetch cache lines in pairs, so what threads write lies this far apart.
@@ -22,20 +17,19 @@ enum {
   /// About 100 microseconds: longer than the serial kernels between two parallel ones, and several
   /// times what a sleep and a wake-up cost.
   kSpins = 5000,
-  /// Kernels keep packed panels on the stack.
-  kStackBytes = 2 << 20,
 };
 
 struct Lane {
   /// The tasks that nobody has taken: the first in the low half, and past the last in the high one.
   alignas(kApart) _Atomic uint64_t range;
   alignas(kApart) atomic_bool isAsleep;
-  sem_t alarm;
-  pthread_t thread;
+  union Semaphore alarm;
+  struct Thread thread;
   struct Pool *pool;
 };
 
 struct Pool {
+  void *allocation;
   size_t laneCount, workerCount;
   ingot_parallel_for *parallelFor;
   void *context;
@@ -111,56 +105,49 @@ static void awaitWork(struct Lane *lane) {
   // Whoever clears the flag decides: if that was `wake`, it has posted or is about to.
   if (isWanted(lane) && atomic_exchange(&lane->isAsleep, false))
     return;
-  while (sem_wait(&lane->alarm) != 0)
-    continue;
+  semaphoreWait(&lane->alarm);
 }
 
 static void wake(struct Pool *pool) {
   for (size_t i = 1; i <= pool->workerCount; ++i) {
     struct Lane *lane = &pool->lanes[i];
     if (atomic_load(&lane->isAsleep) && atomic_exchange(&lane->isAsleep, false))
-      sem_post(&lane->alarm);
+      semaphorePost(&lane->alarm);
   }
 }
 
-static void *serve(void *argument) {
+static void serve(void *argument) {
   struct Lane *lane = argument;
   struct Pool *pool = lane->pool;
   while (!atomic_load(&pool->isStopping)) {
     work(pool, (size_t)(lane - pool->lanes));
     awaitWork(lane);
   }
-  return NULL;
 }
 
 static bool startWorkers(struct Pool *pool) {
-  pthread_attr_t attributes;
-  if (pthread_attr_init(&attributes) != 0)
-    return false;
-  pthread_attr_setstacksize(&attributes, kStackBytes);
-  // Workers inherit the mask, and so leave signals to the application's own threads.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
   for (; pool->workerCount + 1 < pool->laneCount; ++pool->workerCount) {
     struct Lane *lane = &pool->lanes[pool->workerCount + 1];
     lane->pool = pool;
-    if (sem_init(&lane->alarm, 0, 0) != 0 ||
-        pthread_create(&lane->thread, &attributes, serve, lane) != 0)
-      break;
+    lane->thread = (struct Thread){.run = serve, .argument = lane};
+    if (!semaphoreCreate(&lane->alarm))
+      return false;
+    if (!threadStart(&lane->thread)) {
+      semaphoreDestroy(&lane->alarm);
+      return false;
+    }
   }
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
-  pthread_attr_destroy(&attributes);
-  return pool->workerCount + 1 == pool->laneCount;
+  return true;
 }
 
 struct Pool *poolCreate(size_t threads, ingot_parallel_for *parallelFor, void *context) {
   size_t bytes = sizeof(struct Pool) + threads * sizeof(struct Lane);
-  struct Pool *pool = aligned_alloc(kApart, bytes);
-  if (!pool)
+  char *allocation = systemAllocate(kApart - 1 + bytes);
+  if (!allocation)
     return NULL;
-  memset(pool, 0, bytes);
+  struct Pool *pool = (struct Pool *)(allocation + -(uintptr_t)allocation % kApart);
+  __builtin_memset(pool, 0, bytes);
+  pool->allocation = allocation;
   pool->laneCount = threads;
   pool->parallelFor = parallelFor;
   pool->context = context;
@@ -175,7 +162,7 @@ void poolRun(struct Pool *pool, Kernel *kernel, void *const *buffers, uint32_t t
   pool->buffers = buffers;
   pool->floatMode = cpuFloatMode();
   atomic_store_explicit(&pool->unfinished, tasks, memory_order_relaxed);
-  uint64_t lanes = pool->laneCount < tasks ? pool->laneCount : tasks;
+  size_t lanes = pool->laneCount < tasks ? pool->laneCount : tasks;
   for (uint64_t i = lanes; i-- > 0;)
     atomic_store(&pool->lanes[i].range, makeRange(tasks * i / lanes, tasks * (i + 1) / lanes));
 
@@ -189,7 +176,7 @@ void poolRun(struct Pool *pool, Kernel *kernel, void *const *buffers, uint32_t t
     if (spin < kSpins)
       cpuRelax();
     else
-      sched_yield();
+      threadYield();
   }
 }
 
@@ -197,8 +184,8 @@ void poolDestroy(struct Pool *pool) {
   atomic_store(&pool->isStopping, true);
   wake(pool);
   for (size_t i = 1; i <= pool->workerCount; ++i) {
-    pthread_join(pool->lanes[i].thread, NULL);
-    sem_destroy(&pool->lanes[i].alarm);
+    threadJoin(&pool->lanes[i].thread);
+    semaphoreDestroy(&pool->lanes[i].alarm);
   }
-  free(pool);
+  systemFree(pool->allocation);
 }

@@ -40,8 +40,8 @@ struct Slot {
   size_t offset, bytes;
   /// The offset of a byte that says whether it is set.
   size_t flag;
-  /// Null if it starts as zeros, or unset.
-  const void *initial;
+  /// The offset of its first value among the weights. Without one it starts as zeros, or unset.
+  size_t hasInitial, initial;
   /// Null unless it starts unset.
   const char *unsetMessage;
 };
@@ -59,6 +59,10 @@ struct Program {
   size_t seedSlot;
   /// An instance's storage holds the variables and then the arena.
   size_t arenaOffset, storageBytes;
+  /// Null if they are in a file, which must have this size and checksum.
+  const char *weights;
+  size_t weightBytes;
+  uint64_t weightsChecksum;
   /// For each processor that there is code for, best first: the bits of features.def that it needs.
   size_t processorCount;
   const uint64_t *features;
@@ -74,6 +78,7 @@ extern const struct Program program;
 /// Both are aligned to 64 bytes.
 char *modelStorage(struct Model *model);
 char *modelArena(struct Model *model);
+const char *modelWeights(const struct Model *model);
 /// The index of the processor whose code runs.
 size_t modelProcessor(const struct Model *model);
 /// Records a message that lives as long as the library, and returns `status`. `model` may be null.
@@ -103,8 +108,6 @@ struct Timer {
   int64_t nanoseconds, runs, work;
 };
 
-/// A steady time, for profiles.
-int64_t clockNanoseconds(void);
 /// Adds one run to a timer.
 void timerAdd(struct Timer *timers, size_t index, int64_t nanoseconds, int64_t work);
 

@@ -13,6 +13,11 @@ if(INGOT_QEMU AND EXISTS /usr/aarch64-linux-gnu/include/c++)
   configure_file(support/aarch64-runner.sh.in ${PROJECT_BINARY_DIR}/bin/ingot-runner-aarch64 @ONLY)
 endif()
 
+# These link a runner with each library, and start an emulator.
+foreach(platform musl armv7 windows wasm cortex-m4 cortex-m55)
+  configure_file(support/platform-runner.sh.in ${PROJECT_BINARY_DIR}/bin/ingot-runner-${platform} @ONLY)
+endforeach()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${INGOT_PYTHON} ${INGOT_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
 

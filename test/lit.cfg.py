@@ -33,6 +33,18 @@ if shutil.which("qemu-x86_64"):
     config.available_features.add("qemu")
 if os.path.exists(os.path.join(config.test_exec_root, "aarch64-runner")):
     config.available_features.add("aarch64-runner")
+# The [platforms] of scripts/packages.txt.
+for feature, programs in {
+    "musl": ["musl-gcc"],
+    "armv7": ["qemu-arm", "/usr/arm-linux-gnueabihf/lib/ld-linux-armhf.so.3"],
+    "windows": ["wine", "x86_64-w64-mingw32-gcc"],
+    "node": ["node"],
+    "cortex-m": ["qemu-system-arm", "arm-none-eabi-gcc"],
+}.items():
+    if all(map(shutil.which, programs)):
+        config.available_features.add(feature)
+if os.path.exists("/usr/lib/wasm32-wasi/libc.a"):
+    config.available_features.add("wasi-libc")
 if shutil.which("mpirun") and shutil.which("mpicc"):
     config.available_features.add("mpi")
     # Containers often run as root, on one core. Shared memory keeps the test off the network.

@@ -152,7 +152,7 @@ private:
 
 int main(int argc, char **argv) {
   using namespace ingot::runner;
-  if (argc != 6) {
+  if (argc != 6 && argc != 7) {
     std::fputs("ingot-runner is a part of ingot; use 'ingot run'\n", stderr);
     return 2;
   }
@@ -164,6 +164,7 @@ int main(int argc, char **argv) {
   options.threads = std::strtoull(argv[3], nullptr, 10);
   options.seed = std::strtoull(argv[4], nullptr, 10);
   options.opencl_index = std::strtoull(argv[5], nullptr, 10);
+  options.weights_path = argv[6];
   Library library(argv[1], argv[2]);
   Server server(library, options);
   reply({});

@@ -137,7 +137,6 @@ Constant *emitPlan(Module &module, Constants &constants, const Interface &interf
               records.number(kernels),
               records.number(script.gpu.usesDoubles || script.cpu.usesDoubles ? 1 : 0),
               records.number(argumentBytesOf(script)),
-              constants.allWeights(),
               records.number(allocations.size()),
               records.plainArray("allocations", allocations),
               records.number(routines.size()),

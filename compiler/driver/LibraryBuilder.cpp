@@ -24,6 +24,8 @@ constexpr int64_t kMaxPieceElements = 1 << 17;
 
 /// No machine that could run the model is likely to have more, and sums of sizes cannot overflow.
 constexpr int64_t kMaxBytes = int64_t{64} << 30;
+/// All together. Every offset then fits a signed 32-bit integer, with room for code and a stack.
+constexpr int64_t kMaxBytesIn32Bits = int64_t{2000} << 20;
 
 static SmallVector<int64_t> choosePieces(const Interface &interface) {
   int64_t rowElements = 0;
@@ -97,7 +99,8 @@ Expected<Library> LibraryBuilder::build() {
   if (!machine)
     return machine.takeError();
   Library library{options.name, *machine};
-  Expected<std::unique_ptr<ObjectBuilder>> object = ObjectBuilder::create(*machine, options.name);
+  Expected<std::unique_ptr<ObjectBuilder>> object =
+      ObjectBuilder::create(*machine, options.name, !options.externalWeights);
   if (!object)
     return object.takeError();
 
@@ -105,17 +108,21 @@ Expected<Library> LibraryBuilder::build() {
   if (forms.isBatched) {
     if (Error error = proveBatch().moveInto(library.interface))
       return error;
-    pieces = choosePieces(library.interface);
+    // Each size of piece costs its own code, and the largest its arena.
+    if (!machine->targets.front().isMicrocontroller())
+      pieces = choosePieces(library.interface);
   }
   for (size_t processor : llvm::seq(machine->targets.size()))
     for (int64_t rows : pieces)
       if (Error error = addForm(**object, library, processor, rows))
         return error;
 
-  if (Error error = (*object)->finish(library.interface))
-    return error;
   library.sizes = (*object)->sizes();
   if (Error error = checkSizes(library.interface, library.sizes))
+    return error;
+  if (Error error = checkAddresses(library))
+    return error;
+  if (Error error = (*object)->finish(library.interface))
     return error;
   if (Error error = emitObject(**object, library))
     return error;
@@ -242,6 +249,28 @@ Error LibraryBuilder::checkSizes(const Interface &interface, const ProgramSizes 
   return Error::success();
 }
 
+Error LibraryBuilder::checkAddresses(const Library &library) const {
+  if (library.machine.targets.front().addressBits() == 64)
+    return Error::success();
+  int64_t argumentBytes = 0;
+  for (const FunctionInfo &function : library.interface.functions) {
+    int64_t total = 0;
+    for (const TensorInfo &tensor : function.arguments())
+      total += tensor.bytesFor(1).highest();
+    argumentBytes = std::max(argumentBytes, total);
+  }
+  const ProgramSizes &sizes = library.sizes;
+  int64_t bytes = argumentBytes + sizes.arenaBytes + sizes.variableBytes + sizes.weightBytes;
+  if (bytes <= kMaxBytesIn32Bits)
+    return Error::success();
+  return fileError(forms.path,
+                   llvm::formatv("the weights, variables, intermediate results and arguments would "
+                                 "take {0} MiB, and the limit for {1} is {2} MiB; {3}",
+                                 llvm::divideCeilSigned(bytes, 1 << 20),
+                                 library.machine.platform->name, kMaxBytesIn32Bits >> 20,
+                                 adviceOn(namedSizes)));
+}
+
 Error LibraryBuilder::emitObject(ObjectBuilder &object, Library &library) {
   for (auto [file, source] :
        {std::pair{"gpu.cl", &object.openCl().gpu}, {"cpu.cl", &object.openCl().cpu}})
@@ -261,7 +290,7 @@ Error LibraryBuilder::emitObject(ObjectBuilder &object, Library &library) {
           stages.dump("machine-code.s", [&](raw_ostream &os) { object.printAssembly(os); }))
     return error;
   TimingScope stage = stages.start("machine-code");
-  library.object = object.emitObject();
+  object.emitObject(library);
   return Error::success();
 }
 

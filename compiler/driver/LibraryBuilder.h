@@ -45,6 +45,7 @@ private:
   mlir::LogicalResult schedule(mlir::ModuleOp module, Target target, Device device);
   llvm::Error addForm(ObjectBuilder &object, Library &library, size_t processor, int64_t rows);
   llvm::Error checkSizes(const Interface &interface, const ProgramSizes &sizes) const;
+  llvm::Error checkAddresses(const Library &library) const;
   llvm::Error emitObject(ObjectBuilder &object, Library &library);
 
   Forms forms;

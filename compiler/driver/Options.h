@@ -24,6 +24,8 @@ struct CompileOptions {
   int64_t maxIterations = 1024;
   /// Only fused multiply-adds and the order of sums may differ from the graph as written.
   bool exact = false;
+  /// The weights go to a file of their own, which each instance is given.
+  bool externalWeights = false;
   bool noFusion = false;
   bool remarks = false;
   bool checkNumerics = false;

@@ -1,4 +1,4 @@
-// Writes a compiled model as its two files.
+// Writes a compiled model as its files.
 
 #ifndef INGOT_COMPILER_DRIVER_OUTPUT_H
 #define INGOT_COMPILER_DRIVER_OUTPUT_H
@@ -9,10 +9,10 @@
 namespace ingot {
 
 struct OutputOptions {
-  /// A `UsageError` if they are wrong.
-  llvm::Error check() const;
-  /// The path of `libNAME.a` or `libNAME.so`.
-  std::string libraryPath(llvm::StringRef name) const;
+  /// A `UsageError` if they are wrong, or do not suit the platform.
+  llvm::Error check(const Platform &platform) const;
+  /// The path of `libNAME.a`, `libNAME.so` or the like.
+  std::string libraryPath(const Library &library) const;
 
   /// Empty for the current one.
   std::string folder;
@@ -21,7 +21,8 @@ struct OutputOptions {
   TfcompileClass tfcompile;
 };
 
-/// Writes the header and the library. If it fails, earlier files of those names stay as they were.
+/// Writes the header, the library and what goes with that. If it fails, earlier files of those
+/// names stay as they were.
 llvm::Error writeLibrary(const Library &library, const OutputOptions &options);
 
 } // namespace ingot

@@ -22,13 +22,28 @@ size_t indexOf(StringRef name, const std::vector<Info> &all) {
   return llvm::find_if(all, [&](const Info &other) { return other.name == name; }) - all.begin();
 }
 
-Expected<std::unique_ptr<RunnerProcess>> startOn(StringRef path, StringRef name,
+Expected<std::unique_ptr<RunnerProcess>> startOn(StringRef path, StringRef name, StringRef weights,
                                                  const RunOptions &options) {
   // The loader would search its own folders for a bare name.
-  return RunnerProcess::start(
-      {options.runner.empty() ? helperPath("ingot-runner") : options.runner,
-       (path.contains('/') ? "" : "./") + path.str(), name.str(), std::to_string(options.threads),
-       std::to_string(static_cast<uint64_t>(options.seed)), std::to_string(options.device)});
+  std::vector<std::string> command = {options.runner.empty() ? helperPath("ingot-runner")
+                                                             : options.runner,
+                                      (path.contains('/') ? "" : "./") + path.str(),
+                                      name.str(),
+                                      std::to_string(options.threads),
+                                      std::to_string(static_cast<uint64_t>(options.seed)),
+                                      std::to_string(options.device)};
+  if (!weights.empty())
+    command.push_back(weights.str());
+  return RunnerProcess::start(command);
+}
+
+Expected<StringRef> linkForRunner(const Library &library, ScratchFiles &files) {
+  if (library.machine.platform->shared.empty())
+    return files.add([&](llvm::raw_ostream &os) { writeStaticLibrary(os, library); });
+  Expected<SharedLibrary> linked = linkSharedLibrary(library, files);
+  if (!linked)
+    return linked.takeError();
+  return linked->library;
 }
 
 Expected<Interface> describe(RunnerProcess &process) {
@@ -52,13 +67,19 @@ std::string helperPath(StringRef name) {
 
 Expected<std::unique_ptr<Runner>> Runner::start(const Library &library, const RunOptions &options) {
   if (!library.machine.isHost() && options.runner.empty())
-    return makeError("code for " + library.machine.triple().getArchName() +
+    return makeError("code for " + library.machine.platform->name +
                      " cannot run on this machine; write a library with 'ingot compile', "
                      "or give a --runner that emulates it");
+  ScratchFiles files;
+  StringRef path, weights;
+  if (Error error = linkForRunner(library, files).moveInto(path))
+    return error;
+  if (library.externalWeights)
+    if (Error error = files.add([&](llvm::raw_ostream &os) { library.externalWeights->write(os); })
+                          .moveInto(weights))
+      return error;
   std::unique_ptr<RunnerProcess> process;
-  if (Error error = linkSharedLibrary(library.name, library.objectBytes(), [&](StringRef path) {
-        return startOn(path, library.name, options).moveInto(process);
-      }))
+  if (Error error = startOn(path, library.name, weights, options).moveInto(process))
     return error;
   std::unique_ptr<Runner> runner(new Runner(library.interface, std::move(process)));
   runner->checks = library.checks;
@@ -76,7 +97,10 @@ Expected<std::unique_ptr<Runner>> Runner::load(StringRef path, const RunOptions 
       options.runner.empty())
     return fileError(path, "code for " + llvm::Triple::getArchTypeName(library->arch) +
                                " cannot run on this machine; give a --runner that emulates it");
-  auto process = startOn(path, library->name, options);
+  llvm::SmallString<128> weights = llvm::sys::path::parent_path(path);
+  llvm::sys::path::append(weights, library->name + ".weights");
+  auto process =
+      startOn(path, library->name, llvm::sys::fs::exists(weights) ? weights.str() : "", options);
   if (!process)
     return inFile(path, process.takeError());
   Expected<Interface> interface = describe(**process);

@@ -1,8 +1,9 @@
 // What the compiler and ingot-runner say to each other over a socket. The runner links no LLVM, so
 // this header includes none.
 //
-// The runner is started as `ingot-runner LIBRARY NAME THREADS SEED DEVICE`, and replies once it has
-// made an instance. After that it answers each request with one reply.
+// The runner is started as `ingot-runner LIBRARY NAME THREADS SEED DEVICE [WEIGHTS]`, and replies
+// once it has made an instance. After that it answers each request with one reply. The library is a
+// static one only where the platform has no other. test/support has runners for other platforms.
 
 #ifndef INGOT_COMPILER_RUN_RUNNERPROTOCOL_H
 #define INGOT_COMPILER_RUN_RUNNERPROTOCOL_H

@@ -83,8 +83,8 @@ Elements Microkernel::sumRun(const Tile &tile, const Index &first, Elements sums
          MutableArrayRef(now).slice(chain % chains * registers, registers));
   };
 
-  bool isShort =
-      (end - begin).isConstant() && groups.isFixed() && groups.value() * registers <= kMaxUnrolled;
+  bool isShort = (end - begin).isConstant() && groups.isFixed() &&
+                 groups.value() * registers <= kMaxUnrolled && !kernel.target.isMicrocontroller();
   int64_t unroll = isShort ? std::max<int64_t>(groups.value(), 1) : chains;
   Index rounds = code.divide(end - begin, unroll);
   sums = code.loop(0, rounds, sums, [&](const Index &round, Elements now) {
@@ -130,6 +130,8 @@ Elements Microkernel::sum(const Tile &tile) {
   // A small tile sums alternate steps apart, or each multiply-add would wait for the last.
   int64_t chains = std::min(llvm::divideCeilSigned(kBusyAccumulators, registers),
                             llvm::divideCeilSigned(run.highest(), group));
+  if (kernel.target.isMicrocontroller())
+    chains = 1;
   Elements sums;
   for (int64_t index : llvm::seq(chains * registers))
     sums.push_back(zero.spread(group * vectors[index % vectors.size()].width()));

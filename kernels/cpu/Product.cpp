@@ -228,7 +228,8 @@ Index Product::panelOf(const Block &block) const {
 void Product::prefetchNext(const Block &block, const Index &number, const Index &k,
                            const Slice &slice) {
   std::optional<Memory> memory = kernel.emitter.memoryOf(rhs);
-  if (!packed || !memory || always(bytesOf(rhs) <= kernel.target.level1Bytes) || rows == tile.rows)
+  if (!packed || !memory || always(bytesOf(rhs) <= kernel.target.level1Bytes) ||
+      rows == tile.rows || kernel.target.isMicrocontroller())
     return;
   bool wholeHeight = rowBlocks == 1 || (panelsOutside && slices == 1);
   Dim tiles = wholeHeight ? ceilDiv(rows, tile.rows) : tilesPerBlock;

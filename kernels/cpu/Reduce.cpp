@@ -38,7 +38,8 @@ static bool isWorthKeeping(Kernel &kernel, ReduceOp op) {
   Value input = withoutReshapes(op.getInput());
   return rowLengthOf(op) && !(input.hasOneUse() && op.getInput().hasOneUse()) &&
          !kernel.emitter.memoryOf(input) && instructionsFor(input) > 1 &&
-         always(*rowLengthOf(op) * bytesOf(dtypeOf(input)) <= kernel.target.level1Bytes / 2);
+         always(*rowLengthOf(op) * bytesOf(dtypeOf(input)) <=
+                std::min(kernel.target.level1Bytes / 2, kernel.target.scratchBytes()));
 }
 
 /// The one result at `row`. The input's elements go to `keep` on the way, with their offsets.
@@ -112,8 +113,10 @@ static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
   // a pass together gives the core other work meanwhile.
   constexpr double kShuffleCycles = 12;
   constexpr int64_t kMaxHeight = 16, kBlockElements = 1024;
+  int64_t blockElements =
+      std::min<int64_t>(kBlockElements, kernel.target.scratchBytes() / sizeof(float));
   int64_t height = std::min(
-      {std::max<int64_t>(kBlockElements / length.highest(), 1), kMaxHeight, rows.highest()});
+      {std::max<int64_t>(blockElements / length.highest(), 1), kMaxHeight, rows.highest()});
   Dim blocks = ceilDiv(rows, height);
   double cycles = whole.empty() ? 0 : kernel.cyclesFor(whole, size);
   for (ReduceOp op : reductions)

@@ -77,9 +77,10 @@ unsigned char *readCacheFile(const char *path, size_t *bytes) {
   if (!file)
     return NULL;
   struct Header header;
-  struct stat status;
-  bool isWhole = fstat(fileno(file), &status) == 0 && fread(&header, sizeof header, 1, file) == 1 &&
-                 header.bytes != 0 && header.bytes == (uint64_t)status.st_size - sizeof header;
+  // glibc has `fstat` as a function only from 2.33 on.
+  long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
+  bool isWhole = fseek(file, 0, SEEK_SET) == 0 && fread(&header, sizeof header, 1, file) == 1 &&
+                 header.bytes != 0 && header.bytes == (uint64_t)size - sizeof header;
   unsigned char *binary = isWhole ? malloc(header.bytes) : NULL;
   isWhole = binary && fread(binary, header.bytes, 1, file) == 1 &&
             checksumOf(path, binary, header.bytes) == header.checksum;

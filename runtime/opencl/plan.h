@@ -113,7 +113,6 @@ struct Plan {
   size_t kernelCount, usesDoubles;
   /// The most that a kernel's arguments take.
   size_t argumentBytes;
-  const char *weights;
   size_t allocationCount;
   const struct Allocation *allocations;
   size_t routineCount;

@@ -91,15 +91,14 @@ static bool openContext(struct Error *error, struct Shared *shared) {
   return isSuccess(error, code, "clCreateContext");
 }
 
-static bool uploadWeights(struct Error *error, struct Shared *shared) {
+static bool uploadWeights(struct Error *error, struct Shared *shared, const char *weights) {
   const struct Plan *plan = program.plan;
   cl_int code = CL_SUCCESS;
   for (size_t i = 0; i < plan->allocationCount && code == CL_SUCCESS; ++i) {
     const struct Allocation *part = &plan->allocations[i];
     if (part->space == SpaceWeights)
-      shared->weights[i] =
-          clCreateBuffer(shared->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, part->bytes,
-                         (void *)(plan->weights + part->offset), &code);
+      shared->weights[i] = clCreateBuffer(shared->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                          part->bytes, (void *)(weights + part->offset), &code);
   }
   return isSuccess(error, code, "clCreateBuffer");
 }
@@ -146,13 +145,13 @@ static bool buildProgram(struct Error *error, struct Shared *shared) {
   return shared->program;
 }
 
-static bool setUp(struct Error *error, struct Shared *shared) {
+static bool setUp(struct Error *error, struct Shared *shared, const char *weights) {
   if (!checkLimits(error, &shared->device))
     return false;
   shared->family = chooseFamily(error, &shared->device);
   return shared->family && openContext(error, shared) &&
          (program.plan->kernelCount == 0 || buildProgram(error, shared)) &&
-         uploadWeights(error, shared);
+         uploadWeights(error, shared, weights);
 }
 
 static void destroyShared(struct Shared *shared) {
@@ -167,7 +166,7 @@ static void destroyShared(struct Shared *shared) {
 }
 
 static struct Shared *findOrCreate(struct Error *error, cl_context given,
-                                   const struct DeviceInfo *device) {
+                                   const struct DeviceInfo *device, const char *weights) {
   for (struct Shared *shared = everyShared; shared; shared = shared->next)
     if (shared->given == given && shared->device.id == device->id)
       return shared;
@@ -177,7 +176,7 @@ static struct Shared *findOrCreate(struct Error *error, cl_context given,
   if (!shared)
     return NULL;
   *shared = (struct Shared){.next = everyShared, .given = given, .device = *device};
-  if (setUp(error, shared))
+  if (setUp(error, shared, weights))
     return everyShared = shared;
   destroyShared(shared);
   return NULL;
@@ -186,14 +185,14 @@ static struct Shared *findOrCreate(struct Error *error, cl_context given,
 /// The best device that can take the model; if none can, the error is the best one's. A shortage
 /// ends the search, since it may pass, and a model should not move to a slow device by chance.
 static struct Shared *findDefault(struct Error *error, const struct DeviceInfo *ranked,
-                                  size_t count) {
+                                  size_t count, const char *weights) {
   for (struct Shared *shared = everyShared; shared; shared = shared->next)
     if (shared->isDefault)
       return shared;
   struct Error first = {0};
   for (size_t i = 0; i < count; ++i) {
     struct Error attempt = {0};
-    struct Shared *shared = findOrCreate(&attempt, NULL, &ranked[i]);
+    struct Shared *shared = findOrCreate(&attempt, NULL, &ranked[i], weights);
     if (shared) {
       shared->isDefault = true;
       return shared;
@@ -206,16 +205,16 @@ static struct Shared *findDefault(struct Error *error, const struct DeviceInfo *
   return NULL;
 }
 
-static struct Shared *findByIndex(struct Error *error, size_t index) {
+static struct Shared *findByIndex(struct Error *error, size_t index, const char *weights) {
   size_t count = 0;
   struct DeviceInfo *ranked = rankDevices(error, &count);
   if (!ranked)
     return NULL;
   struct Shared *shared = NULL;
   if (index == 0)
-    shared = findDefault(error, ranked, count);
+    shared = findDefault(error, ranked, count, weights);
   else if (index < count)
-    shared = findOrCreate(error, NULL, &ranked[index]);
+    shared = findOrCreate(error, NULL, &ranked[index], weights);
   else
     failFormatted(error, INGOT_INVALID_ARGUMENT,
                   "there is no OpenCL device %zu; `ingot devices` numbers them from 0 to %zu",
@@ -226,13 +225,13 @@ static struct Shared *findByIndex(struct Error *error, size_t index) {
 
 static struct Shared *followOptions(struct Error *error, const ingot_options *options) {
   if (!options->opencl_queue && !options->opencl_device)
-    return findByIndex(error, options->opencl_index);
+    return findByIndex(error, options->opencl_index, options->weights);
   cl_context given = NULL;
   struct DeviceInfo device;
   bool isKnown = options->opencl_queue
                      ? describeQueue(error, options->opencl_queue, &given, &device)
                      : describeDevice(error, options->opencl_device, &device);
-  return isKnown ? findOrCreate(error, given, &device) : NULL;
+  return isKnown ? findOrCreate(error, given, &device, options->weights) : NULL;
 }
 
 struct Shared *acquireShared(struct Error *error, const ingot_options *options) {

@@ -1,37 +1,44 @@
 # REQUIRES: aarch64-runner
 # RUN: rm -rf %t && %python %s %t
-"""Code for AArch64, under qemu: a sample of kernels in a shared library, and a static one."""
+"""AArch64 under qemu: kernels in a shared library, and the choice of a processor in a static one."""
 
 import sys
 from pathlib import Path
 
-import numpy as np
-
-from graphs import Graph, integers, normal
-from libraries import call, compile_graph, dense_layer
+from graphs import Graph
+from libraries import call
+from portable import DENSE_SOURCE, Dense, add_kernels
 
 TRIPLE = ("--triple", "aarch64-linux-gnu")
 
 g = Graph()
-a, w, image, taps = normal(67, 45), normal(45, 71), normal(1, 9, 9, 7), normal(3, 3, 7, 1)
-x, pixels = g.feed(a), g.feed(image)
-g.expect(g.Relu(g.MatMul(x, w)), np.maximum(a @ w, 0))
-g.expect(g.Softmax(x), np.exp(a) / np.exp(a).sum(1, keepdims=True))
-g.expect(g.Cast(x, DstT=np.float16), a.astype(np.float16))
-g.expect(g.Expm1(x), np.expm1(a))
-g.expect(g.GatherV2(x, g.feed(rows := integers(0, 67, 5)), 0), a[rows])
-windows = np.lib.stride_tricks.sliding_window_view(image, (3, 3), (1, 2))
-depthwise = g.DepthwiseConv2dNative(pixels, taps, strides=[1, 1, 1, 1], padding="VALID")
-g.expect(depthwise, np.einsum("nhwcij,ijc->nhwc", windows, taps[..., 0]))
+add_kernels(g)
 g.check("--target", "cpu", *TRIPLE, "--threads", 2, "--runner", "ingot-runner-aarch64")
 
 folder = Path(sys.argv[1])
-g, a, y = dense_layer(20, 30, 50)
-compile_graph(g, folder, "dense", "--fetch", "y", *TRIPLE, "--cpu", "cortex-a72")
-assert "fmla" in call("llvm-objdump", "-d", folder / "libdense.a")
-a.tofile(folder / "x")
-sources = [Path(__file__).parent / "Inputs/dense.c", "-I", folder, folder / "libdense.a", "-lm"]
 program = folder / "dense"
-call("clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static", *sources, "-o", program)
-call("qemu-aarch64", program, folder / "x", folder / "y")
-np.testing.assert_allclose(np.fromfile(folder / "y", np.float32), y.ravel(), atol=1e-5)
+
+
+def link(*flags: str) -> Dense:
+    dense = Dense(folder, *flags)
+    sources = [DENSE_SOURCE, "-I", folder, folder / "libdense.a", "-lm"]
+    call("clang", "--target=aarch64-linux-gnu", "-fuse-ld=lld", "-static", *sources, "-o", program)
+    return dense
+
+
+dense = link(*TRIPLE, "--cpu", "cortex-a72", "--cpu", "neoverse-v1", "--cpu", "cortex-a76")
+assert "fmla" in call("llvm-objdump", "-d", folder / "libdense.a")
+for cpu, chosen in (
+    ("cortex-a53", "cortex-a72"),
+    ("neoverse-n1", "cortex-a76"),
+    ("max", "neoverse-v1"),
+):
+    dense.check("qemu-aarch64", "-cpu", cpu, "-d", "in_asm", "-D", folder / "trace", program)
+    assert f"run.{chosen}" in (folder / "trace").read_text(), cpu
+
+# The archives for Android and for musl take nothing that glibc lacks, so they can run with that.
+link("--triple", "aarch64-linux-musl").check("qemu-aarch64", program)
+dense = link("--triple", "aarch64-linux-android", "--cpu", "cortex-a76")
+dense.check("qemu-aarch64", program)
+refusal = call("qemu-aarch64", "-cpu", "cortex-a72", program, *dense.files, status=3)
+assert "lacks instructions of cortex-a76" in refusal

@@ -22,7 +22,7 @@ g.AssignAdd(total, g.feed([0.0, 0.0], name="amount"), name="add")
 g.GatherV2(total, g.feed(0, name="index"), 0, name="picked")
 compile_graph(g, folder, "tally", "--init", "clear", "--step", "add", "--fetch", "picked")
 
-wraps = ("-Wl,--wrap=malloc,--wrap=aligned_alloc,--wrap=pthread_create",)
+wraps = ("-Wl,--wrap=malloc,--wrap=posix_memalign,--wrap=pthread_create",)
 program = build(Path(__file__).parent / "Inputs/embedding.c", folder, "dense", "tally", flags=wraps)
 call(program, folder / "x", folder / "y")
 

@@ -32,7 +32,8 @@ public:
     command.option("--name", "NAME", name,
                    "Prefix of the files and symbols (default: the model's)");
     command.option("-o,--output", "DIR", output.folder, "Where to write (default: here)");
-    command.option("--emit", "KIND", kind, "static for libNAME.a (default), shared for libNAME.so")
+    command
+        .option("--emit", "KIND", kind, "static (default), or shared for a .so, a .dll or a .wasm")
         .oneOf({"static", "shared"});
     command.option("--cpp-class,--cpp_class", "CLASS", className,
                    "Add a class like tfcompile's to the header, such as foo::Graph");
@@ -57,7 +58,7 @@ public:
     if (Error error = writeLibrary(*library, output))
       return error;
     if (!isQuiet)
-      summarize(library->sizes);
+      summarize(*library);
     return Error::success();
   }
 
@@ -71,16 +72,21 @@ private:
       return error;
     if (compiling.options.interprets)
       return usageError("--target reference has no library to write; use it with 'ingot run'");
-    return output.check();
+    const CompileOptions &options = compiling.options;
+    Expected<Machine> machine = Machine::create(options.triple, options.cpus, options.device);
+    return machine ? output.check(*machine->platform) : machine.takeError();
   }
 
-  void summarize(const ProgramSizes &sizes) const {
-    llvm::outs() << printable(output.libraryPath(compiling.options.name)) << ": " << sizes.kernels
+  void summarize(const Library &library) const {
+    const ProgramSizes &sizes = library.sizes;
+    llvm::outs() << printable(output.libraryPath(library)) << ": " << sizes.kernels
                  << (sizes.kernels == 1 ? " kernel, " : " kernels, ")
                  << describeBytes(sizes.weightBytes) << " of weights, "
                  << describeBytes(sizes.arenaBytes) << " of arena";
     if (sizes.variableBytes > 0)
       llvm::outs() << ", " << describeBytes(sizes.variableBytes) << " of variables";
+    if (library.stackBytes > 0)
+      llvm::outs() << ", " << describeBytes(library.stackBytes) << " of stack";
     llvm::outs() << '\n';
   }
 
@@ -100,7 +106,8 @@ void addCompileCommand(Command program) {
                   {"ingot compile model.pb --name net -o out",
                    "ingot compile saved_model --feed 'x=?,784' --fetch logits --emit shared",
                    "ingot compile model.pb --cpu x86-64-v4 --cpu x86-64-v3 --cpu x86-64",
-                   "ingot compile model.pb --triple aarch64-linux-gnu --cpu cortex-a72"})
+                   "ingot compile model.pb --triple aarch64-linux-gnu --cpu cortex-a72",
+                   "ingot compile model.pb --triple wasm32-wasip1 --emit shared"})
       .implement<Compile>();
 }
 

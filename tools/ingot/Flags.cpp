@@ -214,7 +214,7 @@ void CompileFlags::addTo(Command command) {
       .oneOf({"gpu", "cpu"});
   group.option("--cpu,--target_cpu", "NAME", options.cpus, "The processor (default: this one)");
   group.option("--triple,--target_triple", "TRIPLE", options.triple,
-               "x86_64-linux-gnu or aarch64-linux-gnu (default: this machine)");
+               "The platform, such as wasm32-wasip1 (default: this machine)");
   group
       .option("--max-iterations", "N", options.maxIterations,
               "Bound for the gradient of a loop that has none (default " +
@@ -222,6 +222,8 @@ void CompileFlags::addTo(Command command) {
       .within(1, INT32_MAX);
   group.flag("--exact", options.exact,
              "No Winograd convolutions and no scales folded into weights");
+  group.flag("--external-weights", options.externalWeights,
+             "Write the weights to NAME.weights, not into the library");
   group.flag("--no-fusion", options.noFusion, "One kernel for each op");
   group.flag("--remarks", options.remarks, "Say what was fused or rewritten, and why not");
   group.flag("--check-numerics", options.checkNumerics, "Fail at the first NaN or infinity");

@@ -18,16 +18,16 @@ static float x[kInputs], expected[kOutputs], serial[kOutputs];
 static int allocations, threadsLeft = 1000;
 static bool isOutOfMemory;
 void *__real_malloc(size_t bytes);
-void *__real_aligned_alloc(size_t alignment, size_t bytes);
+int __real_posix_memalign(void **memory, size_t alignment, size_t bytes);
 int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
 void *__wrap_malloc(size_t bytes) {
   __sync_fetch_and_add(&allocations, 1);
   return isOutOfMemory ? NULL : __real_malloc(bytes);
 }
-void *__wrap_aligned_alloc(size_t alignment, size_t bytes) {
+int __wrap_posix_memalign(void **memory, size_t alignment, size_t bytes) {
   __sync_fetch_and_add(&allocations, 1);
-  return isOutOfMemory ? NULL : __real_aligned_alloc(alignment, bytes);
+  return isOutOfMemory ? ENOMEM : __real_posix_memalign(memory, alignment, bytes);
 }
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument) {

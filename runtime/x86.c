@@ -1,6 +1,6 @@
-#include "runtime/cpu.h"
+// x86 tells its features itself. Elsewhere only the system knows them.
 
-#ifdef __x86_64__
+#include "runtime/cpu.h"
 
 #include <cpuid.h>
 #include <stddef.h>
@@ -12,7 +12,7 @@ struct Feature {
 };
 
 static const struct Feature kFeatures[] = {
-#define INGOT_FEATURE(name, leaf, word, bit, state) {leaf, word, bit, state},
+#define INGOT_X86_FEATURE(name, leaf, word, bit, state) {leaf, word, bit, state},
 #include "runtime/features.def"
 };
 
@@ -35,10 +35,3 @@ uint64_t cpuFeatures(void) {
   }
   return mask;
 }
-
-#else
-
-// On AArch64 the compiler uses only NEON, which every processor has.
-uint64_t cpuFeatures(void) { return 0; }
-
-#endif
