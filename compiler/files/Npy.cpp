@@ -96,7 +96,8 @@ llvm::Expected<size_t> measureNpy(llvm::StringRef start) {
   return layout->dataOffset + layout->dataBytes();
 }
 
-llvm::Expected<Array> parseNpy(llvm::StringRef bytes) {
+/// With an `owner` of the bytes, the array may share them.
+static llvm::Expected<Array> decode(llvm::StringRef bytes, const std::shared_ptr<void> &owner) {
   llvm::Expected<Layout> layout = readLayout(bytes);
   if (!layout)
     return layout.takeError();
@@ -105,19 +106,30 @@ llvm::Expected<Array> parseNpy(llvm::StringRef bytes) {
     return llvm::createStringError(llvm::formatv(
         "the data is cut short: {0}{1} needs {2} bytes, and there are {3}", nameOf(layout->dtype),
         toString(layout->shape), layout->dataBytes(), data.size()));
+  bool isNative = layout->order == llvm::endianness::native && !layout->isColumnMajor &&
+                  layout->dtype != DType::Bool &&
+                  llvm::isAddrAligned(llvm::Align(bytesOf(layout->dtype)), data.data());
+  if (owner && isNative)
+    return Array(layout->dtype, layout->shape, {owner, const_cast<char *>(data.data())});
   Array array = decodeElements(layout->dtype, layout->shape, data, layout->order);
   return layout->isColumnMajor ? fromColumnMajor(array) : array;
 }
 
-llvm::Expected<Array> readNpy(llvm::StringRef path) {
-  auto file = readFile(path);
-  if (!file)
-    return file.takeError();
-  llvm::Expected<Array> array = parseNpy((*file)->getBuffer());
+llvm::Expected<Array> parseNpy(llvm::StringRef bytes) { return decode(bytes, nullptr); }
+
+static llvm::Expected<Array> decodeFile(llvm::StringRef path, bool mayMap) {
+  std::shared_ptr<llvm::MemoryBuffer> file;
+  if (llvm::Error error = readFile(path).moveInto(file))
+    return error;
+  llvm::Expected<Array> array = decode(file->getBuffer(), mayMap ? file : nullptr);
   if (!array)
     return inFile(path, array.takeError());
   return array;
 }
+
+llvm::Expected<Array> readNpy(llvm::StringRef path) { return decodeFile(path, /*mayMap=*/false); }
+
+llvm::Expected<Array> mapNpy(llvm::StringRef path) { return decodeFile(path, /*mayMap=*/true); }
 
 std::string toNpy(const Array &array) {
   std::string header =

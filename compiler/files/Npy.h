@@ -19,7 +19,9 @@ struct NamedArray {
 
 /// Takes either byte order and either axis order.
 llvm::Expected<Array> readNpy(llvm::StringRef path);
-/// The same from memory. An error names no file.
+/// The same, but the elements stay in the file unless they need reordering. They cannot be written.
+llvm::Expected<Array> mapNpy(llvm::StringRef path);
+/// As `readNpy`, from memory. An error names no file.
 llvm::Expected<Array> parseNpy(llvm::StringRef bytes);
 /// How long a file is that starts with these bytes, which must include its header.
 llvm::Expected<size_t> measureNpy(llvm::StringRef start);

@@ -8,19 +8,22 @@ namespace ingot {
 
 Tensor meanOfAll(Tensor x) { return reshape(mean(flattened(x), 0), {}); }
 
-/// The input of the softmax or the sigmoid that gives `output`, or else `output` itself.
-static Tensor logitsOf(Loss loss, Tensor output) {
-  Value value = output.value();
+Value findLogits(Loss loss, Value output) {
+  Value value = output;
   while (auto reshaped = value.getDefiningOp<ReshapeOp>())
     value = reshaped.getInput();
-  Value logits = output.value();
   if (auto softmax = value.getDefiningOp<SoftmaxOp>();
-      softmax && loss == Loss::CrossEntropy && shapeOf(value).back() == output.dim(-1))
-    logits = softmax.getInput();
+      softmax && loss == Loss::CrossEntropy && !shapeOf(output).empty() &&
+      shapeOf(value).back() == shapeOf(output).back())
+    return softmax.getInput();
   if (auto unary = value.getDefiningOp<UnaryOp>();
       unary && loss == Loss::BinaryCrossEntropy && unary.getFunction() == Unary::Sigmoid)
-    logits = unary.getInput();
-  return reshape(output.builder().wrap(logits), output.shape());
+    return unary.getInput();
+  return output;
+}
+
+static Tensor logitsOf(Loss loss, Tensor output) {
+  return reshape(output.builder().wrap(findLogits(loss, output.value())), output.shape());
 }
 
 /// The log-probability of each row's class.

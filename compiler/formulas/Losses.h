@@ -11,8 +11,10 @@ namespace ingot {
 /// The mean of all elements, as a scalar.
 Tensor meanOfAll(Tensor x);
 
-/// A cross-entropy takes `output` as logits. If it is the result of a softmax, or for the binary
-/// form of a sigmoid, the logits are that op's input.
+/// If `output` is the result of a softmax, or for a binary cross-entropy of a sigmoid, that op's
+/// input. Else `output` itself is taken as logits.
+mlir::Value findLogits(Loss loss, mlir::Value output);
+
 Tensor compareWithLabels(Loss loss, Tensor output, Tensor labels);
 
 } // namespace ingot

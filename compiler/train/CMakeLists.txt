@@ -1,7 +1,15 @@
 ingot_library(IngotTrain SOURCES
+  Cells.cpp
+  Columns.cpp
+  DataFeeds.cpp
+  DataFiles.cpp
   Dataset.cpp
+  History.cpp
+  Predictor.cpp
   Save.cpp
+  Scores.cpp
   Trainer.cpp
   TrainingRun.cpp
+  Validation.cpp
   USES IngotDriver
 )

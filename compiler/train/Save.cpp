@@ -2,19 +2,13 @@
 
 #include "compiler/files/OutputFile.h"
 #include "compiler/frontends/Frontend.h"
+#include "compiler/train/DataFeeds.h"
 
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace ingot {
-
-/// Such as a flag that turns dropout on, which training feeds and inference does not.
-static bool hasConstantDefault(const Graph &graph, StringRef feed) {
-  std::optional<GraphTensor> fed = graph.find(feed);
-  return fed && fed->node->role == NodeRole::OptionalInput && !fed->node->inputs.empty() &&
-         fed->node->inputs.front().node->role == NodeRole::Constant;
-}
 
 /// The model's own outputs, from feeds with the shapes that the model declares.
 static Selection forInference(const Graph &graph, const Selection &selection) {
@@ -23,11 +17,11 @@ static Selection forInference(const Graph &graph, const Selection &selection) {
   if (inference.fetches.empty() && !training.tensor.empty())
     inference.fetches = {training.tensor};
   for (const Feed &feed : selection.feeds)
-    if (!training.isLabels(feed.name) && !hasConstantDefault(graph, feed.name))
+    if (!training.isLabels(feed.name) && !findDefaultOf(graph, feed.name))
       inference.feeds.push_back({feed.name});
   for (const ConstantFeed &constant : selection.constants)
     if (!containsBy(selection.feeds, constant.name, &Feed::name) &&
-        !hasConstantDefault(graph, constant.name))
+        !findDefaultOf(graph, constant.name))
       inference.feeds.push_back({constant.name});
   return inference;
 }

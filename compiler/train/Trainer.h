@@ -10,33 +10,32 @@
 namespace ingot {
 
 struct TrainingPlan {
+  /// The learning rate of a step, which is counted from zero.
+  double rateAt(int64_t step, int64_t stepsPerEpoch) const;
+
   /// In all, counting those of a run that is resumed.
   int64_t epochs = 1;
   int64_t batch = 32;
   double learningRate = 0.01;
   /// The learning rate is multiplied by this after each epoch.
   double learningRateDecay = 1;
+  /// It rises in a line during this many steps.
+  int64_t warmupSteps = 0;
+  /// After those it falls as half a cosine, which would reach zero after the last step.
+  bool hasCosineDecay = false;
   bool keepsOrder = false;
   /// The rows that do not fill a batch are an epoch's last step, instead of being left out.
   bool usesLastBatch = false;
   int64_t seed = 0;
 };
 
-/// Adds a feed, with the shape of a batch, for each array of `data`. If the plan has batches of two
-/// sizes, the first axis is a size that each call gives.
-void addFeeds(Selection &selection, const Dataset &data, const TrainingPlan &plan);
-
 /// The position in the data follows from the instance's count of steps alone, so a run that is
 /// resumed sees the batches that it would have seen.
 class Trainer {
 public:
-  /// `constants` are the feeds that are the same in every step.
-  Trainer(Instance &instance, const Dataset &data, const llvm::StringMap<Array> &constants,
-          const TrainingPlan &plan)
-      : instance(instance), data(data), constants(constants), plan(plan) {}
+  Trainer(Instance &instance, const Dataset &data, const TrainingPlan &plan)
+      : instance(instance), data(data), plan(plan) {}
 
-  /// Fails if an array of the data cannot be converted to the type of its feed.
-  llvm::Error checkData() const;
   /// Calls `init`, if there is one, on the first rows.
   llvm::Error initialize();
   /// Sets all variables from a checkpoint that an earlier run saved.
@@ -48,6 +47,7 @@ public:
   /// How many examples the latest step had.
   int64_t rowsInLastStep() const { return rowsAt((steps - 1) % stepsPerEpoch()); }
   int64_t stepsDone() const { return steps; }
+  bool isBetweenEpochs() const { return steps % stepsPerEpoch() == 0; }
   bool isDone() const { return steps / stepsPerEpoch() >= plan.epochs; }
   /// Trains on the next batch, and gives its loss.
   llvm::Expected<double> step();
@@ -61,11 +61,9 @@ private:
   }
   std::vector<std::string> findNonFinite();
   llvm::Expected<Arrays> call(const FunctionInfo &function, Ints rows);
-  llvm::Expected<Array> valueOf(const TensorInfo &feed, Ints rows) const;
 
   Instance &instance;
   const Dataset &data;
-  const llvm::StringMap<Array> &constants;
   const TrainingPlan &plan;
   int64_t steps = 0;
   /// The rows of the current epoch.

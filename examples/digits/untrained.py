@@ -26,7 +26,10 @@ def main() -> None:
 
     images, labels = load_digits(return_X_y=True)
     train_x, test_x, train_y, test_y = train_test_split(images, labels, random_state=0)
-    np.savez(folder / "train.npz", pixels=train_x / DARKEST, labels=train_y)
+    header = ",".join([*(f"pixel{index}" for index in range(PIXELS)), "digit"])
+    for name, x, y in ("train.csv", train_x, train_y), ("test.csv", test_x, test_y):
+        rows = np.column_stack([x / DARKEST, y])
+        np.savetxt(folder / name, rows, "%g", delimiter=",", header=header, comments="")
     np.savetxt(folder / "test.txt", np.column_stack([test_y, test_x]), "%d")
 
 

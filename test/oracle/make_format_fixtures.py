@@ -103,7 +103,7 @@ def tidy(folder):
 
 
 def write_keras3(folder):
-    """A model with a frozen model inside it, written in both of Keras 3's ways."""
+    """A model with a frozen model inside it, written in each of Keras 3's ways."""
     base = keras.Sequential([keras.Input((2,)), keras.layers.Dense(2, name="base")], name="inner")
     x = keras.Input((2,), name="inputs")
     model = keras.Model(x, keras.layers.Dense(1, name="head")(keras.layers.Dropout(0.5)(base(x))))
@@ -114,6 +114,10 @@ def write_keras3(folder):
     save(model, folder / "saved")
     model.export(folder / "exported", verbose=False)
     tidy(folder / "exported")
+    archive = keras.export.ExportArchive()
+    archive.add_endpoint("serve", lambda x: model(x), [tf.TensorSpec((None, 2), name="inputs")])
+    archive.write_out(folder / "untracked", verbose=False)
+    tidy(folder / "untracked")
 
 
 def write_control(folder):

@@ -4,7 +4,10 @@ ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   Bench.cpp
   CommandLine.cpp
   Compile.cpp
+  DataFlags.cpp
   Devices.cpp
+  EpochReport.cpp
+  Evaluate.cpp
   Export.cpp
   Flags.cpp
   Inspect.cpp

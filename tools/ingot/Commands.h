@@ -12,6 +12,7 @@ void addRunCommand(Command program);
 void addBenchCommand(Command program);
 void addOpsCommand(Command program);
 void addTrainCommand(Command program);
+void addEvaluateCommand(Command program);
 void addInspectCommand(Command program);
 void addExportCommand(Command program);
 void addDevicesCommand(Command program);

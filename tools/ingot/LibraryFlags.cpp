@@ -9,8 +9,9 @@ namespace ingot {
 
 /// Those that say how to call, and what to do with the results.
 constexpr llvm::StringLiteral kCallingFlags[] = {
-    "--at",     "--batch",  "--calls", "--device",    "--input", "--json",    "--milliseconds",
-    "--output", "--runner", "--seed",  "--signature", "--steps", "--threads",
+    "--at",      "--batch",  "--calls",   "--device",    "--input",  "--json",    "--milliseconds",
+    "--output",  "--runner", "--seed",    "--signature", "--steps",  "--threads", "--array",
+    "--classes", "--data",   "--decimal", "--labels",    "--logits", "--loss",
 };
 
 llvm::Expected<std::unique_ptr<Runner>> loadLibrary(Command command, ModelFlags &model,

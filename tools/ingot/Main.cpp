@@ -13,6 +13,7 @@ int main(int argc, char **argv) {
     ingot::addBenchCommand(program);
     ingot::addOpsCommand(program);
     ingot::addTrainCommand(program);
+    ingot::addEvaluateCommand(program);
     ingot::addInspectCommand(program);
     ingot::addExportCommand(program);
     ingot::addDevicesCommand(program);

@@ -1,8 +1,10 @@
 // ingot run
 
 #include "codegen/Link.h"
+#include "compiler/files/OutputFile.h"
 #include "compiler/run/RunOnce.h"
 #include "tools/ingot/Commands.h"
+#include "tools/ingot/DataFlags.h"
 #include "tools/ingot/LibraryFlags.h"
 #include "tools/ingot/PrintArray.h"
 
@@ -14,13 +16,16 @@ namespace {
 
 class Run {
 public:
-  explicit Run(Command command) : command(command), model(command) {
-    command.option("-o,--output", "FILE.npz", output, "Save the results instead of printing them");
+  explicit Run(Command command) : command(command), model(command), calls(command) {
+    command.option("-o,--output", "FILE", output,
+                   "Save the results as .npz, or with --data as .csv too");
     command
         .option("--steps", "N", sequence.steps, "How many times the --step nodes run (default 1)")
-        .within(0, INT64_MAX);
+        .within(0, INT64_MAX)
+        .excludes(calls.flags.flag);
     command.option("--calls", "N", sequence.calls, "How many times to run, for --state (default 1)")
-        .within(1, INT64_MAX);
+        .within(1, INT64_MAX)
+        .excludes(calls.flags.flag);
     addRunFlags(command, runOptions);
     compiling.addTo(command);
   }
@@ -28,6 +33,8 @@ public:
   Error run() {
     if (output.ends_with(".npy"))
       return usageError("-o " + output + ": the results go into one archive; end its name in .npz");
+    if (!calls.flags.options.files.empty())
+      return predict();
     Expected<std::unique_ptr<Instance>> instance = instantiate();
     if (!instance)
       return instance.takeError();
@@ -43,6 +50,23 @@ public:
   }
 
 private:
+  Error predict() {
+    if (Error error = calls.prepare(model, compiling, runOptions))
+      return error;
+    Expected<std::vector<NamedArray>> results = calls.predictor().predictAll();
+    if (!results)
+      return inFile(model.path, results.takeError());
+    if (!output.empty() && !llvm::StringRef(output).ends_with_insensitive(".csv"))
+      return writeNpz(output, *results);
+    std::string table;
+    llvm::raw_string_ostream os(table);
+    if (Error error =
+            writePredictions(output.empty() ? static_cast<llvm::raw_ostream &>(llvm::outs()) : os,
+                             *results, calls.flags.options.classes))
+      return error;
+    return output.empty() ? Error::success() : writeFile(output, table);
+  }
+
   Expected<std::unique_ptr<Instance>> instantiate() {
     if (isLibraryFile(model.path)) {
       sequence.functions = model.selection.signatures;
@@ -57,6 +81,7 @@ private:
 
   Command command;
   ModelFlags model;
+  DataCalls calls;
   CompileFlags compiling;
   RunOptions runOptions;
   std::string output;
@@ -71,7 +96,8 @@ void addRunCommand(Command program) {
                   {"ingot run model.pb --input x=x.npy --fetch logits",
                    "ingot run model.pb --input x=x.npy --grad energy --wrt x -o forces.npz",
                    "ingot run train.pbtxt --init init --step train --steps 100 --fetch loss",
-                   "ingot run libnet.so --input ids=ids.npy"})
+                   "ingot run libnet.so --input ids=ids.npy",
+                   "ingot run tuned.pb --data new.csv -o predictions.csv"})
       .implement<Run>();
 }
 

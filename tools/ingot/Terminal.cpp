@@ -18,7 +18,6 @@ using Clock = std::chrono::steady_clock;
 
 /// A line that showed sooner would only flicker.
 constexpr auto kPatience = std::chrono::milliseconds(500);
-constexpr llvm::StringLiteral kEraseLine = "\r\x1b[K";
 
 const Clock::time_point kStart = Clock::now();
 bool showsStage = false;

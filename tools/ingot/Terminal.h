@@ -7,6 +7,8 @@
 
 namespace ingot {
 
+constexpr llvm::StringLiteral kEraseLine = "\r\x1b[K";
+
 void printMessage(const Message &message);
 void printError(llvm::Error error);
 

@@ -3,22 +3,17 @@
 #include "compiler/files/Diagnostics.h"
 #include "compiler/train/TrainingRun.h"
 #include "tools/ingot/Commands.h"
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/DataFlags.h"
+#include "tools/ingot/EpochReport.h"
 #include "tools/ingot/Terminal.h"
 #include "tools/ingot/TrainingFlags.h"
 
-#include "llvm/Support/Process.h"
-
-#include <chrono>
 #include <csignal>
 
 using llvm::Error;
-using llvm::Expected;
 
 namespace ingot {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 volatile std::sig_atomic_t isInterrupted = 0;
 
@@ -28,62 +23,13 @@ void interrupt(int signal) {
   std::signal(signal, SIG_DFL);
 }
 
-/// Prints a line for each epoch. On a terminal the line is there, and moves on, while it runs.
-class EpochReport {
-public:
-  EpochReport(const Trainer &trainer, int64_t epochs) : trainer(trainer), epochs(epochs) {}
-
-  void add(double loss) {
-    // Faster than this, the line could not be read.
-    constexpr auto kRedrawInterval = std::chrono::milliseconds(100);
-    total += loss * static_cast<double>(trainer.rowsInLastStep());
-    count += trainer.rowsInLastStep();
-    if (trainer.stepsDone() % trainer.stepsPerEpoch() == 0)
-      finishLine();
-    else if (isLive && Clock::now() - drawn > kRedrawInterval)
-      draw();
-  }
-
-  void finishLine() {
-    if (count == 0)
-      return;
-    draw();
-    llvm::outs() << '\n';
-    llvm::outs().flush();
-    total = 0;
-    count = 0;
-    start = drawn;
-  }
-
-private:
-  void draw() {
-    drawn = Clock::now();
-    int64_t last = trainer.stepsDone() - 1, perEpoch = trainer.stepsPerEpoch();
-    llvm::outs() << (isLive ? "\r\x1b[K" : "")
-                 << llvm::formatv("epoch {0}/{1}  step {2}/{3}  loss ", (last / perEpoch) + 1,
-                                  epochs, (last % perEpoch) + 1, perEpoch)
-                 << llvm::format("%.6g  %.2f s", total / static_cast<double>(count),
-                                 std::chrono::duration<double>(drawn - start).count());
-    llvm::outs().flush();
-  }
-
-  const Trainer &trainer;
-  int64_t epochs;
-  /// The examples since the last line, and the sum of their losses.
-  int64_t count = 0;
-  double total = 0;
-  bool isLive = llvm::sys::Process::StandardOutIsDisplayed();
-  Clock::time_point start = Clock::now(), drawn = start;
-};
-
 class Train {
 public:
-  explicit Train(Command command) : flags(command), training(command, TrainingFlags::Use::Train) {
-    command.option("--data", "FILE.npz", dataPath, "An array for each feed, with a row an example")
-        .required();
-    command.option("--array", "FEED=ARRAY", arrays, "Which arrays to use (default: all, by name)");
+  explicit Train(Command command)
+      : flags(command), data(command), training(command, TrainingFlags::Use::Train) {
+    data.flag.required();
     command.option("-o,--output", "PATH", options.outputs,
-                   "A checkpoint's prefix, or a frozen .pb or .pbtxt; may be repeated");
+                   "A model's file, FOLDER/ for a SavedModel, or a checkpoint's prefix");
     command.option("--resume", "PREFIX", options.resumeFrom,
                    "Go on from a checkpoint that -o saved");
     command.option("--epochs", "N", options.plan.epochs, "Passes over the data, in all (default 1)")
@@ -96,9 +42,20 @@ public:
                    "In the first epoch (default 0.01)");
     command.option("--learning-rate-decay", "X", options.plan.learningRateDecay,
                    "Multiplies it after each epoch (default 1)");
+    command
+        .option("--learning-rate-schedule", "KIND", schedule,
+                "constant (default), or cosine down to zero")
+        .oneOf({"constant", "cosine"});
+    command
+        .option("--warmup-steps", "N", options.plan.warmupSteps,
+                "The rate rises from zero in these first steps")
+        .within(0, INT64_MAX);
+    command.option("--history", "FILE", options.histories,
+                   "Each epoch's scores, as .csv or as an .svg chart");
     command.option("--save-every", "N", options.saveEvery, "Also save after every N epochs")
         .within(1, INT32_MAX);
     command.flag("--no-shuffle", options.plan.keepsOrder, "Take the examples in the file's order");
+    addValidationFlags(command.group("Validation"));
     addRunFlags(command, runOptions);
     compiling.addTo(command);
   }
@@ -106,10 +63,7 @@ public:
   Error run() {
     if (Error error = resolve())
       return error;
-    Expected<Dataset> data = Dataset::read(dataPath, arrays);
-    if (!data)
-      return data.takeError();
-    TrainingRun run(std::move(*data), flags.inputs, options);
+    TrainingRun run(options);
     if (Error error = run.prepare(Session(compiling.options, terminalListener()), flags.path,
                                   flags.checkpoint, flags.selection, runOptions))
       return error;
@@ -119,17 +73,21 @@ public:
       std::signal(signal, interrupt);
     // Ctrl-C also ends whatever reads the output, such as `tee`.
     std::signal(SIGPIPE, SIG_IGN);
+    Loss loss = flags.selection.training.value_or(Training()).loss;
     const Trainer &trainer = run.progress();
-    EpochReport report(trainer, options.plan.epochs);
-    if (Error error =
-            run.train([&](double loss) { report.add(loss); }, [] { return isInterrupted != 0; }))
+    EpochReport report(trainer, options.plan.epochs, loss);
+    if (Error error = run.train([&](const Epoch &epoch) { report.update(epoch); },
+                                [] { return isInterrupted != 0; }))
       return error;
     report.finishLine();
     if (Error error = run.save())
       return error;
     if (isInterrupted)
       llvm::outs() << "interrupted after step " << trainer.stepsDone() << '\n';
-    for (const std::string &path : options.outputs)
+    if (const Validation::Best *best = run.best())
+      llvm::outs() << "keeping epoch " << best->epoch << ": validation "
+                   << describeScores(best->scores, loss) << '\n';
+    for (const std::string &path : llvm::concat<std::string>(options.outputs, options.histories))
       llvm::outs() << "saved " << path << '\n';
     llvm::outs().flush();
     if (isInterrupted)
@@ -138,6 +96,19 @@ public:
   }
 
 private:
+  void addValidationFlags(Command group) {
+    ValidationOptions &validation = options.validation;
+    Flag file = group.option("--validation", "FILE", validation.files,
+                             "Examples to score after each epoch, in the form of --data");
+    group
+        .option("--validation-split", "X", validation.split, "Or this share of --data, such as 0.2")
+        .excludes(file);
+    group
+        .option("--patience", "N", validation.patience,
+                "Stop early after N epochs with no lower loss, and keep the best")
+        .within(1, INT32_MAX);
+  }
+
   Error resolve() {
     if (Error error = options.check())
       return error;
@@ -147,6 +118,9 @@ private:
       return error;
     if (Error error = flags.resolve())
       return error;
+    data.resolve(flags);
+    options.data = data.options;
+    options.plan.hasCosineDecay = schedule == "cosine";
     // Only the model can tell whether each --size is used.
     return flags.selection.sizes.empty() && flags.selection.fixedSizes.empty()
                ? Error::success()
@@ -154,12 +128,12 @@ private:
   }
 
   ModelFlags flags;
+  DataFlags data;
   TrainingFlags training;
   CompileFlags compiling;
   RunOptions runOptions;
   TrainingOptions options;
-  std::string dataPath;
-  std::vector<std::string> arrays;
+  std::string schedule;
 };
 
 } // namespace
@@ -168,8 +142,9 @@ void addTrainCommand(Command program) {
   program
       .addCommand("train", "Train or fine-tune a model with a compiled step",
                   {"ingot train model.pb --loss cross-entropy --data train.npz -o trained.pb",
-                   "ingot train saved_model/ --loss mse --weights 'head/*' --optimizer adam \\",
-                   "    --data train.npz --array features=x --array labels=y --epochs 20 -o ckpt"})
+                   "ingot train saved_model/ --loss mse --weights 'head/*' --optimizer adamw \\",
+                   "    --data houses.csv --labels price --validation-split 0.2 --epochs 100 \\",
+                   "    --patience 5 --history history.svg -o tuned/"})
       .implement<Train>();
 }
 

@@ -7,12 +7,18 @@ using llvm::StringRef;
 
 namespace ingot {
 
+std::pair<Loss, std::string> parseLoss(StringRef text) {
+  // A model's own tensor called "mse" is written "mse:0".
+  auto [name, tensor] = text.split(':');
+  bool isOutput = !tensor.empty() && llvm::all_of(tensor, llvm::isDigit);
+  Loss loss = isOutput ? Loss::Given : findLoss(name).value_or(Loss::Given);
+  return {loss, (loss == Loss::Given ? text : tensor).str()};
+}
+
 TrainingFlags::TrainingFlags(Command command, Use use) {
   Command group = command.group("Training");
-  Flag lossFlag = group.option("--loss", "LOSS", loss,
-                               "A tensor; or mse, cross-entropy or binary-cross-entropy, of the "
-                               "first fetch or as in mse:TENSOR");
-  group.option("--labels", "NAME", training.labels, "The feed for such a loss (default labels)")
+  Flag lossFlag = group.option("--loss", "LOSS", loss, kLossHelp.str());
+  group.option("--labels", "NAME", training.labels, "Their feed, array or column (default labels)")
       .needs(lossFlag);
   group
       .option("--weights", "PATTERN", training.weights,
@@ -63,11 +69,7 @@ llvm::Error TrainingFlags::resolve(Selection &selection) {
          "rmsprop follows TensorFlow 1, whose mean squares start at 1, so "
          "its first steps are far smaller than in Keras; for that form use keras-rmsprop"});
 
-  // A model's own tensor called "mse" is written "mse:0".
-  auto [kind, tensor] = StringRef(loss).split(':');
-  if (tensor.empty() || !llvm::all_of(tensor, llvm::isDigit))
-    training.loss = findLoss(kind).value_or(Loss::Given);
-  training.tensor = training.loss == Loss::Given ? loss : tensor.str();
+  std::tie(training.loss, training.tensor) = parseLoss(loss);
   selection.training = training;
   return llvm::Error::success();
 }

@@ -8,6 +8,13 @@
 
 namespace ingot {
 
+constexpr llvm::StringLiteral kLossHelp =
+    "A tensor; or mse, cross-entropy or binary-cross-entropy, "
+    "of the first fetch or as in mse:TENSOR";
+
+/// The value of `--loss`: its kind, and the tensor that it names, if any.
+std::pair<Loss, std::string> parseLoss(llvm::StringRef text);
+
 class TrainingFlags {
 public:
   enum class Use : uint8_t { Compile, Train };

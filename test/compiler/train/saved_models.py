@@ -56,6 +56,9 @@ for way in "saved", "exported":
     index = Path(way, "variables/variables.index").read_bytes()
     assert b"_CHECKPOINTABLE_OBJECT_GRAPH" in index and b".ATTRIBUTES/VARIABLE_VALUE" in index
 
+notes = ingot("train", inputs / "keras3/untracked", "--data=data.npz", "--target=reference", *flags)
+assert "does not record which Keras layers are frozen" in notes.stderr, notes.stderr
+
 # A frozen graph is trained as its model was: with its scalar, and without the other constants.
 np.savez("data.npz", x=X, labels=X)
 assert trained(inputs / "control", "--loss=mse", "-o", "once.pbtxt") == ["gain", "w"]

@@ -51,6 +51,12 @@ bool hidesFrozenLayers(const proto::SavedObjectGraph &objects) {
     return findChild(objects, object, "_inbound_nodes") != kNoObject &&
            findChild(objects, object, "trainable_variables") == kNoObject;
   };
+  // Keras's ExportArchive lists only the variables of the layers that it was told to track.
+  auto lists = [&](llvm::StringRef name) {
+    return !objectAt(objects, findChild(objects, kRoot, name)).children().empty();
+  };
+  if (lists("_all_variables") && !lists("variables"))
+    return true;
   return findChild(objects, kRoot, "trainable_variables") == kNoObject &&
          llvm::any_of(llvm::seq(objects.nodes_size()), isKeras3Layer);
 }

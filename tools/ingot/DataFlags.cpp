@@ -1,0 +1,108 @@
+#include "tools/ingot/DataFlags.h"
+
+#include "codegen/Link.h"
+#include "compiler/run/RunOnce.h"
+#include "tools/ingot/LibraryFlags.h"
+#include "tools/ingot/Terminal.h"
+
+using llvm::Error;
+using llvm::Expected;
+
+namespace ingot {
+
+DataFlags::DataFlags(Command command)
+    : flag(command.group("Data").option(
+          "--data", "FILE", options.files,
+          "Examples: a CSV table, an .npz archive, or FEED=FILE.npy; may be repeated")) {
+  Command group = command.group("Data");
+  group
+      .option("--array,--column", "FEED=NAMES", options.choices,
+              "A feed's array, or its columns: a,b,c or first..last or 'pixel*'")
+      .needs(flag);
+  group.option("--classes", "A,B,C", classes, "Labels that are text, in order (default: sorted)")
+      .needs(flag);
+  group.option("--decimal", "MARK", decimal, "point or comma (default: as the numbers show)")
+      .oneOf({"point", "comma"})
+      .needs(flag);
+}
+
+void DataFlags::resolve(const ModelFlags &model) {
+  if (!classes.empty())
+    for (llvm::StringRef name : llvm::split(classes, ','))
+      options.classes.push_back(name.trim().str());
+  if (!decimal.empty())
+    options.decimal = decimal == "comma" ? ',' : '.';
+  options.constants = model.inputs;
+}
+
+DataCalls::DataCalls(Command command) : flags(command), command(command) {
+  Command group = command.group("Data");
+  group.option("--labels", "NAME", flags.options.labels, "Their array or column (default labels)")
+      .needs(flags.flag);
+  group.option("--batch", "N", batch, "Examples in a call, if the model lets it vary (default 32)")
+      .within(1, INT32_MAX)
+      .needs(flags.flag);
+}
+
+Error DataCalls::chooseFunction(const ModelFlags &model) {
+  auto functions =
+      selectFunctions(instance->interface, isLibraryFile(model.path) ? model.selection.signatures
+                                                                     : std::vector<std::string>());
+  if (!functions)
+    return inFile(model.path, functions.takeError());
+  if (functions->size() != 1)
+    return usageError("--data is for one function; choose it with a single --signature");
+  function = functions->front();
+  return Error::success();
+}
+
+Error DataCalls::prepareLibrary(ModelFlags &model, const RunOptions &runOptions) {
+  if (Error error = loadLibrary(command, model, runOptions).moveInto(instance))
+    return error;
+  if (Error error = chooseFunction(model))
+    return error;
+  flags.resolve(model);
+  return readDataset(flags.options, listDataFeeds(*function, model.inputs), printMessage)
+      .moveInto(data);
+}
+
+Error DataCalls::prepareModel(ModelFlags &model, CompileFlags &compiling,
+                              const RunOptions &runOptions) {
+  if (Error error = compiling.resolve())
+    return error;
+  if (Error error = model.resolve())
+    return error;
+  flags.resolve(model);
+  std::vector<DataFeed> feeds;
+  if (auto read = model.readModel(); !read)
+    return read.takeError();
+  else if (Error error = listDataFeeds(**read, model.selection, model.inputs).moveInto(feeds))
+    return error;
+  if (Error error = readDataset(flags.options, feeds, printMessage).moveInto(data))
+    return error;
+
+  batch = std::min(batch, data.size());
+  for (const DataFeed &feed : feeds)
+    if (Shape shape = feed.type.shape.value_or(Shape());
+        !shape.empty() && shape.front().isFixed() && shape.front().value() > 0)
+      batch = shape.front().value();
+  for (const DataArray &array : data.arrays)
+    if (array.name != flags.options.labels || containsBy(feeds, array.name, &DataFeed::name))
+      addDataFeed(model.selection, array, batch);
+  if (Error error = model.instantiate(compiling.options, runOptions).moveInto(instance))
+    return error;
+  return chooseFunction(model);
+}
+
+Error DataCalls::prepare(ModelFlags &model, CompileFlags &compiling, const RunOptions &runOptions) {
+  if (Error error = isLibraryFile(model.path) ? prepareLibrary(model, runOptions)
+                                              : prepareModel(model, compiling, runOptions))
+    return error;
+  if (Error error = data.checkTypes(function->inputs))
+    return error;
+  const FunctionInfo *init = instance->interface.findFunction("init");
+  return init ? Predictor(*instance, *init, data, batch).call(data.rows.front()).takeError()
+              : Error::success();
+}
+
+} // namespace ingot
