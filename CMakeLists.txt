@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
+
 include(cmake/Toolchain.cmake)
 project(Ingot VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "An ahead-of-time compiler for TensorFlow graphs")
@@ -15,6 +20,7 @@ add_subdirectory(runtime)
 add_subdirectory(codegen)
 add_subdirectory(compiler)
 add_subdirectory(tools)
+add_subdirectory(python)
 
 include(cmake/Install.cmake)
 

@@ -7,7 +7,7 @@ SANITIZED := BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) -DINGOT_SANITIZE=O
 LINT_ENV := .cache/lint
 
 .NOTPARALLEL:
-.PHONY: all configure demo test sanitize fuzz lint bench clean
+.PHONY: all configure demo wheel test sanitize fuzz lint bench clean
 
 all: configure
 	cmake --build $(BUILD) --target ingot ingot-opt
@@ -21,6 +21,9 @@ demo: all
 	$(BUILD)/bin/ingot compile examples/digits/digits.pbtxt --fetch probabilities --name digits -o $(DEMO)
 	$(CC) examples/digits/classify.c -I$(DEMO) $(DEMO)/libdigits.a -lm -lpthread -o $(DEMO)/classify
 	$(DEMO)/classify examples/digits/samples.txt
+
+wheel: configure
+	/usr/bin/python3 python/backend.py $(BUILD) dist
 
 test: configure
 	@$(INSTALL) demo test

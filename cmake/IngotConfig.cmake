@@ -1,6 +1,8 @@
 # find_package(Ingot) gives the program Ingot::ingot, and ingot_add_model. See docs/embedding.md.
 
-include(${CMAKE_CURRENT_LIST_DIR}/IngotTargets.cmake)
+if(NOT TARGET Ingot::ingot)
+  include(${CMAKE_CURRENT_LIST_DIR}/IngotTargets.cmake)
+endif()
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.16...3.25)
@@ -104,7 +106,16 @@ function(ingot_add_model target)
     COMMENT "Compiling the model ${target}" VERBATIM)
   add_custom_target(${target}_files ALL DEPENDS ${library})
 
-  add_library(${target} INTERFACE)
+  if(ARG_SHARED)
+    # As a target of this kind it can be installed, with install(IMPORTED_RUNTIME_ARTIFACTS).
+    add_library(${target} SHARED IMPORTED GLOBAL)
+    get_filename_component(soname ${library} NAME)
+    set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${library} IMPORTED_SONAME ${soname})
+    list(REMOVE_ITEM libraries ${library})
+    file(MAKE_DIRECTORY ${folder})
+  else()
+    add_library(${target} INTERFACE)
+  endif()
   add_dependencies(${target} ${target}_files)
   target_include_directories(${target} INTERFACE ${folder})
   target_link_libraries(${target} INTERFACE ${libraries})

@@ -4,8 +4,12 @@ include(CMakePackageConfigHelpers)
 
 # The program finds the runner by this layout, and LLVM's libraries where the build found them.
 set_target_properties(ingot ingot-opt PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# A wheel has its own in this folder. The old kind of tag serves their dependencies too, and comes
+# before LD_LIBRARY_PATH, where an environment may have other versions.
+set_target_properties(ingot PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+target_link_options(ingot PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS ingot EXPORT IngotTargets DESTINATION bin)
-install(TARGETS ingot-opt DESTINATION bin)
+install(TARGETS ingot-opt DESTINATION bin COMPONENT opt)
 install(TARGETS ingot-devices ingot-runner DESTINATION libexec/ingot)
 install(FILES README.md DESTINATION share/doc/ingot)
 install(DIRECTORY docs examples DESTINATION share/doc/ingot)

@@ -131,13 +131,13 @@ def structure(_: Path) -> bool:
 
 
 def ruff(_: Path) -> bool:
-    return succeeds([sys.executable, "-m", "ruff", "check", *files("*.py")])
+    return succeeds([sys.executable, "-m", "ruff", "check", *files("*.py", "*.pyi")])
 
 
 def mypy(_: Path) -> bool:
     # The examples' scripts may share a name, so a module is named after its whole path.
     command = [sys.executable, "-m", "mypy", "--explicit-package-bases"]
-    return succeeds([*command, *files("*.py", ":!test/")])
+    return succeeds([*command, *files("*.py", "*.pyi", ":!test/")])
 
 
 LINTERS: dict[str, Callable[[Path], bool]] = {

@@ -17,7 +17,9 @@ config.test_exec_root = os.path.join(config.ingot_build, "test")
 config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.ingot_build, "bin"), config.llvm_tools, os.environ["PATH"]]
 )
-config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "support")
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    [os.path.join(config.test_source_root, "support"), os.path.join(config.ingot_build, "python")]
+)
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["INGOT_TEST_FLAGS"] = os.environ.get("INGOT_TEST_FLAGS", "")
 # PoCL's own cache outlives a run of the tests; that of the libraries would double its work.

@@ -1,34 +1,21 @@
 #!/usr/bin/python3
-"""Calls a compiled model with ctypes alone: classify.py libdigits.so samples.txt"""
+"""Compiles the digit classifier, and calls it on a batch: classify.py digits.pbtxt samples.txt"""
 
-import ctypes
 import sys
-from pathlib import Path
 
-Pixels = ctypes.c_float * 64
-Probabilities = ctypes.c_float * 10
+import numpy as np
+
+import ingot
+
 DARKEST = 16
 
 
-def main(library_path: str, samples_path: str) -> None:
-    library = ctypes.CDLL(str(Path(library_path).resolve()))
-    library.digits_last_error.restype = ctypes.c_char_p
-    library.digits_destroy.restype = None
-
-    model = ctypes.c_void_p()
-    if library.digits_create(None, ctypes.byref(model)) != 0:
-        sys.exit("error: cannot create the model")
-    try:
-        for line in Path(samples_path).read_text().splitlines():
-            label, *ink = map(int, line.split())
-            pixels = Pixels(*(value / DARKEST for value in ink))
-            probabilities = Probabilities()
-            if library.digits_run(model, pixels, probabilities) != 0:
-                sys.exit(f"error: {library.digits_last_error(model).decode()}")
-            guess = list(probabilities).index(max(probabilities))
-            print(f"{label} looks like {guess}")
-    finally:
-        library.digits_destroy(model)
+def main(model_path: str, samples_path: str) -> None:
+    model = ingot.compile(model_path, feeds={"pixels": (None, 64)}, fetches=["probabilities"])
+    samples = np.loadtxt(samples_path, np.float32)
+    results = model(pixels=samples[:, 1:] / DARKEST)
+    for label, guess in zip(samples[:, 0], results["probabilities"].argmax(axis=1), strict=True):
+        print(f"{label:.0f} looks like {guess}")
 
 
 if __name__ == "__main__":
