@@ -1,12 +1,16 @@
 #include "dialect/Location.h"
 
+#include "dialect/NodeNames.h"
+
 #include "mlir/IR/BuiltinAttributes.h"
 
 using namespace mlir;
 
 namespace ingot {
 
-std::string NodeOrigin::describe() const { return ("'" + name + "' (" + op + ")").str(); }
+std::string NodeOrigin::describe() const {
+  return ("'" + shortName(name) + "' (" + op + ")").str();
+}
 
 Location nodeLocation(MLIRContext *context, const NodeOrigin &origin) {
   Location position = FileLineColLoc::get(context, origin.file, origin.line, origin.column);

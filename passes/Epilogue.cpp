@@ -1,6 +1,7 @@
 #include "passes/Epilogue.h"
 
 #include "dialect/Access.h"
+#include "passes/differentiate/GradientLocation.h"
 
 #include <set>
 
@@ -58,6 +59,13 @@ Epilogue::Epilogue(Operation *anchor, llvm::DenseSet<Operation *> &claimed) : an
     return;
   }
   unfusedActivation = *nonlinear;
+  // An activation that is spelt in several ops may have any of their values in its derivative.
+  for (Operation *op : llvm::concat<Operation *const>(ArrayRef(anchor), followed)) {
+    if (auto user = llvm::find_if(op->getUsers(), isInGradient); user != op->user_end()) {
+      otherUser = *user;
+      return;
+    }
+  }
   Operation *input = last();
   while (input->hasOneUse() && isa<ReshapeOp>(*input->user_begin()))
     input = *input->user_begin();

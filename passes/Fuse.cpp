@@ -2,6 +2,7 @@
 #include "dialect/Location.h"
 #include "passes/Grouping.h"
 #include "passes/Passes.h"
+#include "passes/differentiate/GradientLocation.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/SetVector.h"
@@ -26,10 +27,10 @@ static void explain(const Epilogue &epilogue, bool fuse) {
   Location location = epilogue.anchor->getLoc();
   if (epilogue.unfusedActivation) {
     Operation *other = epilogue.otherUser;
-    bool sameNode = other->getLoc() == epilogue.unfusedActivation->getLoc();
-    emitRemark(location) << "activation not fused: the input of "
-                         << describe(epilogue.unfusedActivation) << " is also needed by "
-                         << (sameNode ? "its gradient" : describe(other));
+    std::string input = "the input of " + describe(epilogue.unfusedActivation);
+    emitRemark(location) << "activation not fused: "
+                         << (isInGradient(other) ? "the gradient needs " + input
+                                                 : input + " is also needed by " + describe(other));
   } else if (epilogue.activation && !fuse) {
     emitRemark(location) << "activation not fused: fusion is turned off";
   } else if (!epilogue.ops.empty() && fuse) {

@@ -1,5 +1,6 @@
 #include "dialect/Access.h"
 #include "dialect/Location.h"
+#include "dialect/NodeNames.h"
 #include "dialect/Sizes.h"
 #include "passes/Passes.h"
 
@@ -34,7 +35,7 @@ static std::string nameOf(Block &body, size_t number) {
   std::string name = "k" + std::to_string(number);
   constexpr size_t kMaxLength = 40;
   if (!origins.empty())
-    name += "_" + origins.front().name.take_back(kMaxLength).str();
+    name += "_" + shortName(origins.front().name).take_back(kMaxLength).str();
   std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
   return name;
 }

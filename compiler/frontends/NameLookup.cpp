@@ -1,6 +1,7 @@
 #include "compiler/frontends/NameLookup.h"
 
 #include "compiler/frontends/Wording.h"
+#include "dialect/NodeNames.h"
 
 using namespace mlir;
 
@@ -68,6 +69,19 @@ void NameLookup::reportUnknown(StringRef name, StringRef role) {
                        << ", name it with --signature";
 }
 
+/// Also takes a node's name as messages show it, if only one has that.
+static std::optional<GraphTensor> findTensor(const Graph &graph, StringRef name) {
+  if (std::optional<GraphTensor> found = graph.find(name))
+    return found;
+  StringRef node = name.rsplit(':').first;
+  auto matches =
+      llvm::filter_to_vector(llvm::make_pointer_range(graph.nodes),
+                             [&](const GraphNode *own) { return shortName(own->name) == node; });
+  if (matches.size() != 1)
+    return std::nullopt;
+  return graph.find((matches.front()->name + name.drop_front(node.size())).str());
+}
+
 std::vector<NameLookup::Match> NameLookup::findAll(StringRef name, StringRef role, Side side) {
   auto scope = llvm::to_vector(llvm::seq(signatures.size()));
   std::optional<size_t> qualifier = selection.takeQualifier(name);
@@ -76,7 +90,7 @@ std::vector<NameLookup::Match> NameLookup::findAll(StringRef name, StringRef rol
 
   std::vector<Match> matches;
   auto add = [&](size_t signature, StringRef tensor, bool isKey) {
-    std::optional<GraphTensor> found = model.graph.find(tensor);
+    std::optional<GraphTensor> found = findTensor(model.graph, tensor);
     if (found)
       matches.push_back({{name.str(), *found}, signature, isKey, qualifier.has_value()});
     else

@@ -3,6 +3,7 @@ ingot_library(IngotView SOURCES
   Dot.cpp
   Export.cpp
   FeedPoints.cpp
+  Fold.cpp
   GraphML.cpp
   Inspect.cpp
   InspectReport.cpp

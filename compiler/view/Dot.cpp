@@ -1,4 +1,5 @@
 #include "compiler/view/Picture.h"
+#include "dialect/NodeNames.h"
 
 using namespace mlir;
 
@@ -47,6 +48,8 @@ static StringRef colorOf(const Picture::Box &box) {
     return "#f4a6a6";
   if (box.role == Role::Input || box.role == Role::Output)
     return box.role == Role::Input ? "#c5e8c0" : "#ffe3a3";
+  if (box.role == Role::Repeats)
+    return "#e4e7eb";
   bool isHeavy = op.contains("MatMul") || op.contains("Conv") || op == "Einsum";
   return isHeavy ? "#bcd7f5" : "#ffffff";
 }
@@ -72,7 +75,8 @@ DotWriter::DotWriter(raw_ostream &os, const Picture &picture)
 
 void DotWriter::writeBox(size_t index, size_t scopeLength) {
   const Picture::Box &box = picture.boxes[index];
-  StringRef name = StringRef(box.name).substr(scopeLength);
+  StringRef name =
+      box.key.empty() || box.key == box.name ? StringRef(box.name).substr(scopeLength) : box.key;
   std::string tooltip = box.name;
   os << "  n" << index << " [label=<<b>" << labelText(box.op) << "</b>";
   if (name != box.op)
@@ -125,7 +129,9 @@ void DotWriter::write() {
 )";
   if (countShown(picture.root) > kMaxBoxesForBestLayout)
     os << "  graph [nslimit=2, nslimit1=2, mclimit=0.3];\n";
-  writeGroup(picture.root, "");
+  // Frames tell of scopes where there are any.
+  auto names = llvm::map_to_vector(picture.boxes, [](auto &box) { return StringRef(box.name); });
+  writeGroup(picture.root, picture.root.groups.empty() ? sharedScope(names).str() : "");
   for (const Picture::Arrow &arrow : picture.arrows) {
     if (origins[arrow.from] || origins[arrow.to])
       continue;

@@ -103,6 +103,8 @@ static Expected<std::string> draw(Analysis &analysis, ExportFormat format,
     if (llvm::Error error = findKernels(analysis, options.listener).moveInto(kernels))
       return error;
   Picture picture = makePicture(analysis, kernels);
+  if (format != ExportFormat::GraphML && !options.byKernel && !options.isUnfolded)
+    picture = foldIfLarge(std::move(picture));
   std::string text;
   llvm::raw_string_ostream os(text);
   (format == ExportFormat::GraphML ? writeGraphML : writeDot)(os, picture);

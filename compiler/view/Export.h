@@ -21,6 +21,8 @@ std::string listExportExtensions();
 struct ExportOptions {
   /// A picture has the fused kernels as its groups, in place of name scopes.
   bool byKernel = false;
+  /// A drawing of a large model still has a box for each op.
+  bool isUnfolded = false;
   /// Notes tell which results were chosen, and a warning tells of state that is not frozen.
   Listener listener;
 };

@@ -1,6 +1,7 @@
 #include "compiler/view/Picture.h"
 
 #include "compiler/files/Diagnostics.h"
+#include "dialect/NodeNames.h"
 
 #include <set>
 
@@ -84,7 +85,10 @@ PartialType Painter::typeOf(NeededTensor tensor) const {
 void Painter::addBox(const NeededNode &node) {
   if (isPartOfCall(node) || !boxByName.try_emplace(node.name, picture.boxes.size()).second)
     return;
-  Picture::Box box{node.name, node.definition->op.str(), roleOf(node), typeOf({&node})};
+  Picture::Box box{shortName(node.name).str(), node.definition->op.str(), roleOf(node),
+                   typeOf({&node})};
+  if (node.feed)
+    box.key = analysis.selected.feeds[*node.feed].name;
   if (box.role == Role::Constant) {
     box.type = node.definition->declaredType(0);
     box.value = showValue(*node.definition);
@@ -114,11 +118,16 @@ Picture Painter::run() {
     for (const NeededNode *control : node.controls)
       addArrow({control}, node, /*isControl=*/true);
   }
-  for (NeededTensor result : analysis.needed->results)
-    if (auto found = boxByName.find(skipCalls(result).node->name); found != boxByName.end())
-      if (Role &role = picture.boxes[found->second].role;
-          role != Role::Unsupported && role != Role::Input)
-        role = Role::Output;
+  for (auto [result, fetch] : llvm::zip(analysis.needed->results, analysis.selected.runTensors())) {
+    auto found = boxByName.find(skipCalls(result).node->name);
+    if (found == boxByName.end())
+      continue;
+    Picture::Box &box = picture.boxes[found->second];
+    if (box.role == Role::Unsupported || box.role == Role::Input)
+      continue;
+    box.role = Role::Output;
+    box.key = shortName(fetch.name);
+  }
   return std::move(picture);
 }
 

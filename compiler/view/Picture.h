@@ -8,7 +8,8 @@
 namespace ingot {
 
 struct Picture {
-  enum class Role : uint8_t { Op, Input, Output, Constant, Variable, Unsupported };
+  /// `Repeats` stands for blocks that are like the one before them.
+  enum class Role : uint8_t { Op, Input, Output, Constant, Variable, Unsupported, Repeats };
 
   struct Box {
     std::string name, op;
@@ -17,6 +18,8 @@ struct Picture {
     PartialType type;
     /// The value of a constant with few elements.
     std::string value;
+    /// The name that a feed or a fetch was selected by, such as a signature's key.
+    std::string key;
   };
   struct Arrow {
     size_t from, to;
@@ -43,6 +46,9 @@ using KernelNodes = std::vector<std::vector<std::string>>;
 /// Groups the boxes by `kernels` if given, and else by name scope. `analysis` must have been
 /// traced.
 Picture makePicture(const Analysis &analysis, const std::optional<KernelNodes> &kernels);
+
+/// If there are many boxes, gives one to each layer, and one to all the repeats of a block.
+Picture foldIfLarge(Picture picture);
 
 /// Every node of the picture, with its facts as data.
 void writeGraphML(llvm::raw_ostream &os, const Picture &picture);

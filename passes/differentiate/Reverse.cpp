@@ -1,6 +1,7 @@
 // Straight-line code and conditionals. ReverseLoops.cpp has the loops.
 
 #include "passes/differentiate/Reverse.h"
+#include "passes/differentiate/GradientLocation.h"
 
 #include "dialect/Derivatives.h"
 
@@ -16,7 +17,7 @@ void Reverse::sweep(ArrayRef<Operation *> ops, Gradients &gradients) {
     auto needsRule = [&](Value result) { return active.contains(result) && gradients.has(result); };
     if (builder.failed() || llvm::none_of(op->getResults(), needsRule))
       continue;
-    builder.setLoc(op->getLoc());
+    builder.setLoc(gradientLocation(op));
     llvm::TypeSwitch<Operation *>(op)
         .Case<CustomGradientOp, NoDerivativeOp, scf::IfOp, scf::WhileOp>(
             [&](auto typed) { passBack(typed, gradients); })

@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED CONFIG)
 
 ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
+  ArgumentNames.cpp
   Bench.cpp
   CommandLine.cpp
   Compile.cpp

@@ -2,6 +2,7 @@
 
 #include "codegen/Identifiers.h"
 #include "compiler/driver/Output.h"
+#include "tools/ingot/ArgumentNames.h"
 #include "tools/ingot/Commands.h"
 #include "tools/ingot/Flags.h"
 #include "tools/ingot/TrainingFlags.h"
@@ -37,6 +38,7 @@ public:
         .oneOf({"static", "shared"});
     command.option("--cpp-class,--cpp_class", "CLASS", className,
                    "Add a class like tfcompile's to the header, such as foo::Graph");
+    command.option("--c-name", "TENSOR=NAME", argumentNames, "What the header calls an argument");
     command.flag("-q,--quiet", isQuiet, "Leave out the closing summary");
     compiling.addTo(command);
   }
@@ -51,6 +53,8 @@ public:
     Expected<Library> library = model.compile(compiling.options);
     if (!library)
       return library.takeError();
+    if (Error error = renameArguments(library->interface, argumentNames))
+      return error;
     output.tfcompile.feedNames = model.shortNames.feeds;
     output.tfcompile.fetchNames = model.shortNames.fetches;
     for (const auto &[node, shortName, isReadOnly] : model.shortNames.variables)
@@ -95,6 +99,7 @@ private:
   CompileFlags compiling;
   OutputOptions output;
   std::string name, kind = "static", className;
+  std::vector<std::string> argumentNames;
   bool isQuiet = false;
 };
 

@@ -14,6 +14,7 @@ public:
     command.option("-o,--output", "FILE", output, "A " + listExportExtensions() + " file")
         .required();
     command.flag("--kernels", byKernel, "Group a picture by fused kernels, not by name scopes");
+    command.flag("--unfold", isUnfolded, "Draw every op of a large model, not layers and blocks");
   }
 
   llvm::Error run() {
@@ -27,14 +28,15 @@ public:
     llvm::Expected<std::unique_ptr<Model>> model = flags.readModel();
     if (!model)
       return model.takeError();
-    return exportModel(**model, flags.selection, output, *format,
-                       {.byKernel = byKernel, .listener = terminalListener()});
+    return exportModel(
+        **model, flags.selection, output, *format,
+        {.byKernel = byKernel, .isUnfolded = isUnfolded, .listener = terminalListener()});
   }
 
 private:
   ModelFlags flags;
   std::string output;
-  bool byKernel = false;
+  bool byKernel = false, isUnfolded = false;
 };
 
 } // namespace

@@ -1,16 +1,18 @@
 #include "tools/ingot/PrintTimings.h"
 
 #include "compiler/files/Diagnostics.h"
+#include "dialect/NodeNames.h"
 
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
 namespace ingot {
 namespace {
 
-/// More would not fit on a line. JSON has them all.
-constexpr size_t kMostNodesShown = 3;
+/// For output that is no terminal, and the least that leaves room for a node.
+constexpr size_t kUsualColumns = 100, kLeastColumns = 72;
 
 std::string describeSeconds(double seconds) {
   for (auto [unit, length] : {std::pair{"s", 1.0}, {"ms", 1e-3}, {"us", 1e-6}})
@@ -19,11 +21,23 @@ std::string describeSeconds(double seconds) {
   return formatv("{0:F1} ns", seconds * 1e9);
 }
 
-std::string describeNodes(ArrayRef<std::string> nodes) {
-  std::string text = join(nodes.take_front(kMostNodesShown), ", ");
-  if (nodes.size() > kMostNodesShown)
-    text += formatv(" and {0} more", nodes.size() - kMostNodesShown);
-  return printable(text);
+/// As many as fit in `width`, and the end of the first if it does not. JSON has them all.
+std::string describeNodes(ArrayRef<std::string> nodes, StringRef scope, size_t width) {
+  auto rest = [&](size_t shown) {
+    return shown < nodes.size() ? formatv(" +{0}", nodes.size() - shown).str() : "";
+  };
+  std::string text;
+  size_t shown = 0;
+  for (; shown < nodes.size(); ++shown) {
+    StringRef node = shortName(nodes[shown]);
+    node.consume_front(scope);
+    size_t room = width - rest(shown + 1).size();
+    std::string longer = text + (shown == 0 ? "" : ", ") + printable(node);
+    if (longer.size() > room && shown > 0)
+      break;
+    text = longer.size() > room ? "..." + printable(StringRef(longer).take_back(room - 3)) : longer;
+  }
+  return text + rest(shown);
 }
 
 std::string labelOf(const KernelTiming &kernel) {
@@ -45,19 +59,33 @@ void printKernel(json::OStream &json, const KernelTiming &kernel) {
   json.attribute("tasks", kernel.launch.tasks);
 }
 
-void printProfile(raw_ostream &os, ArrayRef<KernelTiming> kernels) {
-  size_t width = 0;
-  for (const KernelTiming &kernel : kernels)
-    width = std::max(width, labelOf(kernel).size());
+void printProfile(raw_ostream &os, std::vector<KernelTiming> kernels) {
+  std::ranges::sort(kernels, std::greater(), &KernelTiming::seconds);
+  // A kernel is named after a node, so its number says all that the next column does not.
+  auto briefLabelOf = [](const KernelTiming &kernel) {
+    return StringRef(labelOf(kernel)).split('_').first.str();
+  };
+  size_t width = StringRef("kernel").size();
+  std::vector<StringRef> lastNodes;
+  for (const KernelTiming &kernel : kernels) {
+    width = std::max(width, briefLabelOf(kernel).size());
+    if (!kernel.launch.nodes.empty())
+      lastNodes.push_back(shortName(kernel.launch.nodes.back()));
+  }
+  StringRef scope = sharedScope(lastNodes);
+  size_t columns = sys::Process::StandardOutColumns();
+  columns = std::max(columns == 0 ? kUsualColumns : columns, kLeastColumns);
+
   double copiedBytes = 0;
   os << "      time   share  GFLOP/s  " << left_justify("kernel", width) << "  nodes\n";
   for (const KernelTiming &kernel : kernels) {
     bool isCopy = kernel.launch.isCopy();
     copiedBytes += isCopy ? kernel.work : 0;
-    os << formatv("{0,10}  {1,6:P1}  {2,7}  ", describeSeconds(kernel.seconds), kernel.share,
-                  isCopy ? "" : formatv("{0:F1}", kernel.gigaflops()).str())
-       << left_justify(labelOf(kernel), width) << "  " << describeNodes(kernel.launch.nodes)
-       << '\n';
+    std::string start =
+        formatv("{0,10}  {1,6:P1}  {2,7}  {3}  ", describeSeconds(kernel.seconds), kernel.share,
+                isCopy ? "" : formatv("{0:F1}", kernel.gigaflops()).str(),
+                left_justify(briefLabelOf(kernel), width));
+    os << start << describeNodes(kernel.launch.nodes, scope, columns - start.size()) << '\n';
   }
   os << formatv("\n{0:F0} bytes are copied between kernels\n", copiedBytes);
 }
