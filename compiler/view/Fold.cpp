@@ -13,6 +13,8 @@ using Role = Picture::Role;
 constexpr size_t kMaxBoxes = 48;
 /// A scope with more ops than this is a block of layers, not a layer.
 constexpr size_t kMaxLayerOps = 24;
+/// To fold fewer boxes away only breaks up the flow.
+constexpr int64_t kLeastSaving = 3;
 /// Bounds the search for repeats, which is quadratic in it.
 constexpr size_t kMaxPeriod = 512;
 
@@ -123,7 +125,7 @@ void Folder::bundleRepeats() {
   });
   while (bundles.size() > kMaxBoxes) {
     Repeat repeat = findBestRepeat();
-    if (repeat.savedBoxes() <= 0)
+    if (repeat.savedBoxes() < kLeastSaving)
       return;
     MutableArrayRef<Bundle> rest = MutableArrayRef(bundles).slice(
         repeat.start + repeat.period, (repeat.count - 1) * repeat.period);

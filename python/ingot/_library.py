@@ -39,11 +39,12 @@ def instantiate(path: Path, threads: int, seed: int, device: int) -> _native.Ins
     if threads < 1 or device < 0:
         raise Error("threads must be at least 1, and device at least 0")
     name = _find_name(path)
+    weights = path.with_name(f"{name}.weights")
     # The loader answers a path that it has seen with the library that was there then.
     with tempfile.TemporaryDirectory() as folder:
         (link := Path(folder, path.name)).symlink_to(path)
         try:
-            return _native.Instance(bytes(link), name, threads, seed, device)
+            return _native.Instance(bytes(link), bytes(weights), name, threads, seed, device)
         except Error as error:
             raise Error(str(error).replace(str(link), str(path))) from None
 

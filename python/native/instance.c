@@ -56,9 +56,9 @@ static ingot_status create(struct Instance *self, void *options) {
 
 static PyObject *newInstance(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
   (void)keywords;
-  const char *path = NULL, *name = NULL;
+  const char *path = NULL, *weights = NULL, *name = NULL;
   unsigned long long threads = 0, seed = 0, device = 0;
-  if (!PyArg_ParseTuple(arguments, "ysKKK", &path, &name, &threads, &seed, &device))
+  if (!PyArg_ParseTuple(arguments, "yysKKK", &path, &weights, &name, &threads, &seed, &device))
     return NULL;
   struct Instance *self = (struct Instance *)PyType_GenericAlloc(type, 0);
   if (!self)
@@ -68,6 +68,8 @@ static PyObject *newInstance(PyTypeObject *type, PyObject *arguments, PyObject *
   ingot_options options = INGOT_OPTIONS_INIT;
   options.threads = threads;
   options.seed = seed;
+  // A library that holds its weights ignores this.
+  options.weights_path = weights;
   options.opencl_index = device;
   if (!loadLibrary(self, path, name) || !runUnlocked(self, create, &options))
     Py_CLEAR(self);
