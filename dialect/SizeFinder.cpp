@@ -166,6 +166,29 @@ struct SizeArithmetic {
             .Default(Result());
     return ifHeldBy(op->getContext(), dtype, result);
   }
+
+  /// A scatter that has a combiner. TFLite's converter merges an einsum's axes by a segment product
+  /// of the shape.
+  static void accumulate(ScatterOp op, const SizeFinder &finder, SizeFinder::Entries &result) {
+    const SizeFinder::Entries &indices = finder.entries.at(op.getIndices());
+    if (!llvm::all_of(indices, [](auto &at) { return at.known && at.known->numerator.isFixed(); }))
+      return;
+    for (auto [entry, initial] : llvm::zip_equal(result, finder.entries.at(op.getInput())))
+      entry.known = initial.known;
+    DType dtype = dtypeOf(op.getInput());
+    Ints shape = fixedShapeOf(op.getInput()).drop_front(op.getAxis());
+    int64_t inner = product(shape.drop_front()), count = std::ssize(indices);
+    const SizeFinder::Entries &updates = finder.entries.at(op.getUpdates());
+    for (int64_t number : llvm::seq(std::ssize(updates))) {
+      int64_t index = indices[number / inner % count].known->numerator.value();
+      if (index < 0 || index >= shape.front())
+        continue;
+      int64_t row = number / inner / count * shape.front() + index;
+      Result &total = result[row * inner + number % inner].known, term = updates[number].known;
+      total = ifHeldBy(op.getContext(), dtype,
+                       total && term ? apply(*op.getCombiner(), *total, *term, dtype) : Result());
+    }
+  }
 };
 
 SizeFinder::Entries SizeFinder::unknown(Value value) {
@@ -217,14 +240,12 @@ SizeFinder::Entries SizeFinder::combine(Operation *op, Binary combiner, Ints axe
 
 /// Runs the op itself on the numbers of the entries, in place of their values.
 std::optional<SizeFinder::Entries> SizeFinder::move(Operation *op) {
-  auto scatter = dyn_cast<ScatterOp>(op);
   auto isPosition = [&](unsigned number) {
     return isa<GatherOp, ScatterOp>(op) ? number == 1
            : isa<DynamicSliceOp>(op)    ? number >= 1
                                         : isa<UpdateSliceOp>(op) && number >= 2;
   };
-  if (!isa<ViewOp, PadOp, ConcatOp, FillOp, GatherOp, DynamicSliceOp, UpdateSliceOp>(op) &&
-      !(scatter && !scatter.getCombiner()))
+  if (!isa<ViewOp, PadOp, ConcatOp, FillOp, GatherOp, ScatterOp, DynamicSliceOp, UpdateSliceOp>(op))
     return std::nullopt;
 
   Entries all;
@@ -269,6 +290,8 @@ SizeFinder::Entries SizeFinder::compute(Value value) {
     return combine(op, reduce.getCombiner(), reduce.getAxes(), /*isScan=*/false);
   } else if (auto scan = dyn_cast<ScanOp>(op)) {
     return combine(op, scan.getCombiner(), scan.getAxisAttr().getInt(), /*isScan=*/true);
+  } else if (auto scatter = dyn_cast<ScatterOp>(op); scatter && scatter.getCombiner()) {
+    SizeArithmetic::accumulate(scatter, *this, result);
   } else if (std::optional<Entries> moved = move(op)) {
     return *moved;
   }

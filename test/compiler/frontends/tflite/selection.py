@@ -62,3 +62,12 @@ model, recorded = INPUTS / "open_sizes.tflite", np.load(INPUTS / "open_sizes.npz
 refused(model, "'x', a float32[1,1,1,2], has no value")
 sizes = "--size batch=1..3 --size height=1..8 --size width=2..9"
 Instance(str(model), sizes).expect("run", 2, 5, 7, recorded["in:x"], gives=recorded["out:rows"])
+
+# The converter merges an einsum's axes by a segment product of the shape, which stays a formula.
+g = TfliteGraph()
+x = g.feed(np.zeros((1, 1, 2, 4), np.float32), "x", shape_signature=[-1, -1, 2, 4])
+shape = g.SHAPE(x, gives=[np.int32])
+merged = g.UNSORTED_SEGMENT_PROD(shape, np.int32([0, 1, 2, 2]), np.int32(3), gives=[np.int32])
+g.output(g.NEG(g.RESHAPE(x, merged)))
+rows = Instance(str(g.save(Path())), "--feed x=?,length,2,4 --size length=1..2000")
+rows.expect("run", 3, 1500, a := normal(3, 1500, 2, 4), gives=-a.reshape(3, 1500, 8))
