@@ -18,15 +18,28 @@ Tensor Node::stored(int64_t index) {
   return OrderedNode::tensorAt(index);
 }
 
+static bool computesWithReals(const FileNode &node) {
+  return node.op == "DEQUANTIZE" ||
+         llvm::any_of(llvm::concat<const FileTensor *const>(node.inputs, node.outputs),
+                      [](const FileTensor *tensor) {
+                        return tensor && isQuantized(*tensor) && bitsOf(*tensor) < 32;
+                      });
+}
+
 Tensor Node::real(int64_t index) {
   Tensor x = stored(index);
-  return failed() ? x : toReal(x, *definition.inputs[index]);
+  if (failed())
+    return x;
+  const FileTensor &tensor = *definition.inputs[index];
+  if (hasZeroScale(tensor) && computesWithReals(definition))
+    return builder.full(DType::F32, x.shape(), 0);
+  return toReal(x, tensor);
 }
 
 Tensor Node::tensorAt(int64_t index) {
   // Some converters give sizes and indices a scale of one.
   Tensor x = stored(index);
-  return bytesOf(x.dtype()) < bytesOf(DType::I32) ? toReal(x, *definition.inputs[index]) : x;
+  return bytesOf(x.dtype()) < bytesOf(DType::I32) ? real(index) : x;
 }
 
 Tensor Node::weights(int64_t index, Tensor like) {

@@ -6,14 +6,22 @@
 
 namespace ingot::tflite {
 
-bool isQuantized(const FileTensor &tensor) {
+static bool hasParameters(const FileTensor &tensor) {
   const schema::QuantizationParameters *stored = tensor.stored->quantization();
   std::optional<DType> dtype = dtypeOf(tensor);
-  if (!stored || !dtype || !isInteger(*dtype))
-    return false;
-  // Old converters write a scale of zero for plain integers.
-  return stored->details_type() != schema::QuantizationDetails::NONE ||
-         llvm::any_of(numbersOf<double>(stored->scale()), [](double scale) { return scale != 0; });
+  return stored && dtype && isInteger(*dtype) &&
+         (stored->details_type() != schema::QuantizationDetails::NONE ||
+          sizeOf(stored->scale()) > 0);
+}
+
+bool hasZeroScale(const FileTensor &tensor) {
+  const schema::QuantizationParameters *stored = tensor.stored->quantization();
+  return hasParameters(tensor) && stored->details_type() == schema::QuantizationDetails::NONE &&
+         llvm::all_of(*stored->scale(), std::logical_not<>());
+}
+
+bool isQuantized(const FileTensor &tensor) {
+  return hasParameters(tensor) && !hasZeroScale(tensor);
 }
 
 bool isSymmetric(const FileTensor &tensor) {
@@ -72,8 +80,10 @@ Tensor toReal(Tensor x, const FileTensor &tensor) {
 }
 
 Tensor toStored(Tensor x, const FileTensor &tensor) {
-  if (!isFloat(x.dtype()) || !isQuantized(tensor))
+  if (!isFloat(x.dtype()) || !hasParameters(tensor))
     return x;
+  if (hasZeroScale(tensor))
+    return broadcast(parametersOf(x, *dtypeOf(tensor), tensor).zeroPoint, x.shape());
   if (bitsOf(tensor) < 8)
     return x.builder().fail("gives '" + tensor.name +
                             "' in fewer than 8 bits, as only weights may be");

@@ -14,12 +14,13 @@ namespace ingot::tflite {
 bool isQuantized(const FileTensor &tensor);
 /// Whether it is quantised, with zero for its zero points.
 bool isSymmetric(const FileTensor &tensor);
+/// Old converters give plain integers a scale of zero. Today's gives it to a quantised tensor that
+/// was all zeros in calibration, such as a recurrent layer's first state. Only its op tells which.
+bool hasZeroScale(const FileTensor &tensor);
 
-// These leave `x` as it is unless the tensor is quantised.
-
-/// To float32, if `x` is integers.
+/// To float32, if `x` is integers and the tensor is quantised.
 Tensor toReal(Tensor x, const FileTensor &tensor);
-/// To the tensor's own type, if `x` is floats.
+/// To the tensor's own type, if `x` is floats and the tensor has a scale.
 Tensor toStored(Tensor x, const FileTensor &tensor);
 
 } // namespace ingot::tflite
