@@ -7,7 +7,7 @@ endif()
 
 include(cmake/Toolchain.cmake)
 project(Ingot VERSION 0.1.0 LANGUAGES C CXX
-        DESCRIPTION "An ahead-of-time compiler for TensorFlow graphs")
+        DESCRIPTION "An ahead-of-time compiler for ONNX, TensorFlow and TFLite models")
 
 include(cmake/Dependencies.cmake)
 include(cmake/Sanitizers.cmake)

@@ -26,7 +26,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME ingot)
 set(CPACK_PACKAGE_CONTACT "The ingot authors")
 set(CPACK_PACKAGE_DESCRIPTION
-    "ingot turns a TensorFlow model into one C header and one library.")
+    "ingot turns an ONNX, TensorFlow or TFLite model into one C header and one library.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
