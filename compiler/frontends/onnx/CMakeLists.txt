@@ -24,6 +24,7 @@ ingot_library(IngotOnnx USES IngotImporting IngotOnnxSchema SOURCES
   ops/LinearModels.cpp
   ops/Losses.cpp
   ops/Math.cpp
+  ops/NGrams.cpp
   ops/Normalization.cpp
   ops/Optimizers.cpp
   ops/Pooling.cpp

@@ -19,6 +19,7 @@ const Table &opTable() {
       {"Tree ensembles", addTrees},
       {"Linear models and support vector machines", addLinearModels},
       {"Features and labels", addPreprocessing},
+      {"N-grams", addNGrams},
       {"Activations", addActivations},
       {"Convolutions", addConvolutions},
       {"Pooling", addPooling},

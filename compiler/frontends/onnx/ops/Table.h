@@ -26,6 +26,7 @@ void addIndexing(Table &table);
 void addLinearModels(Table &table);
 void addLosses(Table &table);
 void addMath(Table &table);
+void addNGrams(Table &table);
 void addNormalization(Table &table);
 void addOptimizers(Table &table);
 void addPooling(Table &table);
