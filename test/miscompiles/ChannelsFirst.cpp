@@ -78,8 +78,12 @@ Tensor GraphGenerator::layer(Tensor x) {
     return normalizeGroups(x);
   case 3:
     return repeatLayer(x);
-  case 4:
-    return concat({x, pointwise(x)}, oneIn(2) ? 1 : anyAxis(x));
+  case 4: {
+    // The step may have reduced an axis.
+    Tensor other = pointwise(x);
+    int64_t axis = oneIn(2) ? 1 : anyAxis(x);
+    return other.shape() == x.shape() ? concat({x, other}, axis) : x;
+  }
   case 5:
     return anySlice(*this, x);
   default:
