@@ -52,14 +52,16 @@ static bool usesHalf(const Function &function) {
 
 /// Lets the builtins go that instruction selection is sure not to call.
 static void releaseBuiltins(Module &module) {
-  bool hasHalves = any_of(module, usesHalf),
-       rounds = any_of(module, [](const Function &function) {
-         return function.getIntrinsicID() == Intrinsic::roundeven;
-       });
+  auto uses = [&](Intrinsic::ID id) {
+    return any_of(module, [&](const Function &each) { return each.getIntrinsicID() == id; });
+  };
+  bool hasHalves = any_of(module, usesHalf), rounds = uses(Intrinsic::roundeven),
+       hasSines = uses(Intrinsic::sin) || uses(Intrinsic::sincos);
   for (Function &function : make_filter_range(module, isBuiltin)) {
     StringRef name = function.getName();
     bool convertsHalves = name.contains("hf") || name.contains("2h") || name.contains("h2");
-    if ((convertsHalves && !hasHalves) || (name.starts_with("round") && !rounds))
+    if ((convertsHalves && !hasHalves) || (name.starts_with("round") && !rounds) ||
+        (name.starts_with("sincos") && !hasSines))
       function.setLinkage(GlobalValue::InternalLinkage);
   }
 }

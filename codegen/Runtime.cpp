@@ -133,7 +133,8 @@ void expectBuffers(Function &function, size_t buffers) {
 bool isBuiltin(const Function &function) {
   StringRef name = function.getName();
   return !function.isDeclaration() &&
-         (name.starts_with("__") || name == "roundeven" || name == "roundevenf");
+         (name.starts_with("__") ||
+          is_contained({"roundeven", "roundevenf", "sincos", "sincosf"}, name));
 }
 
 ingot_type toRuntimeType(DType dtype) {

@@ -1,6 +1,6 @@
 // Functions that LLVM calls where a processor has no instruction, and that a model cannot expect
 // from others: a C compiler's own library may not be linked, and few C libraries have `roundeven`.
-// They use only integers, which spares a microcontroller the software for doubles.
+// Conversions use integers, which spares a microcontroller the software for doubles.
 
 #include "runtime/formats.h"
 
@@ -102,6 +102,27 @@ float roundevenf(float value) {
 
 double roundeven(double value) {
   return (union Double){.bits = roundToEven((union Double){value}.bits, kDouble)}.value;
+}
+
+#endif
+
+#ifdef _WIN32
+
+// MinGW has these, but the C library that a DLL uses does not.
+
+float sinf(float angle);
+float cosf(float angle);
+double sin(double angle);
+double cos(double angle);
+
+void sincosf(float angle, float *sine, float *cosine) {
+  *sine = sinf(angle);
+  *cosine = cosf(angle);
+}
+
+void sincos(double angle, double *sine, double *cosine) {
+  *sine = sin(angle);
+  *cosine = cos(angle);
 }
 
 #endif

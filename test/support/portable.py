@@ -41,6 +41,7 @@ def add_library_calls(g: Graph) -> None:
             function = getattr(np, op.replace("A", "arc").lower())
             g.expect(g.node(op, x), function(a), rtol, 0)
         g.expect(g.Acosh(g.feed(a + 1)), np.arccosh(a + 1), rtol, 0)
+        g.expect(g.AddV2(g.Sin(x), g.Cos(x)), np.sin(a) + np.cos(a), rtol, 0)
         g.expect(g.Atan2(x, dtype(2)), np.arctan2(a, dtype(2)), rtol, 0)
         g.expect(g.Mod(x, dtype(0.25)), np.fmod(a, dtype(0.25)), rtol, 0)
         # LLVM has other functions for some bases and exponents.
