@@ -122,7 +122,7 @@ EdgeValues Node::call(const Subgraph &subgraph, llvm::ArrayRef<EdgeValue> argume
                                                                " values to a subgraph that takes " +
                                                                Twine(subgraph.inputs.size())))
     return {};
-  llvm::DenseMap<const FileTensor *, EdgeValue> known = {{nullptr, Omitted()}};
+  TensorValues known = {{nullptr, Omitted()}};
   auto define = [&](const FileTensors &tensors, llvm::ArrayRef<EdgeValue> given) {
     for (auto [tensor, own] : llvm::zip(tensors, given))
       known[tensor] = own;
@@ -130,7 +130,8 @@ EdgeValues Node::call(const Subgraph &subgraph, llvm::ArrayRef<EdgeValue> argume
   auto valuesOf = [&](const FileTensors &tensors) {
     return llvm::map_to_vector<1>(tensors, [&](const FileTensor *tensor) {
       if (!known.contains(tensor))
-        known[tensor] = importSource(*tensor, context);
+        known[tensor] = captures && captures->contains(tensor) ? captures->at(tensor)
+                                                               : importSource(*tensor, context);
       return known.at(tensor);
     });
   };
@@ -141,6 +142,7 @@ EdgeValues Node::call(const Subgraph &subgraph, llvm::ArrayRef<EdgeValue> argume
     builder.setLoc(nodeLocation(builder.getContext(), file.originOf(inner)));
     Node node(file, inner, context, valuesOf(inner.inputs));
     node.isInitializing = isInitializing;
+    node.captures = captures;
     define(inner.outputs, node.build());
     if (failed())
       break;

@@ -8,6 +8,8 @@
 
 namespace ingot::tflite {
 
+using TensorValues = llvm::DenseMap<const FileTensor *, EdgeValue>;
+
 /// `input` and the like give real numbers for a quantised tensor of up to 16 bits.
 class Node final : public OrderedNode {
 public:
@@ -19,6 +21,8 @@ public:
   const FileNode &definition;
   /// Whether it runs under CALL_ONCE, where an assignment gives a variable its first value.
   bool isInitializing = false;
+  /// The values of constants in its subgraphs, where those come from outside.
+  const TensorValues *captures = nullptr;
 
   llvm::StringRef op() const { return definition.op; }
   template <typename Options>

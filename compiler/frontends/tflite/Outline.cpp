@@ -64,7 +64,7 @@ ArrayRef<const GraphNode *> Outline::nodesInside(const Subgraph &subgraph) {
     return innerNodes[&subgraph];
   llvm::SetVector<const GraphNode *, std::vector<const GraphNode *>> inside;
   for (const FileTensor &tensor : subgraph.tensors)
-    if (!tensor.isComputed && !tensor.data.empty())
+    if (!tensor.isComputed && !tensor.data.empty() && !tensors.contains(&tensor))
       describeSource(graph.innerNodes.emplace_back(GraphNode{originOf(tensor), roleOf(tensor)}),
                      tensor);
   for (const FileNode &definition : subgraph.nodes) {
@@ -78,9 +78,27 @@ ArrayRef<const GraphNode *> Outline::nodesInside(const Subgraph &subgraph) {
   return innerNodes[&subgraph] = inside.takeVector();
 }
 
+static void findCaptures(const FileNode &node, llvm::SetVector<const FileTensor *> &captures) {
+  // A first value stays a constant, and LiteRT may run a kernel in place of a decomposition.
+  if (node.op == "CALL_ONCE" || node.op == "STABLEHLO_COMPOSITE")
+    return;
+  for (const Subgraph *callee : node.callees) {
+    for (const FileNode &inner : callee->nodes) {
+      for (const FileTensor *input : inner.inputs)
+        if (input && roleOf(*input) == NodeRole::Constant &&
+            isFloat(dtypeOf(*input).value_or(DType::Bool)))
+          captures.insert(input);
+      findCaptures(inner, captures);
+    }
+  }
+}
+
 void Outline::addNode(const Subgraph &subgraph, const FileNode &definition) {
+  llvm::SetVector<const FileTensor *> found;
+  findCaptures(definition, found);
+  FileTensors captures(found.getArrayRef());
   llvm::SmallVector<GraphTensor, 2> inputs;
-  for (const FileTensor *input : definition.inputs)
+  for (const FileTensor *input : llvm::concat<const FileTensor *const>(definition.inputs, captures))
     if (input)
       inputs.push_back(findOrAdd(*input));
   auto outputNames = llvm::map_to_vector(
@@ -97,7 +115,10 @@ void Outline::addNode(const Subgraph &subgraph, const FileNode &definition) {
   for (const Subgraph *callee : definition.callees)
     llvm::append_range(node.inside, nodesInside(*callee));
 
-  VariableUses &uses = definitions.emplace_back(Definition{&subgraph, &definition}).uses;
+  VariableUses &uses = definitions
+                           .emplace_back(Definition{
+                               .subgraph = &subgraph, .node = &definition, .captures = captures})
+                           .uses;
   uses.add(definition);
   if (definition.op == "CALL_ONCE")
     initializers[&subgraph].push_back(&node);
@@ -148,7 +169,7 @@ std::vector<NamedTensor> Outline::findWriters(const ResolvedSelection &selected,
   for (const NamedTensor &result : results) {
     const Subgraph *subgraph = definitionOf(*result.tensor.node).subgraph;
     isWhole[subgraph] |= llvm::any_of(subgraph->outputs, [&](const FileTensor *output) {
-      return tensors.at(output) == result.tensor;
+      return tensors.lookup(output) == result.tensor;
     });
   }
   llvm::DenseSet<const GraphNode *> cutOff = findCutOff(graph, selected.feeds);

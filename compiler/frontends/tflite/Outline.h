@@ -20,6 +20,9 @@ public:
     const FileNode *node = nullptr;
     const FileTensor *source = nullptr;
     VariableUses uses{};
+    /// The float constants in its loop or its branches. The graph has them as further inputs, so
+    /// that they can be trained like any others.
+    FileTensors captures{};
   };
   const Definition &definitionOf(const GraphNode &node) const { return definitions[node.index]; }
 

@@ -19,9 +19,42 @@ namespace {
 
 constexpr StringLiteral kExtension = ".tflite";
 
+using Use = OrderedModel::Use;
+
+Use useBy(StringRef op, size_t input) {
+  if (op.ends_with("LSTM") || op.ends_with("RNN") || op.contains_insensitive("conv"))
+    return Use::Weights;
+  return llvm::StringSwitch<Use>(op)
+      .Cases({"ADD", "BATCH_MATMUL", "EMBEDDING_LOOKUP", "FULLY_CONNECTED", "GATHER", "GATHER_ND",
+              "MUL", "PRELU", "SVDF"},
+             Use::Weights)
+      .Cases(
+          {"CAST", "DEQUANTIZE", "EXPAND_DIMS", "RESHAPE", "SLICE", "STRIDED_SLICE", "TRANSPOSE"},
+          input == 0 ? Use::PassedOn : Use::Other)
+      .Default(Use::Other);
+}
+
+/// The tensors of loops and branches that an op there takes as weights, or that lead to such.
+llvm::DenseSet<const FileTensor *> findInnerWeights(const File &file) {
+  llvm::DenseSet<const FileTensor *> weights;
+  for (const Subgraph &subgraph : file.subgraphs) {
+    if (subgraph.isEntry)
+      continue;
+    for (const FileNode &node : llvm::reverse(subgraph.nodes)) {
+      bool givesWeights = !node.outputs.empty() && weights.contains(node.outputs.front());
+      for (auto [index, input] : llvm::enumerate(node.inputs))
+        if (Use use = useBy(node.op, index);
+            input && (use == Use::Weights || (use == Use::PassedOn && givesWeights)))
+          weights.insert(input);
+    }
+  }
+  return weights;
+}
+
 class TfliteModel final : public OrderedModel {
 public:
-  explicit TfliteModel(File read) : file(std::move(read)), outline(file, *this) {
+  explicit TfliteModel(File read)
+      : file(std::move(read)), outline(file, *this), innerWeights(findInnerWeights(file)) {
     path = file.path;
     format = "TFLite model";
   }
@@ -34,20 +67,20 @@ public:
     EdgeValues values;
     for (const FileTensor *input : definition.node->inputs)
       values.push_back(input ? inputs.consume_front() : Omitted());
-    return Node(file, *definition.node, context, values).build();
+    TensorValues captures;
+    for (auto [tensor, value] : llvm::zip_equal(definition.captures, inputs))
+      captures[tensor] = value;
+    Node built(file, *definition.node, context, values);
+    built.captures = &captures;
+    return built.build();
   }
 
   Use useOf(const GraphNode &user, size_t input) const override {
-    if (user.op.ends_with("LSTM") || user.op.ends_with("RNN") ||
-        user.op.contains_insensitive("conv"))
-      return Use::Weights;
-    return llvm::StringSwitch<Use>(user.op)
-        .Cases({"ADD", "BATCH_MATMUL", "EMBEDDING_LOOKUP", "FULLY_CONNECTED", "GATHER", "GATHER_ND",
-                "MUL", "PRELU", "SVDF"},
-               Use::Weights)
-        .Cases({"CAST", "DEQUANTIZE", "EXPAND_DIMS", "RESHAPE", "TRANSPOSE"},
-               input == 0 ? Use::PassedOn : Use::Other)
-        .Default(Use::Other);
+    const FileTensor *source = outline.definitionOf(*user.inputs[input].node).source;
+    // The file has no place for what training would make of its zeros.
+    if (source && source->stored->sparsity())
+      return Use::Other;
+    return innerWeights.contains(source) ? Use::Weights : useBy(user.op, input);
   }
 
   std::vector<NamedTensor> effectsOf(const ResolvedSelection &selected,
@@ -72,6 +105,7 @@ public:
 private:
   File file;
   Outline outline;
+  llvm::DenseSet<const FileTensor *> innerWeights;
 };
 
 Expected<std::unique_ptr<Model>> read(StringRef path, StringRef checkpoint, const Selection &) {
