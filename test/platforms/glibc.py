@@ -17,6 +17,6 @@ old = {name for name, minor in symbols if int(minor) <= 17}
 compile_sample(folder, "--cpu", "x86-64", "--external-weights")
 Dense(folder, "--target", "opencl")
 imports = imports_of(folder / "libsample.a") | imports_of(folder / "libdense.a")
-assert {"pthread_create", "sin", "clFinish"} <= imports
+assert {"pthread_create", "tan", "clFinish"} <= imports
 newer = {name for name in imports - old if not re.match("cl[A-Z]|_GLOBAL_OFFSET_TABLE_", name)}
 assert not newer, newer

@@ -30,7 +30,8 @@ for system, version in ("macos", "12.0"), ("ios", "16.1"):
     assert f"platform {system}" in commands and f"minos {version}" in commands, commands
     assert not re.search(r"\b[xw]18\b", call("llvm-objdump", "-d", library))
     imports = imports_of(library)
-    assert {name for name in imports if name.startswith("__")} <= {"___stderrp"}, imports
+    of_system = {"___stderrp", "___sincos_stret", "___sincosf_stret"}
+    assert {name for name in imports if name.startswith("__")} <= of_system, imports
     link = ["ld64.lld", "-dylib", "-arch", "arm64", "-platform_version", system, version, version]
     allowed = [word for name in imports for word in ("-U", name)]
     call(
