@@ -59,7 +59,17 @@ static Term sumUnless(Term term, Ints needed) {
   return term;
 }
 
+/// Drops each axis of size one that `other` has at another size. That broadcasts it, as NumPy does.
+static Term withoutOnes(Term term, const Term &other) {
+  IntVector kept = llvm::filter_to_vector<6>(term.labels, [&](int64_t label) {
+    return !other.has(label) || term.sizesOf(label)[0] != 1 || other.sizesOf(label)[0] == 1;
+  });
+  return kept == term.labels ? term : Term{reshape(term.value, term.sizesOf(kept)), kept};
+}
+
 static Term contract(Term lhs, Term rhs, Ints output) {
+  lhs = withoutOnes(lhs, rhs);
+  rhs = withoutOnes(rhs, lhs);
   lhs = sumUnless(lhs, joinedAxes({rhs.labels, output}));
   rhs = sumUnless(rhs, joinedAxes({lhs.labels, output}));
   IntVector batch, rows, inner, columns;

@@ -21,6 +21,14 @@ static Tensor plain(Tensor x, double /*alpha*/, double /*beta*/) {
 
 static Tensor softsign(Tensor x) { return x / (1 + abs(x)); }
 
+constexpr auto kUsualAlpha = static_cast<float>(kSeluAlpha);
+constexpr auto kUsualGamma = static_cast<float>(kSeluScale);
+
+static Tensor selu(Tensor x, double alpha, double gamma) {
+  return alpha == kUsualAlpha && gamma == kUsualGamma ? activation(Activation::Selu, x)
+                                                      : gamma * elu(x, alpha);
+}
+
 static constexpr ActivationFunction kFunctions[] = {
     {"Relu", plain<Activation::Relu>},
     {"Sigmoid", plain<sigmoid>},
@@ -42,6 +50,10 @@ static constexpr ActivationFunction kFunctions[] = {
     {"Affine", [](Tensor x, double alpha, double beta) { return alpha * x + beta; }, 1, 0},
     {"ScaledTanh", [](Tensor x, double alpha, double beta) { return alpha * tanh(beta * x); }, 1,
      1},
+    {"ParametricSoftplus",
+     [](Tensor x, double a, double b) { return a * activation(Activation::Softplus, b * x); }, 1,
+     1},
+    {"Selu", selu, kUsualAlpha, kUsualGamma},
 };
 
 const ActivationFunction &activationNamed(Node &node, llvm::StringRef name) {
@@ -60,16 +72,9 @@ static Tensor applyWide(Tensor x, llvm::function_ref<Tensor(Tensor)> function) {
 static Tensor activate(Node &node) {
   const ActivationFunction &function = activationNamed(node, node.op());
   double alpha = function.alpha ? node.floatAttr("alpha", function.alpha) : 0;
-  double beta = function.beta ? node.floatAttr("beta", function.beta) : 0;
+  llvm::StringRef second = node.op() == "Selu" ? "gamma" : "beta";
+  double beta = function.beta ? node.floatAttr(second, function.beta) : 0;
   return applyWide(node.input(0), [&](Tensor x) { return function.apply(x, alpha, beta); });
-}
-
-static Tensor selu(Node &node) {
-  constexpr auto kAlpha = static_cast<float>(kSeluAlpha), kGamma = static_cast<float>(kSeluScale);
-  double alpha = node.floatAttr("alpha", kAlpha), gamma = node.floatAttr("gamma", kGamma);
-  if (alpha == kAlpha && gamma == kGamma)
-    return activation(Activation::Selu, node.input(0));
-  return applyWide(node.input(0), [&](Tensor x) { return gamma * elu(x, alpha); });
 }
 
 static Tensor shrink(Node &node) {
@@ -93,9 +98,8 @@ static Tensor overAxis(Node &node) {
 
 void addActivations(Table &table) {
   table.add("Relu Sigmoid Softplus Softsign HardSwish Mish LeakyRelu Elu Celu ThresholdedRelu "
-            "Swish HardSigmoid Tanh",
+            "Swish HardSigmoid Tanh Selu Affine ScaledTanh ParametricSoftplus",
             activate);
-  table.add("Selu", selu);
   table.add("Shrink", shrink);
   table.add("PRelu", [](Node &node) {
     return prelu(node.input(0), broadcast(node.input(1), node.input(0).shape()));

@@ -168,6 +168,15 @@ static Tensor meanVarianceNormalization(Node &node) {
   return cast(centred / (sqrt(mean(square(centred), axes)) + kLeastDeviation), input.dtype());
 }
 
+static Tensor imageScaler(Node &node) {
+  Tensor x = node.input(0, 4, "input");
+  llvm::SmallVector<double> bias = node.floatsAttr("bias");
+  if (!node.require(equal(x.dim(1), std::ssize(bias)), "needs a bias for each channel"))
+    return x;
+  Tensor offsets = node.builder.constant(Array::fromDoubles(DType::F32, std::ssize(bias), bias));
+  return x * node.floatAttr("scale", 1) + alongAxis(cast(offsets, x.dtype()), x, 1);
+}
+
 static Tensor localResponse(Node &node) {
   Tensor x = channelsLast(node.input(0));
   int64_t size = node.intAttr("size");
@@ -192,6 +201,7 @@ void addNormalization(Table &table) {
   table.add("com.microsoft.EmbedLayerNormalization", embedLayerNormalization);
   table.add("LpNormalization", lpNormalization);
   table.add("MeanVarianceNormalization", meanVarianceNormalization);
+  table.add("ImageScaler", imageScaler);
   table.add("LRN", localResponse);
 }
 

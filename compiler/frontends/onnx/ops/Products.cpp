@@ -1,4 +1,4 @@
-// Matrix products, Einstein sums and determinants.
+// Matrix products, Einstein sums, determinants, inverses and distances.
 
 #include "compiler/formulas/Products.h"
 #include "compiler/formulas/Common.h"
@@ -30,6 +30,21 @@ static Tensor determinant(Node &node) {
   return cast(sign * exp(logMagnitude), a.dtype());
 }
 
+static Tensor inverse(Node &node) {
+  Tensor a = squareMatrices(widened(node.input(0)));
+  Tensor identity = identityMatrices(node.builder, a.dtype(), {}, a.dim(-1), a.dim(-1));
+  return cast(solve(a, identity), node.input(0).dtype());
+}
+
+/// From each row of one matrix to each of another. A product would lose the short ones to rounding.
+static Tensor distances(Node &node) {
+  Tensor a = node.input(0, 2, "first operand"), b = node.input(1, 2, "second operand");
+  node.require(equal(a.dim(1), b.dim(1)), "needs rows of one length");
+  Tensor squares = reduceAway(Binary::Add, square(expandDims(a, 1) - b), 2);
+  return node.choice("metric", {"sqeuclidean", "euclidean"}) == "euclidean" ? sqrt(squares)
+                                                                            : squares;
+}
+
 void addProducts(Table &table) {
   table.add("MatMul", [](Node &node) { return matmulWithVectors(node.input(0), node.input(1)); });
   table.add("Gemm", gemm);
@@ -37,6 +52,8 @@ void addProducts(Table &table) {
     return einsum(node.stringAttr("equation"), node.inputs(0, node.numInputs()));
   });
   table.add("Det", determinant);
+  table.add("com.microsoft.Inverse", inverse);
+  table.add("com.microsoft.CDist", distances);
 }
 
 } // namespace ingot::onnx

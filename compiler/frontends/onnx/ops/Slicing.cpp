@@ -7,6 +7,7 @@
 #include "compiler/formulas/StridedSlice.h"
 #include "compiler/frontends/onnx/ops/Operands.h"
 #include "compiler/frontends/onnx/ops/Table.h"
+#include "compiler/frontends/onnx/ops/Windows.h"
 
 namespace ingot::onnx {
 
@@ -116,6 +117,20 @@ static Tensor centerCropPad(Node &node) {
   return x;
 }
 
+/// The border is left, top, right and bottom. A `scale` gives the height and width that remain.
+static Tensor crop(Node &node) {
+  Tensor x = node.input(0, 4, "input");
+  IntVector border = listAttr(node, "border", 4, 0), sizes = listAttr(node, "scale", 2, 0);
+  for (int64_t axis : {2, 3}) {
+    int64_t before = border[3 - axis], after = border[5 - axis];
+    Dim size = node.has("scale") ? sizes[axis - 2] : x.dim(axis) - before - after;
+    if (!node.require((size >= 0) & (before + size <= x.dim(axis)), "crops beyond its input"))
+      break;
+    x = sliceAxis(x, axis, before, node.builder.notNegative(size));
+  }
+  return x;
+}
+
 static Tensor trilu(Node &node) {
   Tensor x = node.input(0), diagonals = diagonalNumbers(node.builder, x.dim(-2), x.dim(-1));
   Tensor k = node.hasInput(1) ? toIndices(node.scalar(1, "k")) : diagonals.scalar(0);
@@ -131,14 +146,15 @@ static Tensor reverseSequenceEntry(Node &node) {
 }
 
 void addSlicing(Table &table) {
-  table.add("Slice", sliceEntry);
+  table.add("Slice DynamicSlice", sliceEntry);
   table.add("Split", splitEntry);
   table.add("Concat", [](Node &node) {
     return concat(node.inputs(0, node.numInputs()), node.intAttr("axis"));
   });
   table.add("Pad", padEntry);
   table.add("CenterCropPad", centerCropPad);
-  table.add("Trilu", trilu);
+  table.add("Crop", crop);
+  table.add("Trilu com.microsoft.Trilu", trilu);
   table.add("ReverseSequence", reverseSequenceEntry);
 }
 

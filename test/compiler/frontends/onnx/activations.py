@@ -31,6 +31,12 @@ def activations(g: FormulaGraph) -> None:
     g.compare(g.PRelu(x, b), lambda x, b: np.where(x > 0, x, x * b), x, b)
     g.compare(g.BiasGelu(x, b, domain=MICROSOFT), lambda x, b: gelu(x + b), x, b)
     g.compare(g.QuickGelu(x, domain=MICROSOFT), lambda x: x * sigmoid(1.702 * x), x)
+    g.compare(g.Affine(x, alpha=2.0, beta=3.0), lambda x: 2 * x + 3, x)
+    g.compare(g.ScaledTanh(x, alpha=2.0, beta=3.0), lambda x: 2 * np.tanh(3 * x), x)
+    g.compare(g.ParametricSoftplus(x, alpha=2.0, beta=3.0), lambda x: 2 * np.logaddexp(0, 3 * x), x)
+    rows, selu = g.sized("n", 4), {"activation_alpha": 2.0, "activation_gamma": 3.0}
+    fused = g.FusedGemm(rows, np.eye(4, dtype=g.dtype), activation="Selu", domain=MICROSOFT, **selu)
+    g.compare(fused, lambda x: 3 * np.where(x > 0, x, 2 * np.expm1(x)), rows)
     g.compare(g.Softmax(x, axis=1), lambda x: softmax(x, 1), x)
     g.compare(g.Hardmax(x, axis=0), lambda x: x == x.max(0), x)
 
@@ -70,6 +76,8 @@ def norms(g: FormulaGraph) -> None:
         a,
         b,
     )
+    scaled = g.ImageScaler(pixels, scale=2.0, bias=[0.0, 1.0])
+    g.compare(scaled, lambda x: 2 * x + np.arange(2)[:, None, None], pixels)
     g.compare(g.LpNormalization(x, p=1, axis=1), lambda x: x / abs(x).sum(1, keepdims=True), x)
     # A window of two has the channel itself and the next.
     g.compare(

@@ -37,6 +37,13 @@ def floats(g: FormulaGraph) -> None:
     chain = g.Einsum(x, cube, w, equation="zi, ...ij, Aj")
     g.compare(chain, lambda *all_three: np.einsum("zi,...ij,Aj", *all_three), x, cube, w)
     g.compare(g.Det(cube), np.linalg.det, cube)
+    spread = g.Einsum(x, column := g.sized("n", 1), equation="ij,ij->i")
+    g.compare(spread, lambda x, column: (x * column).sum(1), x, column)
+    shift = 8 * np.eye(4, dtype=g.dtype)
+    inverse = g.Inverse(g.Add(cube, shift), domain="com.microsoft")
+    g.compare(inverse, lambda cube: np.linalg.inv(cube + shift), cube)
+    distances = g.CDist(x, w, metric="euclidean", domain="com.microsoft")
+    g.compare(distances, lambda x, w: np.linalg.norm(x[:, None] - w, axis=2), x, w)
 
 
 check_formulas(floats, opset=26, n=3)

@@ -40,6 +40,10 @@ def rearranging(g: FormulaGraph) -> None:
         g.compare(g.Pad(y, [5, -1, 1, 2], mode=mode), lambda y, f=padded: f(y[:, 1:])[1:-5], y)
     g.compare(g.CenterCropPad(y, [6, 2]), lambda y: np.pad(y[:, 1:3], [(1, 2), (0, 0)]), y)
     g.compare(g.Trilu(y, g.feed(1), upper=0), lambda y: np.tril(y, 1), y)
+    images = g.sized(1, 2, "n", 6)
+    g.compare(g.Crop(images, border=[1, 0, 2, 1]), lambda x: x[..., :-1, 1:-2], images)
+    g.compare(g.Crop(images, border=[3, 1, 0, 0], scale=[1, 2]), lambda x: x[..., 1:2, 3:5], images)
+    g.compare(g.DynamicSlice(images, g.feed([1]), [-1], [3]), lambda x: x[..., 1:-1], images)
     flipped = g.ReverseSequence(y, [3, 1, 1, 1, 1])
     g.compare(flipped, lambda y: np.column_stack([y[::-1, 0], y[:, 1:]]), y)
 
