@@ -3,6 +3,7 @@
 #include "compiler/frontends/onnx/Structure.h"
 #include "compiler/frontends/onnx/Tensors.h"
 #include "compiler/frontends/onnx/Types.h"
+#include "dialect/Types.h"
 
 using namespace llvm;
 
@@ -36,6 +37,23 @@ static proto::ValueInfoProto declare(const Outline &outline, GraphTensor tensor)
   const proto::ValueInfoProto *declared = outline.declarationOf(tensor.name());
   proto::ValueInfoProto value = declared ? *declared : proto::ValueInfoProto();
   value.set_name(tensor.name());
+  return value;
+}
+
+/// ONNX wants a type and a rank for each output.
+static proto::ValueInfoProto declareFetch(const Outline &outline, GraphTensor tensor,
+                                          const OutputTypes &types) {
+  proto::ValueInfoProto value = declare(outline, tensor);
+  auto outputs = types.lookup(tensor.node->name);
+  if (tensor.declaredType().shape || tensor.output >= std::ssize(outputs) ||
+      !outputs[tensor.output])
+    return value;
+  mlir::RankedTensorType type = outputs[tensor.output];
+  proto::TypeProto::Tensor &declared = *value.mutable_type()->mutable_tensor_type();
+  declared.set_elem_type(toElementType(dtypeOf(type)));
+  proto::TensorShapeProto &shape = *declared.mutable_shape();
+  while (shape.dim_size() < type.getRank())
+    shape.add_dim();
   return value;
 }
 
@@ -81,7 +99,7 @@ static void keepIf(google::protobuf::RepeatedPtrField<Message> &list, Predicate 
 
 Expected<std::string> extractModel(const File &file, const Outline &outline, const Graph &graph,
                                    const ResolvedSelection &selected,
-                                   const StringMap<Array> &trained) {
+                                   const StringMap<Array> &trained, const OutputTypes &types) {
   // Before this version, each initializer had to be an input too.
   constexpr int64_t kPlainInitializers = 4;
   proto::ModelProto model = file.model;
@@ -128,7 +146,7 @@ Expected<std::string> extractModel(const File &file, const Outline &outline, con
     if (node.role == NodeRole::Input && needed.contains(&node))
       *part.add_input() = declare(outline, {&node});
   for (const NamedTensor &fetch : selected.fetches)
-    *part.add_output() = declare(outline, fetch.tensor);
+    *part.add_output() = declareFetch(outline, fetch.tensor, types);
   if (any_of(selected.feeds, changesShape))
     forgetSizes(part);
 

@@ -1,5 +1,6 @@
 #include "compiler/frontends/onnx/Onnx.h"
 
+#include "compiler/frontends/import/HeldDiagnostics.h"
 #include "compiler/frontends/import/OrderedModel.h"
 #include "compiler/frontends/onnx/Extract.h"
 #include "compiler/frontends/onnx/Scope.h"
@@ -38,11 +39,30 @@ public:
 
   Expected<std::string> serialize(MLIRContext &context, const ResolvedSelection &selected,
                                   StringRef extension) const override {
-    return extension == kExtension ? extractModel(*file, outline, graph, selected, newWeights)
-                                   : Model::serialize(context, selected, extension);
+    if (extension != kExtension)
+      return Model::serialize(context, selected, extension);
+    return extractModel(*file, outline, graph, selected, newWeights,
+                        findUndeclaredTypes(context, selected));
   }
 
 private:
+  /// Imports as far as it can, if the file declares no shape for some fetch.
+  OutputTypes findUndeclaredTypes(MLIRContext &context, ResolvedSelection selected) const {
+    // Any size gives the ranks. This one survives the strides of most networks.
+    constexpr int64_t kTrialSize = 256;
+    OutputTypes types;
+    if (llvm::all_of(selected.fetches, [](const NamedTensor &fetch) {
+          return fetch.tensor.declaredType().shape.has_value();
+        }))
+      return types;
+    for (FedTensor &feed : selected.feeds)
+      if ((feed.shape = feed.type().shape))
+        std::ranges::replace_if(*feed.shape, isOpen, kTrialSize);
+    context.loadDialect<IngotDialect>();
+    holdDiagnostics(&context, [&] { import(context, selected, &types); });
+    return types;
+  }
+
   std::unique_ptr<File> file;
   Outline outline;
 };
