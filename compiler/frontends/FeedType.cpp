@@ -50,6 +50,7 @@ static std::string suggestBatch(const FedTensor &feed, Shape required) {
 std::vector<std::string> nameOpenSizes(const PartialType &type) {
   // Images are the most common tensors with four axes, and sequences with fewer.
   constexpr std::array<StringLiteral, 4> kImageAxes = {"batch", "height", "width", "channels"};
+  constexpr std::array<StringLiteral, 4> kPlanarAxes = {"batch", "channels", "height", "width"};
   constexpr std::array<StringLiteral, 3> kSequenceAxes = {"batch", "length", "width"};
   Shape shape = type.shape.value_or(Shape());
   std::vector<std::string> names(shape.size());
@@ -59,7 +60,7 @@ std::vector<std::string> nameOpenSizes(const PartialType &type) {
     if (axis < type.sizeNames.size() && !type.sizeNames[axis].empty())
       name = type.sizeNames[axis];
     else if (shape.size() == kImageAxes.size())
-      name = kImageAxes[axis];
+      name = (!isOpen(shape[1]) && isOpen(shape[3]) ? kPlanarAxes : kImageAxes)[axis];
     else if (shape.size() <= kSequenceAxes.size())
       name = kSequenceAxes[shape.size() == 1 ? 1 : axis];
     else

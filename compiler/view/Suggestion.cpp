@@ -203,7 +203,11 @@ static std::optional<std::string> suggestNamedSizes(Analysis &analysis,
   for (auto [feed, open] : llvm::zip_equal(named.feeds, candidate.open.feeds)) {
     if (!open.shape || isFullyKnown(open.shape))
       continue;
-    std::vector<std::string> names = nameOpenSizes({.shape = open.shape});
+    PartialType type = {.shape = open.shape};
+    for (const FedTensor &input : analysis.inputs)
+      if (analysis.qualifiedName(input) == feed.name)
+        type.sizeNames = input.type().sizeNames;
+    std::vector<std::string> names = nameOpenSizes(type);
     for (auto [size, name] : llvm::zip_equal(*feed.shape, names)) {
       if (name.empty() || size == 1)
         continue;
