@@ -1,6 +1,7 @@
 ingot_schema(IngotOnnxSchema onnx)
 
 ingot_library(IngotOnnx USES IngotImporting IngotOnnxSchema SOURCES
+  EqualParameters.cpp
   Extract.cpp
   File.cpp
   Functions.cpp

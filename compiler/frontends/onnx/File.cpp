@@ -1,6 +1,7 @@
 #include "compiler/frontends/onnx/File.h"
 
 #include "compiler/files/InputFile.h"
+#include "compiler/frontends/onnx/EqualParameters.h"
 #include "compiler/frontends/onnx/Functions.h"
 #include "compiler/frontends/onnx/Structure.h"
 
@@ -49,6 +50,7 @@ static Error parse(StringRef bytes, File &file) {
     return error;
   if (Error error = readOpsets(file))
     return error;
+  separateEqualParameters(file.model);
   return normalize(*file.model.mutable_graph());
 }
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from files import enter_scratch_folder, ingot, refused, run, same, write
-from graphs import normal
-from onnx_models import OnnxGraph
+from graphs import Tensor, normal
+from onnx_models import OnnxGraph, element_type, field, node_proto
 
 enter_scratch_folder()
 X, W, B = normal(64, 3), normal(3, 2), normal(2)
@@ -54,6 +54,26 @@ np.save("product.npy", X @ W)
 ingot("export", MODEL, "--input", "product=product.npy", "--fetch", "y", "-o", "tail.onnx")
 close(run("tail.onnx", product=X @ W)["y"], predict(X))
 assert b"MatMul" not in Path("tail.onnx").read_bytes()
+# Advice keeps the model's names for its axes, and knows channels that come first.
+g = OnnxGraph()
+g.output(g.Relu(g.feed(normal(1, 3, 2, 2), "image", [1, 3, "rows", "?"])))
+assert "image=1,3,rows,width" in ingot("inspect", write("image.onnx", g.serialize())).stdout
+
+# An inner tensor that becomes an output gets the type and the rank that ONNX asks for.
+ingot("export", MODEL, "--fetch", "product", "-o", "head.onnx")
+two_open_axes = field(1, element_type(np.float32)) + field(2, field(1, b"", b""))
+assert field(1, "product") + field(2, field(1, two_open_axes)) in Path("head.onnx").read_bytes()
+
+# PyTorch stores equal parameters once. A folded one that is used twice stays one.
+g = OnnxGraph()
+x, w = g.feed(B, "x"), g.constant(MEAN, "a.weight")
+for number, alias in enumerate(["b.weight", "onnx::Mul_7"]):
+    g.body += field(1, node_proto("Identity", ["a.weight"], [alias], name=f"Identity_{number}"))
+g.output(g.Sum(g.Mul(x, w), Tensor("b.weight"), Tensor("onnx::Mul_7"), name="y"))
+for producer, uses in ("pytorch", 1), ("other", 2):
+    g.extras = field(2, producer)
+    flags = "--grad", "y", "--wrt", "a.weight"
+    close(run(write("equal.onnx", g.serialize()), *flags, x=B)["grad:a.weight"], B + uses)
 
 # Training finds other weights, leaves the statistics, and keeps the named axis.
 LABELS = predict(X, normal(3, 2), normal(2)).astype(np.float32)
