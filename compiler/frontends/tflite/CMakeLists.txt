@@ -9,6 +9,7 @@ add_custom_command(OUTPUT schema_generated.h
 ingot_library(IngotTflite USES IngotImporting flatbuffers::flatbuffers SOURCES
   CustomOptions.cpp
   File.cpp
+  ListWrites.cpp
   Node.cpp
   Outline.cpp
   Quantization.cpp

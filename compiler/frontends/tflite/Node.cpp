@@ -1,6 +1,7 @@
 #include "compiler/frontends/tflite/Node.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/frontends/tflite/ListWrites.h"
 #include "compiler/frontends/tflite/Quantization.h"
 #include "compiler/frontends/tflite/Tensors.h"
 #include "compiler/frontends/tflite/ops/Table.h"
@@ -138,12 +139,17 @@ EdgeValues Node::call(const Subgraph &subgraph, llvm::ArrayRef<EdgeValue> argume
 
   define(subgraph.inputs, arguments);
   mlir::Location caller = builder.getLoc();
-  for (const FileNode &inner : subgraph.nodes) {
+  ListWrites lists = findListWrites(subgraph);
+  for (const FileNode &listed : subgraph.nodes) {
+    if (lists.slices.contains(&listed))
+      continue;
+    bool isWrite = lists.writes.contains(&listed);
+    const FileNode &inner = isWrite ? lists.writes.at(&listed) : listed;
     builder.setLoc(nodeLocation(builder.getContext(), file.originOf(inner)));
     Node node(file, inner, context, valuesOf(inner.inputs));
     node.isInitializing = isInitializing;
     node.captures = captures;
-    define(inner.outputs, node.build());
+    define(inner.outputs, isWrite ? EdgeValues{writeListItem(node)} : node.build());
     if (failed())
       break;
   }
