@@ -116,7 +116,8 @@ void Command::onRun(std::function<llvm::Error()> action) {
 }
 
 int runProgram(int argc, char **argv, void (*addCommands)(Command program)) {
-  CLI::App program("Compiles ONNX, TensorFlow and TFLite models to a C header and a library.", "ingot");
+  CLI::App program("Compiles ONNX, TensorFlow and TFLite models to a C header and a library.",
+                   "ingot");
   program.set_version_flag("--version", "ingot " INGOT_VERSION " (LLVM " LLVM_VERSION_STRING ")");
   program.get_formatter()->column_width(kHelpColumn);
   program.require_subcommand(0, 1);
