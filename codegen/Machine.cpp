@@ -215,10 +215,14 @@ Expected<Machine> Machine::create(StringRef tripleName, ArrayRef<std::string> cp
 
   Machine machine{&*platform};
   std::string fallback = machine.isHost() ? "native" : platform->leastProcessor().str();
+  // Programs count on it that a library for one such processor runs on all of them.
+  bool onlyTunes = cpus.size() <= 1 && triple.isAArch64() && triple.isGNUEnvironment();
   for (const std::string &name : cpus.empty() ? ArrayRef(fallback) : cpus) {
     Expected<Target> target = describe(*platform, triple, name);
     if (!target)
       return target.takeError();
+    if (onlyTunes)
+      target->features = describeAArch64([](StringRef) { return false; }).features;
     target->triple = triple.str();
     target->device = device;
     // Of two with the same extensions, the second would never be chosen.

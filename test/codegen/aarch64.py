@@ -36,6 +36,9 @@ for cpu, chosen in (
     dense.check("qemu-aarch64", "-cpu", cpu, "-d", "in_asm", "-D", folder / "trace", program)
     assert f"run.{chosen}" in (folder / "trace").read_text(), cpu
 
+# On Linux with glibc, one processor only tunes.
+link(*TRIPLE, "--cpu", "cortex-a76").check("qemu-aarch64", "-cpu", "cortex-a53", program)
+
 # The archives for Android and for musl take nothing that glibc lacks, so they can run with that.
 link("--triple", "aarch64-linux-musl").check("qemu-aarch64", program)
 dense = link("--triple", "aarch64-linux-android", "--cpu", "cortex-a76")
