@@ -15,7 +15,7 @@
 # GPU: barrier(CLK_LOCAL_MEM_FENCE);
 # CPU: vload{{4|8|16}}(0, &in1[
 # CHECK-NOT: kernel
-# PROFILE: dense/product
+# PROFILE: k0 product, act
 
 import sys
 from pathlib import Path

@@ -2,7 +2,6 @@
 """The rules that a SavedModel stores, against TensorFlow's results from before it was saved."""
 
 import os
-import re
 import shlex
 from pathlib import Path
 
@@ -41,9 +40,7 @@ np.testing.assert_allclose(np.load("out.npz")["y"], RESULTS["only_for_rule/y"], 
 # The rules outlast opening the calls, which naming an inner tensor does, and freezing.
 x, z = RESULTS["x"], RESULTS["z"]
 INPUTS = ("--input", "x=x.npy", "--input", "z=z.npy", "-o", "out.npz")
-typo = ingot("run", MODEL, "--signature=only_for_rule", *INPUTS, "--fetch=Square", status=1).stderr
-inner = re.search(r"'([\w/]+/Square)'", typo)[1]
-ingot("run", MODEL, "--signature=only_for_rule", *INPUTS, "--grad", inner, "--wrt=x")
+ingot("run", MODEL, "--signature=only_for_rule", *INPUTS, "--grad=Square", "--wrt=x")
 np.testing.assert_allclose(np.load("out.npz")["grad:x"], 2 * x * z, 1e-5)
 for signature in ("captures", "table"):
     ingot("export", MODEL, "--signature", signature, "-o", "frozen.pb")
