@@ -3,6 +3,7 @@
 #ifndef INGOT_COMPILER_FRONTENDS_SELECTION_H
 #define INGOT_COMPILER_FRONTENDS_SELECTION_H
 
+#include "dialect/Tensor.h"
 #include "dialect/Training.h"
 
 #include <functional>
@@ -71,7 +72,7 @@ struct Selection {
   /// The names that stand for numbers.
   SizeValues fixedSizes;
   /// The room for an axis whose size depends on data and has no bound of its own.
-  int64_t maxSize = 1024;
+  int64_t maxSize = kDefaultMaxSize;
   /// How many elements a list can gain in a loop whose number of iterations is not known.
   int64_t maxIterations = 1024;
 
