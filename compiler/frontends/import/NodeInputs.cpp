@@ -87,12 +87,17 @@ IntVector NodeInputs::integers(int64_t index, StringRef what) {
   return array.toInts();
 }
 
-IntVector NodeInputs::integers(int64_t index, int64_t count, StringRef what) {
-  IntVector values = integers(index, what);
-  if (!require(std::ssize(values) == count, "needs " + Twine(count) + " numbers in its " + what +
-                                                ", not " + Twine(values.size())))
+/// Ones, unless there are `count` values.
+template <typename Values>
+static Values withCount(NodeInputs &node, Values values, int64_t count, StringRef what) {
+  if (!node.require(std::ssize(values) == count, "needs " + Twine(count) + " numbers in its " +
+                                                     what + ", not " + Twine(values.size())))
     values.assign(count, 1);
   return values;
+}
+
+IntVector NodeInputs::integers(int64_t index, int64_t count, StringRef what) {
+  return withCount(*this, integers(index, what), count, what);
 }
 
 std::optional<Shape> NodeInputs::findSizes(int64_t index) {
@@ -116,11 +121,7 @@ Shape NodeInputs::sizes(int64_t index, StringRef what) {
 }
 
 Shape NodeInputs::sizes(int64_t index, int64_t count, StringRef what) {
-  Shape values = sizes(index, what);
-  if (!require(std::ssize(values) == count, "needs " + Twine(count) + " numbers in its " + what +
-                                                ", not " + Twine(values.size())))
-    values.assign(count, 1);
-  return values;
+  return withCount(*this, sizes(index, what), count, what);
 }
 
 Shape NodeInputs::shape(int64_t index, StringRef what) {

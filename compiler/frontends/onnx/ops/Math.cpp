@@ -3,56 +3,35 @@
 #include "compiler/formulas/Arithmetic.h"
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Conditions.h"
+#include "compiler/frontends/import/PrimitiveEntries.h"
 #include "compiler/frontends/onnx/ops/Table.h"
 
 #include <cfloat>
 
 namespace ingot::onnx {
 
-template <Unary Function>
-static Tensor applyUnary(Node &node) {
-  return unary(Function, node.input(0));
-}
-
-/// For a rounding function, which leaves integers as they are.
-template <Unary Function>
-static Tensor applyRounding(Node &node) {
-  Tensor x = node.input(0);
-  return isInteger(x.dtype()) ? x : unary(Function, x);
-}
-
-template <Binary Function>
-static Tensor applyBinary(Node &node) {
-  return binary(Function, node.input(0), node.input(1));
-}
-
-template <Comparison Relation>
-static Tensor applyComparison(Node &node) {
-  return compare(Relation, node.input(0), node.input(1));
-}
-
 static void addFunctions(Table &table) {
-  table.add("Neg", applyUnary<Unary::Neg>);
-  table.add("Abs", applyUnary<Unary::Abs>);
-  table.add("Sign", applyUnary<Unary::Sign>);
-  table.add("Sqrt", applyUnary<Unary::Sqrt>);
-  table.add("Exp", applyUnary<Unary::Exp>);
-  table.add("Log", applyUnary<Unary::Log>);
-  table.add("Sin", applyUnary<Unary::Sin>);
-  table.add("Cos", applyUnary<Unary::Cos>);
-  table.add("Tan", applyUnary<Unary::Tan>);
-  table.add("Asin", applyUnary<Unary::Asin>);
-  table.add("Acos", applyUnary<Unary::Acos>);
-  table.add("Atan", applyUnary<Unary::Atan>);
-  table.add("Sinh", applyUnary<Unary::Sinh>);
-  table.add("Cosh", applyUnary<Unary::Cosh>);
-  table.add("Asinh", applyUnary<Unary::Asinh>);
-  table.add("Acosh", applyUnary<Unary::Acosh>);
-  table.add("Atanh", applyUnary<Unary::Atanh>);
-  table.add("Erf", applyUnary<Unary::Erf>);
-  table.add("Floor", applyRounding<Unary::Floor>);
-  table.add("Ceil", applyRounding<Unary::Ceil>);
-  table.add("Round", applyRounding<Unary::Round>);
+  table.add("Neg", kUnaryEntry<Unary::Neg>);
+  table.add("Abs", kUnaryEntry<Unary::Abs>);
+  table.add("Sign", kUnaryEntry<Unary::Sign>);
+  table.add("Sqrt", kUnaryEntry<Unary::Sqrt>);
+  table.add("Exp", kUnaryEntry<Unary::Exp>);
+  table.add("Log", kUnaryEntry<Unary::Log>);
+  table.add("Sin", kUnaryEntry<Unary::Sin>);
+  table.add("Cos", kUnaryEntry<Unary::Cos>);
+  table.add("Tan", kUnaryEntry<Unary::Tan>);
+  table.add("Asin", kUnaryEntry<Unary::Asin>);
+  table.add("Acos", kUnaryEntry<Unary::Acos>);
+  table.add("Atan", kUnaryEntry<Unary::Atan>);
+  table.add("Sinh", kUnaryEntry<Unary::Sinh>);
+  table.add("Cosh", kUnaryEntry<Unary::Cosh>);
+  table.add("Asinh", kUnaryEntry<Unary::Asinh>);
+  table.add("Acosh", kUnaryEntry<Unary::Acosh>);
+  table.add("Atanh", kUnaryEntry<Unary::Atanh>);
+  table.add("Erf", kUnaryEntry<Unary::Erf>);
+  table.add("Floor", kRoundingEntry<Unary::Floor>);
+  table.add("Ceil", kRoundingEntry<Unary::Ceil>);
+  table.add("Round", kRoundingEntry<Unary::Round>);
   table.add("Reciprocal", [](Node &node) { return reciprocal(node.input(0)); });
 }
 
@@ -92,9 +71,9 @@ static Tensor modulo(Node &node) {
 }
 
 static void addArithmetic(Table &table) {
-  table.add("Add", applyBinary<Binary::Add>);
-  table.add("Sub", applyBinary<Binary::Sub>);
-  table.add("Mul", applyBinary<Binary::Mul>);
+  table.add("Add", kBinaryEntry<Binary::Add>);
+  table.add("Sub", kBinaryEntry<Binary::Sub>);
+  table.add("Mul", kBinaryEntry<Binary::Mul>);
   table.add("Div", divide);
   table.add("Mod", modulo);
   table.add("Pow", [](Node &node) { return mixedPow(node.input(0), node.input(1)); });
@@ -122,17 +101,17 @@ static Tensor bitShift(Node &node) {
 }
 
 static void addLogic(Table &table) {
-  table.add("Equal", applyComparison<Comparison::Eq>);
-  table.add("Less", applyComparison<Comparison::Lt>);
-  table.add("LessOrEqual", applyComparison<Comparison::Le>);
-  table.add("Greater", applyComparison<Comparison::Gt>);
-  table.add("GreaterOrEqual", applyComparison<Comparison::Ge>);
+  table.add("Equal", kComparisonEntry<Comparison::Eq>);
+  table.add("Less", kComparisonEntry<Comparison::Lt>);
+  table.add("LessOrEqual", kComparisonEntry<Comparison::Le>);
+  table.add("Greater", kComparisonEntry<Comparison::Gt>);
+  table.add("GreaterOrEqual", kComparisonEntry<Comparison::Ge>);
   table.add("IsNaN", [](Node &node) { return isNan(node.input(0)); });
   table.add("IsInf", isInf);
-  table.add("Not BitwiseNot", applyUnary<Unary::Not>);
-  table.add("And BitwiseAnd", applyBinary<Binary::And>);
-  table.add("Or BitwiseOr", applyBinary<Binary::Or>);
-  table.add("Xor BitwiseXor", applyBinary<Binary::Xor>);
+  table.add("Not BitwiseNot", kUnaryEntry<Unary::Not>);
+  table.add("And BitwiseAnd", kBinaryEntry<Binary::And>);
+  table.add("Or BitwiseOr", kBinaryEntry<Binary::Or>);
+  table.add("Xor BitwiseXor", kBinaryEntry<Binary::Xor>);
   table.add("BitShift", bitShift);
   table.add("Where",
             [](Node &node) { return select(node.input(0), node.input(1), node.input(2)); });

@@ -4,6 +4,7 @@
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/DataSizes.h"
 #include "compiler/formulas/Searches.h"
+#include "compiler/frontends/import/PrimitiveEntries.h"
 #include "compiler/frontends/onnx/ops/Operands.h"
 #include "compiler/frontends/onnx/ops/Table.h"
 
@@ -35,12 +36,6 @@ static Tensor inFloats(Tensor x, Ints axes) {
 static Tensor sumOfMagnitudes(Tensor x, Ints axes) { return sum(abs(x), axes); }
 static Tensor sumOfSquares(Tensor x, Ints axes) { return sum(square(widened(x)), axes); }
 static Tensor logOfSum(Tensor x, Ints axes) { return log(sum(x, axes)); }
-
-template <Binary Combiner>
-static Tensor scanBy(Node &node) {
-  return scan(Combiner, node.input(0), node.integer(1, "axis"), node.flag("exclusive"),
-              node.flag("reverse"));
-}
 
 template <Binary Combiner>
 static Tensor argExtreme(Node &node) {
@@ -75,8 +70,8 @@ void addReductions(Table &table) {
   table.add("ReduceSumSquare", reduceBy<sumOfSquares>);
   table.add("ReduceLogSum", reduceBy<inFloats<logOfSum>>);
   table.add("ReduceLogSumExp", reduceBy<inFloats<logSumExp>>);
-  table.add("CumSum", scanBy<Binary::Add>);
-  table.add("CumProd", scanBy<Binary::Mul>);
+  table.add("CumSum", kScanEntry<Binary::Add>);
+  table.add("CumProd", kScanEntry<Binary::Mul>);
   table.add("ArgMax", argExtreme<Binary::Max>);
   table.add("ArgMin", argExtreme<Binary::Min>);
   table.add("TopK", topKEntry);

@@ -89,10 +89,6 @@ std::optional<Tensor> GraphImporter::decimals(int64_t index) {
   return texts ? std::optional(texts->integers) : std::nullopt;
 }
 
-std::optional<Array> GraphImporter::findConstant(Tensor tensor) {
-  return tensor ? sizes.findConstant(tensor.value()) : std::nullopt;
-}
-
 bool GraphImporter::isRankObserved() {
   if (!rankObservers)
     rankObservers.emplace(graph, exposed);

@@ -65,7 +65,6 @@ private:
     return source.findFunction(name);
   }
   void addOutput(Complex output) override { added.emplace_back(output); }
-  std::optional<Array> findConstant(Tensor tensor) override;
   SizeFinder &sizeFinder() override { return sizes; }
   bool isRankObserved() override;
   Tensor readVariable(int64_t index) override;

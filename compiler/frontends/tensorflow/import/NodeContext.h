@@ -4,10 +4,9 @@
 #define INGOT_COMPILER_FRONTENDS_TENSORFLOW_IMPORT_NODECONTEXT_H
 
 #include "compiler/formulas/Complex.h"
+#include "dialect/SizeFinder.h"
 
 namespace ingot {
-
-class SizeFinder;
 
 namespace proto {
 class FunctionDef;
@@ -35,7 +34,9 @@ public:
   virtual void addOutput(Complex output) = 0;
 
   /// The value of a tensor, if it is known at compile time.
-  virtual std::optional<Array> findConstant(Tensor tensor) = 0;
+  std::optional<Array> findConstant(Tensor tensor) {
+    return tensor ? sizeFinder().findConstant(tensor.value()) : std::nullopt;
+  }
   /// What evaluates the graph's shape arithmetic.
   virtual SizeFinder &sizeFinder() = 0;
   /// Whether it may matter that the node's result has an axis of size one more or less. It does not

@@ -22,9 +22,6 @@ public:
 
   int64_t numInputs() override { return std::ssize(inputs); }
   Tensor input(int64_t index) override { return index < numInputs() ? inputs[index] : refuse(); }
-  std::optional<Array> findConstant(Tensor tensor) override {
-    return tensor ? sizes.findConstant(tensor.value()) : std::nullopt;
-  }
   SizeFinder &sizeFinder() override { return sizes; }
   bool isRankObserved() override { return true; }
 

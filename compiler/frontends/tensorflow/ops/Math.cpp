@@ -3,33 +3,12 @@
 #include "compiler/formulas/Arithmetic.h"
 #include "compiler/formulas/Conditions.h"
 #include "compiler/formulas/Conversions.h"
+#include "compiler/frontends/import/PrimitiveEntries.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 #include "dialect/Derivatives.h"
 
 namespace ingot {
-
-template <Unary Function>
-static Tensor applyUnary(Node &node) {
-  return unary(Function, node.input(0));
-}
-
-/// For a rounding function, which leaves integers as they are.
-template <Unary Function>
-static Tensor applyRounding(Node &node) {
-  Tensor x = node.input(0);
-  return isInteger(x.dtype()) ? x : unary(Function, x);
-}
-
-template <Binary Function>
-static Tensor applyBinary(Node &node) {
-  return binary(Function, node.input(0), node.input(1));
-}
-
-template <Tensor (*Function)(Tensor, Tensor)>
-static Tensor applyFormula(Node &node) {
-  return std::apply(Function, withCommonSizes(node.input(0), node.input(1)));
-}
 
 template <Comparison Relation>
 static Tensor applyComparison(Node &node) {
@@ -40,31 +19,31 @@ static Tensor applyComparison(Node &node) {
 }
 
 static void addFunctions(Table &table) {
-  table.add("Neg", applyUnary<Unary::Neg>);
-  table.add("Abs", applyUnary<Unary::Abs>);
-  table.add("Sign", applyUnary<Unary::Sign>);
-  table.add("Floor", applyRounding<Unary::Floor>);
-  table.add("Ceil", applyRounding<Unary::Ceil>);
-  table.add("Round Rint", applyRounding<Unary::Round>);
-  table.add("Sqrt", applyUnary<Unary::Sqrt>);
-  table.add("Rsqrt", applyUnary<Unary::Rsqrt>);
-  table.add("Exp", applyUnary<Unary::Exp>);
-  table.add("Expm1", applyUnary<Unary::Expm1>);
-  table.add("Log", applyUnary<Unary::Log>);
-  table.add("Log1p", applyUnary<Unary::Log1p>);
-  table.add("Sin", applyUnary<Unary::Sin>);
-  table.add("Cos", applyUnary<Unary::Cos>);
-  table.add("Tan", applyUnary<Unary::Tan>);
-  table.add("Asin", applyUnary<Unary::Asin>);
-  table.add("Acos", applyUnary<Unary::Acos>);
-  table.add("Atan", applyUnary<Unary::Atan>);
-  table.add("Sinh", applyUnary<Unary::Sinh>);
-  table.add("Cosh", applyUnary<Unary::Cosh>);
-  table.add("Asinh", applyUnary<Unary::Asinh>);
-  table.add("Acosh", applyUnary<Unary::Acosh>);
-  table.add("Atanh", applyUnary<Unary::Atanh>);
-  table.add("Erf", applyUnary<Unary::Erf>);
-  table.add("Erfc", applyUnary<Unary::Erfc>);
+  table.add("Neg", kUnaryEntry<Unary::Neg>);
+  table.add("Abs", kUnaryEntry<Unary::Abs>);
+  table.add("Sign", kUnaryEntry<Unary::Sign>);
+  table.add("Floor", kRoundingEntry<Unary::Floor>);
+  table.add("Ceil", kRoundingEntry<Unary::Ceil>);
+  table.add("Round Rint", kRoundingEntry<Unary::Round>);
+  table.add("Sqrt", kUnaryEntry<Unary::Sqrt>);
+  table.add("Rsqrt", kUnaryEntry<Unary::Rsqrt>);
+  table.add("Exp", kUnaryEntry<Unary::Exp>);
+  table.add("Expm1", kUnaryEntry<Unary::Expm1>);
+  table.add("Log", kUnaryEntry<Unary::Log>);
+  table.add("Log1p", kUnaryEntry<Unary::Log1p>);
+  table.add("Sin", kUnaryEntry<Unary::Sin>);
+  table.add("Cos", kUnaryEntry<Unary::Cos>);
+  table.add("Tan", kUnaryEntry<Unary::Tan>);
+  table.add("Asin", kUnaryEntry<Unary::Asin>);
+  table.add("Acos", kUnaryEntry<Unary::Acos>);
+  table.add("Atan", kUnaryEntry<Unary::Atan>);
+  table.add("Sinh", kUnaryEntry<Unary::Sinh>);
+  table.add("Cosh", kUnaryEntry<Unary::Cosh>);
+  table.add("Asinh", kUnaryEntry<Unary::Asinh>);
+  table.add("Acosh", kUnaryEntry<Unary::Acosh>);
+  table.add("Atanh", kUnaryEntry<Unary::Atanh>);
+  table.add("Erf", kUnaryEntry<Unary::Erf>);
+  table.add("Erfc", kUnaryEntry<Unary::Erfc>);
   table.add("Square", [](Node &node) { return square(node.input(0)); });
   table.add("Reciprocal Inv", [](Node &node) { return reciprocal(node.input(0)); });
 
@@ -89,15 +68,15 @@ static bool isPinnedTo(Tensor bound, Tensor raised) {
 }
 
 static void addArithmetic(Table &table) {
-  table.add("Add AddV2", applyBinary<Binary::Add>);
-  table.add("Sub", applyBinary<Binary::Sub>);
-  table.add("Mul", applyBinary<Binary::Mul>);
-  table.add("Maximum", applyBinary<Binary::Max>);
+  table.add("Add AddV2", kBinaryEntry<Binary::Add>);
+  table.add("Sub", kBinaryEntry<Binary::Sub>);
+  table.add("Mul", kBinaryEntry<Binary::Mul>);
+  table.add("Maximum", kBinaryEntry<Binary::Max>);
   table.add("Minimum", [](Node &node) {
     Tensor x = node.input(0), y = node.input(1), least = minimum(x, y);
     return least && isPinnedTo(x, y) ? broadcast(x, least.shape()) : least;
   });
-  table.add("Atan2", applyBinary<Binary::Atan2>);
+  table.add("Atan2", kBinaryEntry<Binary::Atan2>);
   table.add("SquaredDifference", [](Node &node) { return square(node.input(0) - node.input(1)); });
   table.add("ClipByValue",
             [](Node &node) { return clamp(node.input(0), node.input(1), node.input(2)); });
@@ -111,14 +90,14 @@ static void addArithmetic(Table &table) {
 
   table.add("Div RealDiv", [](Node &node) { return node.input(0) / divisor(node); });
   table.add("Mod TruncateMod", [](Node &node) { return node.input(0) % divisor(node); });
-  table.add("TruncateDiv", applyFormula<truncateDivide>);
-  table.add("FloorDiv", applyFormula<floorDivide>);
-  table.add("FloorMod", applyFormula<floorModulo>);
-  table.add("DivNoNan", applyFormula<divideNoNan>);
-  table.add("MulNoNan", applyFormula<multiplyNoNan>);
-  table.add("Xdivy", applyFormula<xdivy>);
-  table.add("Xlogy", applyFormula<xlogy>);
-  table.add("Xlog1py", applyFormula<xlog1py>);
+  table.add("TruncateDiv", kFormulaEntry<truncateDivide>);
+  table.add("FloorDiv", kFormulaEntry<floorDivide>);
+  table.add("FloorMod", kFormulaEntry<floorModulo>);
+  table.add("DivNoNan", kFormulaEntry<divideNoNan>);
+  table.add("MulNoNan", kFormulaEntry<multiplyNoNan>);
+  table.add("Xdivy", kFormulaEntry<xdivy>);
+  table.add("Xlogy", kFormulaEntry<xlogy>);
+  table.add("Xlog1py", kFormulaEntry<xlog1py>);
 }
 
 static void addLogic(Table &table) {
@@ -135,12 +114,12 @@ static void addLogic(Table &table) {
   table.add("IsInf", [](Node &node) { return isInfinite(node.input(0)); });
   table.add("IsFinite", [](Node &node) { return isFinite(node.input(0)); });
 
-  table.add("LogicalNot Invert", applyUnary<Unary::Not>);
-  table.add("LogicalAnd BitwiseAnd", applyBinary<Binary::And>);
-  table.add("LogicalOr BitwiseOr", applyBinary<Binary::Or>);
-  table.add("BitwiseXor", applyBinary<Binary::Xor>);
-  table.add("LeftShift", applyBinary<Binary::Shl>);
-  table.add("RightShift", applyBinary<Binary::Shr>);
+  table.add("LogicalNot Invert", kUnaryEntry<Unary::Not>);
+  table.add("LogicalAnd BitwiseAnd", kBinaryEntry<Binary::And>);
+  table.add("LogicalOr BitwiseOr", kBinaryEntry<Binary::Or>);
+  table.add("BitwiseXor", kBinaryEntry<Binary::Xor>);
+  table.add("LeftShift", kBinaryEntry<Binary::Shl>);
+  table.add("RightShift", kBinaryEntry<Binary::Shr>);
 
   table.add("SelectV2",
             [](Node &node) { return select(node.input(0), node.input(1), node.input(2)); });

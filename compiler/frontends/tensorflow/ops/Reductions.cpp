@@ -3,6 +3,7 @@
 #include "compiler/formulas/Searches.h"
 #include "compiler/formulas/Segments.h"
 #include "compiler/frontends/import/CommonEntries.h"
+#include "compiler/frontends/import/PrimitiveEntries.h"
 #include "compiler/frontends/tensorflow/ops/Formulas.h"
 #include "compiler/frontends/tensorflow/ops/Table.h"
 
@@ -17,12 +18,6 @@ static Tensor reduceEntry(Node &node, Tensor (*function)(Tensor, Ints)) {
 template <Binary Combiner>
 static Tensor reduceBy(Node &node) {
   return reduceEntry(node, [](Tensor x, Ints axes) { return reduce(Combiner, x, axes); });
-}
-
-template <Binary Combiner>
-static Tensor scanBy(Node &node) {
-  return scan(Combiner, node.input(0), node.integer(1, "axis"), node.flag("exclusive"),
-              node.flag("reverse"));
 }
 
 template <Binary Combiner>
@@ -71,8 +66,8 @@ void addReductions(Table &table) {
   table.add("EuclideanNorm", [](Node &node) {
     return reduceEntry(node, [](Tensor x, Ints axes) { return sqrt(sum(square(x), axes)); });
   });
-  table.add("Cumsum", scanBy<Binary::Add>);
-  table.add("Cumprod", scanBy<Binary::Mul>);
+  table.add("Cumsum", kScanEntry<Binary::Add>);
+  table.add("Cumprod", kScanEntry<Binary::Mul>);
 
   table.add("ArgMax", argExtreme<Binary::Max>);
   table.add("ArgMin", argExtreme<Binary::Min>);

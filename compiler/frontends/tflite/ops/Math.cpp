@@ -6,6 +6,7 @@
 #include "compiler/formulas/Conditions.h"
 #include "compiler/formulas/Conversions.h"
 #include "compiler/formulas/Quantization.h"
+#include "compiler/frontends/import/PrimitiveEntries.h"
 #include "compiler/frontends/tflite/Tensors.h"
 #include "compiler/frontends/tflite/ops/Table.h"
 
@@ -39,16 +40,6 @@ static Tensor fused(Node &node, Tensor x) {
   return clamped(x, node.options<Options>().fused_activation_function());
 }
 
-template <Tensor (*Function)(Tensor, Tensor)>
-static Tensor applyFormula(Node &node) {
-  return std::apply(Function, withCommonSizes(node.input(0), node.input(1)));
-}
-
-template <Comparison Relation>
-static Tensor applyComparison(Node &node) {
-  return compare(Relation, node.input(0), node.input(1));
-}
-
 template <ActivationFunctionType Function>
 static Tensor applyClamp(Node &node) {
   return clamped(node.input(0), Function);
@@ -59,18 +50,18 @@ static bool givesComplex(Node &node) {
 }
 
 static void addFunctions(Table &table) {
-  table.add("ABS", applyUnary<Unary::Abs>);
-  table.add("NEG", applyUnary<Unary::Neg>);
-  table.add("SIGN", applyUnary<Unary::Sign>);
-  table.add("FLOOR", applyUnary<Unary::Floor>);
-  table.add("CEIL", applyUnary<Unary::Ceil>);
-  table.add("ROUND", applyUnary<Unary::Round>);
-  table.add("SQRT", applyUnary<Unary::Sqrt>);
-  table.add("RSQRT", applyUnary<Unary::Rsqrt>);
-  table.add("EXP", applyUnary<Unary::Exp>);
-  table.add("LOG", applyUnary<Unary::Log>);
-  table.add("SIN", applyUnary<Unary::Sin>);
-  table.add("COS", applyUnary<Unary::Cos>);
+  table.add("ABS", kUnaryEntry<Unary::Abs>);
+  table.add("NEG", kUnaryEntry<Unary::Neg>);
+  table.add("SIGN", kUnaryEntry<Unary::Sign>);
+  table.add("FLOOR", kUnaryEntry<Unary::Floor>);
+  table.add("CEIL", kUnaryEntry<Unary::Ceil>);
+  table.add("ROUND", kUnaryEntry<Unary::Round>);
+  table.add("SQRT", kUnaryEntry<Unary::Sqrt>);
+  table.add("RSQRT", kUnaryEntry<Unary::Rsqrt>);
+  table.add("EXP", kUnaryEntry<Unary::Exp>);
+  table.add("LOG", kUnaryEntry<Unary::Log>);
+  table.add("SIN", kUnaryEntry<Unary::Sin>);
+  table.add("COS", kUnaryEntry<Unary::Cos>);
   table.add("SQUARE", [](Node &node) { return square(node.input(0)); });
 }
 
@@ -80,25 +71,25 @@ static void addArithmetic(Table &table) {
     return fused<schema::AddOptions>(node, x.dtype() == DType::Bool ? x | y : x + y);
   });
   table.add("SUB", [](Node &node) {
-    return fused<schema::SubOptions>(node, applyBinary<Binary::Sub>(node));
+    return fused<schema::SubOptions>(node, kBinaryEntry<Binary::Sub>(node));
   });
   table.add("MUL", [](Node &node) -> EdgeValues {
     if (givesComplex(node))
       return {node.complex(0) * node.complex(1)};
-    return {fused<schema::MulOptions>(node, applyBinary<Binary::Mul>(node))};
+    return {fused<schema::MulOptions>(node, kBinaryEntry<Binary::Mul>(node))};
   });
   table.add("DIV", [](Node &node) {
     Tensor x = node.input(0);
     return fused<schema::DivOptions>(node, x / checkedDivisor(x, node.input(1)));
   });
-  table.add("FLOOR_DIV", applyFormula<floorDivide>);
-  table.add("FLOOR_MOD", applyFormula<floorModulo>);
-  table.add("POW", applyFormula<checkedPow>);
-  table.add("MAXIMUM", applyBinary<Binary::Max>);
-  table.add("MINIMUM", applyBinary<Binary::Min>);
-  table.add("ATAN2", applyBinary<Binary::Atan2>);
+  table.add("FLOOR_DIV", kFormulaEntry<floorDivide>);
+  table.add("FLOOR_MOD", kFormulaEntry<floorModulo>);
+  table.add("POW", kFormulaEntry<checkedPow>);
+  table.add("MAXIMUM", kBinaryEntry<Binary::Max>);
+  table.add("MINIMUM", kBinaryEntry<Binary::Min>);
+  table.add("ATAN2", kBinaryEntry<Binary::Atan2>);
   table.add("SQUARED_DIFFERENCE",
-            [](Node &node) { return square(applyBinary<Binary::Sub>(node)); });
+            [](Node &node) { return square(kBinaryEntry<Binary::Sub>(node)); });
   table.add("ADD_N", [](Node &node) {
     Tensors terms = node.inputs(0, node.numInputs());
     return std::accumulate(terms.begin() + 1, terms.end(), terms.front());
@@ -106,17 +97,17 @@ static void addArithmetic(Table &table) {
 }
 
 static void addLogic(Table &table) {
-  table.add("EQUAL", applyComparison<Comparison::Eq>);
-  table.add("NOT_EQUAL", applyComparison<Comparison::Ne>);
-  table.add("LESS", applyComparison<Comparison::Lt>);
-  table.add("LESS_EQUAL", applyComparison<Comparison::Le>);
-  table.add("GREATER", applyComparison<Comparison::Gt>);
-  table.add("GREATER_EQUAL", applyComparison<Comparison::Ge>);
-  table.add("LOGICAL_NOT", applyUnary<Unary::Not>);
-  table.add("LOGICAL_AND", applyBinary<Binary::And>);
-  table.add("LOGICAL_OR", applyBinary<Binary::Or>);
-  table.add("BITWISE_XOR", applyBinary<Binary::Xor>);
-  table.add("RIGHT_SHIFT", applyBinary<Binary::Shr>);
+  table.add("EQUAL", kComparisonEntry<Comparison::Eq>);
+  table.add("NOT_EQUAL", kComparisonEntry<Comparison::Ne>);
+  table.add("LESS", kComparisonEntry<Comparison::Lt>);
+  table.add("LESS_EQUAL", kComparisonEntry<Comparison::Le>);
+  table.add("GREATER", kComparisonEntry<Comparison::Gt>);
+  table.add("GREATER_EQUAL", kComparisonEntry<Comparison::Ge>);
+  table.add("LOGICAL_NOT", kUnaryEntry<Unary::Not>);
+  table.add("LOGICAL_AND", kBinaryEntry<Binary::And>);
+  table.add("LOGICAL_OR", kBinaryEntry<Binary::Or>);
+  table.add("BITWISE_XOR", kBinaryEntry<Binary::Xor>);
+  table.add("RIGHT_SHIFT", kBinaryEntry<Binary::Shr>);
   table.add("SELECT SELECT_V2", [](Node &node) {
     Tensor condition = node.input(0), x = node.input(1);
     if (node.op() == "SELECT" && condition.rank() == 1 && x.rank() > 1)
@@ -133,15 +124,15 @@ static void addActivations(Table &table) {
   table.add("LEAKY_RELU", [](Node &node) {
     return leakyRelu(node.input(0), node.options<schema::LeakyReluOptions>().alpha());
   });
-  table.add("PRELU", applyFormula<prelu>);
+  table.add("PRELU", kFormulaEntry<prelu>);
   table.add("ELU", [](Node &node) { return activation(Activation::Elu, node.input(0)); });
   table.add("GELU", [](Node &node) {
     Tensor x = node.input(0);
     return node.options<schema::GeluOptions>().approximate() ? approximateGelu(x) : gelu(x);
   });
   table.add("HARD_SWISH", [](Node &node) { return hardSwish(node.input(0)); });
-  table.add("LOGISTIC", applyUnary<Unary::Sigmoid>);
-  table.add("TANH", applyUnary<Unary::Tanh>);
+  table.add("LOGISTIC", kUnaryEntry<Unary::Sigmoid>);
+  table.add("TANH", kUnaryEntry<Unary::Tanh>);
   table.add("SOFTMAX", [](Node &node) {
     float beta = node.options<schema::SoftmaxOptions>().beta();
     return softmax(beta == 1 ? node.input(0) : node.input(0) * beta);

@@ -3,6 +3,7 @@
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/GeneralIndexing.h"
 #include "compiler/formulas/GeneralReductions.h"
+#include "compiler/frontends/import/PrimitiveEntries.h"
 #include "compiler/frontends/tflite/ops/Table.h"
 
 namespace ingot::tflite {
@@ -86,13 +87,13 @@ static Tensor dilate(Node &node) {
 }
 
 void addStableHlo(Table &table) {
-  table.add("STABLEHLO_ADD", applyBinary<Binary::Add>);
-  table.add("STABLEHLO_MULTIPLY", applyBinary<Binary::Mul>);
-  table.add("STABLEHLO_MAXIMUM", applyBinary<Binary::Max>);
-  table.add("STABLEHLO_MINIMUM", applyBinary<Binary::Min>);
-  table.add("STABLEHLO_AND", applyBinary<Binary::And>);
-  table.add("STABLEHLO_OR", applyBinary<Binary::Or>);
-  table.add("STABLEHLO_SHIFT_LEFT", applyBinary<Binary::Shl>);
+  table.add("STABLEHLO_ADD", kBinaryEntry<Binary::Add>);
+  table.add("STABLEHLO_MULTIPLY", kBinaryEntry<Binary::Mul>);
+  table.add("STABLEHLO_MAXIMUM", kBinaryEntry<Binary::Max>);
+  table.add("STABLEHLO_MINIMUM", kBinaryEntry<Binary::Min>);
+  table.add("STABLEHLO_AND", kBinaryEntry<Binary::And>);
+  table.add("STABLEHLO_OR", kBinaryEntry<Binary::Or>);
+  table.add("STABLEHLO_SHIFT_LEFT", kBinaryEntry<Binary::Shl>);
   table.add("STABLEHLO_GATHER", gatherEntry);
   table.add("STABLEHLO_SCATTER", scatterEntry);
   table.add("STABLEHLO_PAD", padEntry);

@@ -31,16 +31,6 @@ Tensor clamped(Tensor x, schema::ActivationFunctionType function);
 /// That of a recurrent op, which may be a tanh too.
 Tensor activated(Tensor x, schema::ActivationFunctionType function);
 
-/// Entries for ops that are one primitive.
-template <Unary Function>
-Tensor applyUnary(Node &node) {
-  return unary(Function, node.input(0));
-}
-template <Binary Function>
-Tensor applyBinary(Node &node) {
-  return binary(Function, node.input(0), node.input(1));
-}
-
 /// A window over an input of `[batch, space..., channels]`.
 Window windowOf(Node &node, Dims input, schema::Padding padding, Ints sizes, Ints strides,
                 Ints dilations);
