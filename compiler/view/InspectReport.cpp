@@ -13,7 +13,7 @@ namespace json = llvm::json;
 using llvm::StringRef;
 
 using Row = std::vector<std::string>;
-using Tensors = llvm::ArrayRef<Inspection::Tensor>;
+using InspectedTensors = llvm::ArrayRef<Inspection::Tensor>;
 
 /// A longer list on a terminal hides the rest of the report. The JSON has everything.
 constexpr size_t kMaxRows = 24;
@@ -60,7 +60,7 @@ static void printTable(llvm::raw_ostream &os, StringRef title, std::vector<Row> 
     os << "  and " << omitted << " more, which --json lists\n";
 }
 
-static std::vector<Row> tensorRows(Tensors tensors, StringRef role = "") {
+static std::vector<Row> tensorRows(InspectedTensors tensors, StringRef role = "") {
   std::vector<Row> rows;
   for (const auto &[name, source, type, kind] : tensors) {
     rows.push_back({name, type.str(), source == name ? "" : "is " + source});
@@ -110,7 +110,7 @@ static void printOps(llvm::raw_ostream &os, const Inspection &inspection) {
                {{llvm::join(elsewhere, ", ")}});
 }
 
-static bool hasOpenBatch(Tensors inputs) {
+static bool hasOpenBatch(InspectedTensors inputs) {
   return llvm::any_of(inputs, [](const Inspection::Tensor &input) {
     return input.type.shape && !input.type.shape->empty() && isOpen(input.type.shape->front());
   });
@@ -184,7 +184,7 @@ static void writeType(json::OStream &out, const PartialType &type) {
   });
 }
 
-static void writeTensors(json::OStream &out, StringRef key, Tensors tensors) {
+static void writeTensors(json::OStream &out, StringRef key, InspectedTensors tensors) {
   out.attributeArray(key, [&] {
     for (const Inspection::Tensor &tensor : tensors)
       out.object([&] {
