@@ -74,10 +74,12 @@ Error DataCalls::prepareModel(ModelFlags &model, CompileFlags &compiling,
     return error;
   flags.resolve(model);
   std::vector<DataFeed> feeds;
-  if (auto read = model.readModel(); !read)
+  auto read = model.readModel();
+  if (!read)
     return read.takeError();
-  else if (Error error = listDataFeeds(**read, model.selection, model.inputs).moveInto(feeds))
+  if (Error error = listDataFeeds(**read, model.selection, model.inputs).moveInto(feeds))
     return error;
+  read->reset();
   if (Error error = readDataset(flags.options, feeds, printMessage).moveInto(data))
     return error;
 
