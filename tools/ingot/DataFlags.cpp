@@ -6,7 +6,6 @@
 #include "tools/ingot/Terminal.h"
 
 using llvm::Error;
-using llvm::Expected;
 
 namespace ingot {
 
