@@ -11,16 +11,22 @@ using namespace llvm;
 
 namespace ingot::onnx {
 
-static GraphNode::Support supportOf(StringRef op) {
-  return opTable().contains(op) ? GraphNode::Support::Supported : GraphNode::Support::UnsupportedOp;
-}
-
 template <typename TensorProto>
 void Outline::makeConstant(GraphNode &node, const TensorProto &tensor) const {
   node.declaredType = [&tensor](int) { return typeOf(tensor); };
   node.read = [&tensor, &path = file.path] { return toArray(tensor, path); };
   if (!typeOf(tensor).dtype)
     node.support = GraphNode::Support::UnsupportedTypes;
+}
+
+void Outline::classify(GraphNode &node, const proto::NodeProto &definition) const {
+  if (!opTable().contains(node.op))
+    node.support = GraphNode::Support::UnsupportedOp;
+  if (node.op == "Constant" && definition.attribute_size() == 1 &&
+      definition.attribute(0).has_t()) {
+    node.role = NodeRole::Constant;
+    makeConstant(node, definition.attribute(0).t());
+  }
 }
 
 NodeOrigin Outline::originOf(const proto::NodeProto &node) {
@@ -31,11 +37,7 @@ void Outline::addInnerNodes(const proto::NodeProto &definition, GraphNode &owner
   for (const proto::GraphProto *inner : graphsIn(definition)) {
     for (const proto::NodeProto &own : inner->node()) {
       GraphNode &node = graph.innerNodes.emplace_back(GraphNode{originOf(own)});
-      node.support = supportOf(node.op);
-      if (own.op_type() == "Constant" && own.attribute_size() == 1 && own.attribute(0).has_t()) {
-        node.role = NodeRole::Constant;
-        makeConstant(node, own.attribute(0).t());
-      }
+      classify(node, own);
       owner.inside.push_back(&node);
       addInnerNodes(own, owner);
     }
@@ -51,16 +53,13 @@ void Outline::addNode(const proto::NodeProto &definition) {
                       .Default(NodeRole::Other);
   GraphNode &node = graph.add(origin, role, to_vector_of<StringRef>(definition.output()));
   definitions[&node] = &definition;
-  node.support = supportOf(node.op);
   for (StringRef name : namesUsedBy(definition))
     node.inputs.push_back(*graph.find(name));
   node.declaredType = [this, &node](int output) {
     const proto::ValueInfoProto *declared = declarationOf(GraphTensor{&node, output}.name());
     return declared ? toPartialType(declared->type()) : PartialType();
   };
-  if (role == NodeRole::Constant && definition.attribute_size() == 1 &&
-      definition.attribute(0).has_t())
-    makeConstant(node, definition.attribute(0).t());
+  classify(node, definition);
   addInnerNodes(definition, node);
 }
 

@@ -28,6 +28,8 @@ public:
 private:
   template <typename TensorProto>
   void makeConstant(GraphNode &node, const TensorProto &tensor) const;
+  /// Marks an op that is not supported, and a constant that holds a tensor.
+  void classify(GraphNode &node, const proto::NodeProto &definition) const;
   NodeOrigin originOf(const proto::NodeProto &node);
   void addNode(const proto::NodeProto &definition);
   void addInnerNodes(const proto::NodeProto &definition, GraphNode &owner);
