@@ -52,6 +52,9 @@ def Comparison : IngotEnum<"Comparison", "a relation", ["eq", "ne", "lt", "le", 
 def Activation : IngotEnum<"Activation", "an activation function", [
   "relu", "relu6", "leaky_relu", "elu", "selu", "softplus"]>;
 
+// Where a number goes that lies halfway between two integers.
+def Ties : IngotEnum<"Ties", "a rule for halves", ["to_even", "away_from_zero", "up"]>;
+
 def Device : IngotEnum<"Device", "where kernels run", ["host", "opencl", "opencl_cpu", "opencl_gpu"]>;
 
 def SizesAttr : AttrDef<IngotDialect, "Sizes"> {

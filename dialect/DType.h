@@ -3,6 +3,8 @@
 #ifndef INGOT_DIALECT_DTYPE_H
 #define INGOT_DIALECT_DTYPE_H
 
+#include "dialect/BFloat16.h"
+
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/ErrorHandling.h"
 

@@ -156,6 +156,10 @@ public:
   Tensors of(SelectOp) const { return {{}, select(x, seed, 0), select(x, 0, seed)}; }
   Tensors of(CastOp) const { return {cast(seed, x.dtype())}; }
   Tensors of(BitcastOp) const { return {seed}; }
+  Tensors of(DequantizeOp) const {
+    return {isFloat(x.dtype()) ? cast(seed * operands[1], x.dtype()) : Tensor(),
+            seed * dequantize(x, y.scalar(1), operands[2])};
+  }
   Tensors of(IdentityOp) const { return {seed}; }
   Tensors of(SurrogateOp) const { return {{}, seed}; }
 

@@ -70,6 +70,8 @@ Attribute SizesAttr::parse(AsmParser &parser, Type) {
   return nullptr;
 }
 
+bool isFree(Operation *op) { return llvm::isa_and_present<ViewOp, IotaOp, SizeOp>(op); }
+
 Array identityOf(Binary combiner, DType dtype) {
   Array scalar(dtype, {});
   withElementType(dtype, [&]<typename T>(T) {
@@ -79,7 +81,7 @@ Array identityOf(Binary combiner, DType dtype) {
       highest = std::numeric_limits<T>::max();
     } else {
       highest = static_cast<T>(std::numeric_limits<float>::infinity());
-      lowest = -highest;
+      lowest = static_cast<T>(-std::numeric_limits<float>::infinity());
     }
     T &identity = scalar.elements<T>().front();
     switch (combiner) {

@@ -39,12 +39,13 @@ static Array narrowed(Operation *op, const Scalars &scalars) {
 // Pointwise ops
 //===------------------------------------------------------------------------------------------===//
 
+using Function = llvm::function_ref<Scalar(ArrayRef<Scalar>)>;
+
 /// Applies `function`, which gives a widened `source`, to the operands' elements at each position.
-static Array map(Operation *op, ArrayRef<Array> operands, DType source,
-                 llvm::function_ref<Scalar(ArrayRef<Scalar>)> function) {
+static void mapInto(const Array &result, ArrayRef<Array> operands, DType source,
+                    Function function) {
   // Few enough elements at a time to stay in the cache.
   constexpr int64_t kChunk = 1024;
-  Array result = zerosFor(op);
   Scalars columns;
   llvm::SmallVector<Scalar, 4> row(operands.size());
   for (int64_t start = 0, size = result.size(); start < size; start += kChunk) {
@@ -59,6 +60,11 @@ static Array map(Operation *op, ArrayRef<Array> operands, DType source,
     }
     narrow({columns.data(), count}, source, result, start);
   }
+}
+
+static Array map(Operation *op, ArrayRef<Array> operands, DType source, Function function) {
+  Array result = zerosFor(op);
+  mapInto(result, operands, source, function);
   return result;
 }
 
@@ -126,6 +132,39 @@ static Array compute(BitcastOp op, ArrayRef<Array> operands) {
   Array result = zerosFor(op);
   llvm::copy(operands[0].bytes(), result.bytes().begin());
   return result;
+}
+
+static Array compute(QuantizeOp op, ArrayRef<Array> operands) {
+  Array ratios(operands[0].dtype(), resultShape(op));
+  mapInto(ratios, operands.drop_back(), ratios.dtype(),
+          [](ArrayRef<Scalar> x) { return Scalar{.real = x[0].real / x[1].real}; });
+  auto low = static_cast<double>(op.lowest()), high = static_cast<double>(op.highest());
+  return map(op, {ratios, operands[2]}, DType::F64, [&, ties = op.getTies()](ArrayRef<Scalar> x) {
+    double level = roundToWhole(x[0].real, ties) + static_cast<double>(x[1].whole);
+    return Scalar{.real = level > low ? std::min(level, high) : low};
+  });
+}
+
+static Array compute(DequantizeOp op, ArrayRef<Array> operands) {
+  DType from = operands[0].dtype(), to = resultDType(op);
+  return map(op, operands, to, [&](ArrayRef<Scalar> x) {
+    auto whole = static_cast<int32_t>(apply(Binary::Sub, DType::I64, x[0], x[2]).whole);
+    if (!isFloat(to))
+      return apply(Binary::Mul, to, {.whole = whole}, x[1]);
+    double steps = isFloat(from) ? x[0].real - static_cast<double>(x[2].whole) : whole;
+    return Scalar{.real = (to == DType::F32 ? static_cast<float>(steps) : steps) * x[1].real};
+  });
+}
+
+static Array compute(NibblesOp op, ArrayRef<Array> operands) {
+  int64_t inner = product(resultShape(op).drop_front(op.getAxis() + 1));
+  Scalars halves(2 * operands[0].size());
+  for (int64_t index : llvm::seq(operands[0].size())) {
+    int64_t byte = operands[0].intAt(index), first = 2 * index - index % inner;
+    halves[first].whole = llvm::SignExtend64<4>(byte);
+    halves[first + inner].whole = byte >> 4;
+  }
+  return narrowed(op, halves);
 }
 
 static Array compute(PhiloxOp op, ArrayRef<Array> operands) {
@@ -354,7 +393,10 @@ static Array multiply(Operation *op, ArrayRef<Array> operands, int64_t panels) {
 static Array compute(MatMulOp op, ArrayRef<Array> operands) { return multiply(op, operands, 1); }
 
 static Array compute(PackedMatMulOp op, ArrayRef<Array> operands) {
-  return multiply(op, operands, operands[1].shape().end()[-3]);
+  Ints packed = operands[1].shape();
+  int64_t steps = product(packed.drop_back()), group = op.groupSize(), width = op.panelWidth();
+  Array rows = extract(operands[1], {0, {packed.back(), 1, group}}, {steps, group, width});
+  return multiply(op, {operands[0], rows}, packed.end()[-3]);
 }
 
 static Array compute(SoftmaxOp op, ArrayRef<Array> operands) {

@@ -1,12 +1,30 @@
 // Ops that say how a graph runs: its kernels, and the memory that they work on.
 
+def NibblesOp : Lookup<"nibbles", [Scheduling, Decodes]> {
+  let summary = "The signed halves of each byte, as two neighbours along `axis`";
+  let description = "Takes `i8`, and gives any signed type. The low half comes first.";
+  let arguments = (ins Tensor:$input, I64Attr:$axis);
+  let example = [{
+    // %x = [47] : tensor<1xi8>
+    %y = ingot.nibbles %x {axis = 0} : (tensor<1xi8>) -> tensor<2xi32>
+    // %y = [-1, 2]
+  }];
+}
+
 def PackedMatMulOp : Anchor<"packed_matmul", Multiplies, [Scheduling]> {
   let summary = "A `matmul` whose right operand is cut into panels of columns";
   let description = [{
-    Multiplies `[batch..., m, k]` by `[batch..., panels, k, width]`. Columns past the result's are
-    padding.
+    Multiplies `[batch..., m, k]` by `[batch..., panels, k / group, width * group]`, in which a column
+    has `group` neighbouring depths side by side. Columns past the result's are padding. Narrower
+    integers of any two types may give `i32`. With `small_pairs`, the two products at depths `2 * i`
+    and `2 * i + 1` always add up to an `i16`.
   }];
-  let arguments = (ins Tensor:$lhs, Tensor:$rhs);
+  let arguments = (ins Tensor:$lhs, Tensor:$rhs, DefaultValuedAttr<I64Attr, "1">:$group,
+                       UnitAttr:$small_pairs);
+  let extraClassDeclaration = [{
+    int64_t groupSize() { return static_cast<int64_t>(getGroup()); }
+    int64_t panelWidth() { return shapeOf(getRhs()).back().value() / groupSize(); }
+  }];
   let terms = "termsOf(*this, shapeOf(getLhs()).back())";
   let example = [{
     // %a = [[10]] : tensor<1x1xi32>

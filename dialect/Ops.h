@@ -93,9 +93,7 @@ constexpr double kSeluScale = 1.0507009873554805, kSeluAlpha = 1.673263242354377
 
 inline bool isAnchor(mlir::Operation *op) { return mlir::isa<AnchorOp>(op); }
 /// Whether its elements cost nothing inside a kernel, so that every kernel gets a copy of the op.
-inline bool isFree(mlir::Operation *op) {
-  return mlir::isa_and_present<ViewOp, IotaOp, SizeOp>(op);
-}
+bool isFree(mlir::Operation *op);
 
 /// The error of a call that needs a variable which nothing has set.
 std::string unsetVariableMessage(llvm::StringRef variable);

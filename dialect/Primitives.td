@@ -117,6 +117,47 @@ def BitcastOp : Map<"bitcast"> {
   }];
 }
 
+def QuantizeOp : Map<"quantize"> {
+  let summary = "`round(input / scale) + zero`, clamped to `[low, high]`";
+  let description = [{
+    `input` and `scale` are floats of one type, in which the quotient is rounded first. The result has
+    the type of `zero`, an integer of 8 or 16 bits. A NaN gives `low`.
+  }];
+  let arguments = (ins Ties:$ties, Tensor:$input, Tensor:$scale, Tensor:$zero, I32Attr:$low,
+                       I32Attr:$high);
+  let extraClassDeclaration = [{
+    int64_t lowest() { return getLowAttr().getInt(); }
+    int64_t highest() { return getHighAttr().getInt(); }
+  }];
+  let assemblyFormat = [{
+    $ties operands `within` $low `,` $high attr-dict `:` functional-type(operands, results)
+  }];
+  let example = [{
+    // %x = [1.25, 900.0] : tensor<2xf32>
+    // %s = [0.5, 0.5] : tensor<2xf32>
+    // %z = [3, 3] : tensor<2xi8>
+    %y = ingot.quantize to_even %x, %s, %z within -128, 127
+        : (tensor<2xf32>, tensor<2xf32>, tensor<2xi8>) -> tensor<2xi8>
+    // %y = [5, 127]
+  }];
+}
+
+def DequantizeOp : Map<"dequantize", [Decodes]> {
+  let summary = "`(input - zero) * scale`, in the type of `scale`";
+  let description = [{
+    `zero` is an integer. An integer `input` loses it in 32 bits, and `scale` may then be an integer
+    too. A float `input` is first converted to the type of `scale`, which has at least 32 bits.
+  }];
+  let arguments = (ins Tensor:$input, Tensor:$scale, Tensor:$zero);
+  let example = [{
+    // %q = [5, 127] : tensor<2xi8>
+    // %s = [0.5, 0.5] : tensor<2xf32>
+    // %z = [3, 3] : tensor<2xi8>
+    %y = ingot.dequantize %q, %s, %z : (tensor<2xi8>, tensor<2xf32>, tensor<2xi8>) -> tensor<2xf32>
+    // %y = [1.0, 62.0]
+  }];
+}
+
 def PhiloxOp : Map<"philox", [Generator]> {
   let summary = "Random bits";
   let description = [{

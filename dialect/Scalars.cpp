@@ -47,6 +47,12 @@ void narrow(llvm::ArrayRef<Scalar> scalars, DType source, const Array &array, in
   });
 }
 
+double roundToWhole(double x, Ties ties) {
+  if (ties == Ties::Up)
+    return std::floor(x) + (x - std::floor(x) >= 0.5 ? 1 : 0);
+  return ties == Ties::ToEven ? std::nearbyint(x) : std::round(x);
+}
+
 static double applyToReal(Unary function, double x) {
   switch (function) {
   case Unary::Neg:

@@ -22,6 +22,7 @@ void narrow(llvm::ArrayRef<Scalar> scalars, DType source, const Array &array, in
 Scalar apply(Unary function, DType dtype, Scalar x);
 Scalar apply(Binary function, DType dtype, Scalar lhs, Scalar rhs);
 Scalar apply(Activation function, double alpha, DType dtype, Scalar x);
+double roundToWhole(double x, Ties ties);
 bool holds(Comparison relation, DType dtype, Scalar lhs, Scalar rhs);
 uint32_t philoxWord(uint64_t key, uint64_t counterLow, uint64_t counterHigh, uint64_t word);
 

@@ -152,6 +152,37 @@ RankedTensorType BitcastOp::inferType() {
   return shaped(*this, getResult(), shapeOf(getInput()));
 }
 
+RankedTensorType QuantizeOp::inferType() {
+  DType dtype = dtypeOf(getZero());
+  if (!isInteger(dtype) || bytesOf(dtype) > bytesOf(DType::I16))
+    return reject(*this, "quantises to integers of 8 or 16 bits, not ", nameOf(dtype));
+  if (lowest() > highest() || lowest() < identityOf(Binary::Max, dtype).intAt(0) ||
+      highest() > identityOf(Binary::Min, dtype).intAt(0))
+    return reject(*this, "cannot clamp ", nameOf(dtype), " to [", lowest(), ",", highest(), "]");
+  bool fits = floatType(*this, getInput()) && sameElements(*this, getInput(), getScale()) &&
+              sameShapes(*this);
+  return fits ? typeOf(getZero()) : nullptr;
+}
+
+RankedTensorType DequantizeOp::inferType() {
+  DType from = dtypeOf(getInput()), to = dtypeOf(getScale());
+  if (!isInteger(dtypeOf(getZero())))
+    return reject(*this, "needs an integer zero point, not ", dtypeText(getZero()));
+  if (isFloat(to) ? isNarrowFloat(to) || from == DType::Bool : !isInteger(from) || !isInteger(to))
+    return reject(*this, "cannot scale ", nameOf(from), " by ", nameOf(to));
+  return sameShapes(*this) ? typeOf(getScale()) : nullptr;
+}
+
+RankedTensorType NibblesOp::inferType() {
+  if (dtypeOf(getInput()) != DType::I8 || !isSigned(dtypeOf(getResult())))
+    return reject(*this, "takes int8, and gives signed integers");
+  if (!hasAxis(*this, getInput(), getAxisAttr().getInt()))
+    return nullptr;
+  Shape shape(shapeOf(getInput()));
+  shape[getAxis()] *= 2;
+  return shaped(*this, getResult(), shape);
+}
+
 RankedTensorType PhiloxOp::inferType() {
   if (llvm::any_of(getOperands(), [](Value value) { return dtypeOf(value) != DType::U64; }))
     return reject(*this, "needs a uint64 key and counter");
@@ -363,27 +394,34 @@ RankedTensorType TopKOp::inferType() {
   return tensorType(getContext(), DType::I32, shape);
 }
 
-/// The type of `lhs` times a right operand of shape `right`.
-static RankedTensorType productType(Operation *op, Value lhs, Dims right) {
+/// The type of `lhs` times a right operand of shape `right`, with the elements of `like`.
+static RankedTensorType productType(Operation *op, Value lhs, Dims right, Value like) {
   Shape shape(shapeOf(lhs));
   if (shape.size() < 2 || shape.size() != right.size() ||
       Dims(shape).drop_back(2) != right.drop_back(2) || shape.back() != right.end()[-2])
     return reject(op, "cannot multiply ", toString(shape), " by ", toString(right));
   shape.back() = right.back();
-  bool fits = sameElements(op, lhs, op->getOperand(1)) && applies(op, Binary::Mul, lhs);
-  return fits ? shaped(op, lhs, shape) : nullptr;
+  bool fits =
+      like != lhs || (sameElements(op, lhs, op->getOperand(1)) && applies(op, Binary::Mul, lhs));
+  return fits ? shaped(op, like, shape) : nullptr;
 }
 
-RankedTensorType MatMulOp::inferType() { return productType(*this, getLhs(), shapeOf(getRhs())); }
+RankedTensorType MatMulOp::inferType() {
+  return productType(*this, getLhs(), shapeOf(getRhs()), getLhs());
+}
 
 RankedTensorType PackedMatMulOp::inferType() {
   Dims packed = shapeOf(getRhs()), result = shapeOf(getResult());
-  if (packed.size() < 3 || result.empty() || !packed.back().isFixed() ||
-      !always(result.back() <= packed.end()[-3] * packed.back()))
+  if (packed.size() < 3 || result.empty() || !packed.back().isFixed() || groupSize() < 1 ||
+      packed.back() % groupSize() != 0 || !always(result.back() <= packed.end()[-3] * panelWidth()))
     return reject(*this, "needs panels for all the columns of ", toString(result));
   Shape right(packed.drop_back(3));
-  right.append({packed.end()[-2], result.back()});
-  return productType(*this, getLhs(), right);
+  right.append({packed.end()[-2] * groupSize(), result.back()});
+  auto isNarrower = [](Value value) {
+    return isInteger(dtypeOf(value)) && bytesOf(dtypeOf(value)) < bytesOf(DType::I32);
+  };
+  bool widens = dtypeOf(getResult()) == DType::I32 && llvm::all_of(getOperands(), isNarrower);
+  return productType(*this, getLhs(), right, widens ? Value(getResult()) : getLhs());
 }
 
 RankedTensorType ConvOp::inferType() {

@@ -83,6 +83,33 @@ Tensor bitcast(Tensor x, DType dtype) {
   return x.dtype() == dtype ? x : x.builder().make<BitcastOp>(dtype, {}, x);
 }
 
+Tensor quantize(Tensor x, Tensor scale, Tensor zero, Ties ties, int64_t low, int64_t high) {
+  broadcastTogether({&x, &scale, &zero});
+  Builder &builder = x.builder();
+  auto level = [&](int64_t value) {
+    return builder.getI32IntegerAttr(static_cast<int32_t>(value));
+  };
+  return derive<QuantizeOp>(zero, TiesAttr::get(builder.getContext(), ties), x, scale, zero,
+                            level(low), level(high));
+}
+
+Tensor quantize(Tensor x, Tensor scale, Tensor zero, Ties ties) {
+  auto end = [&](Binary combiner) {
+    return isInteger(zero.dtype()) ? identityOf(combiner, zero.dtype()).intAt(0) : 0;
+  };
+  return quantize(x, scale, zero, ties, end(Binary::Max), end(Binary::Min));
+}
+
+Tensor dequantize(Tensor x, Tensor scale, Tensor zero) {
+  broadcastTogether({&x, &scale, &zero});
+  return derive<DequantizeOp>(scale, x, scale, zero);
+}
+
+Tensor widen(Tensor x, DType dtype, Tensor zero) {
+  Builder &builder = x.builder();
+  return dequantize(x, builder.scalar(dtype, 1), zero ? zero : builder.integer(DType::I32, 0));
+}
+
 Tensor philox(Tensor key, Tensor counterLow, Tensor counterHigh, Tensor word) {
   broadcastTogether({&key, &counterLow, &counterHigh, &word});
   return derive<PhiloxOp>(key, key, counterLow, counterHigh, word);

@@ -180,6 +180,13 @@ Tensor compare(Comparison relation, Operand lhs, Operand rhs);
 Tensor select(Tensor condition, Operand ifTrue, Operand ifFalse);
 Tensor cast(Tensor x, DType dtype);
 Tensor bitcast(Tensor x, DType dtype);
+/// To the levels `[low, high]` of the type of `zero`.
+Tensor quantize(Tensor x, Tensor scale, Tensor zero, Ties ties, int64_t low, int64_t high);
+/// To all the levels of that type.
+Tensor quantize(Tensor x, Tensor scale, Tensor zero, Ties ties = Ties::ToEven);
+Tensor dequantize(Tensor x, Tensor scale, Tensor zero);
+/// `x - zero` as the wider `dtype`. Unlike a `cast` it is not folded, so weights stay narrow.
+Tensor widen(Tensor x, DType dtype, Tensor zero = {});
 Tensor philox(Tensor key, Tensor counterLow, Tensor counterHigh, Tensor word);
 
 inline Tensor operator-(Tensor x) { return unary(Unary::Neg, x); }

@@ -18,6 +18,8 @@ namespace trait {
 INGOT_TRAIT(Pointwise);
 /// The result is cheap to compute and larger than what it is made from, so it is not worth storing.
 INGOT_TRAIT(Generator);
+/// It widens numbers that are stored narrow, which each kernel that reads them does for itself.
+INGOT_TRAIT(Decodes);
 /// It stands for primitives, and lasts only until gradients have been generated.
 INGOT_TRAIT(Composite);
 /// Its elements are those of its first operand. It differs only in its derivative.

@@ -15,6 +15,7 @@ class IngotTrait<string name> : NativeOpTrait<name> { let cppNamespace = "::ingo
 
 def Pointwise : IngotTrait<"Pointwise">;
 def Generator : IngotTrait<"Generator">;
+def Decodes : IngotTrait<"Decodes">;
 def Composite : IngotTrait<"Composite">;
 def ForwardsValue : IngotTrait<"ForwardsValue">;
 def ReadsOnlyType : IngotTrait<"ReadsOnlyType">;

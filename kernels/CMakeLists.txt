@@ -7,6 +7,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   Element.cpp
   Emitter.cpp
   Index.cpp
+  Levels.cpp
   Math.cpp
   Reduction.cpp
   Signature.cpp

@@ -305,7 +305,22 @@ Element convert(Element x, DType to) {
   return isSigned(from) ? makeCast<arith::ExtSIOp>(x, to) : makeCast<arith::ExtUIOp>(x, to);
 }
 
-Element reinterpret(Element x, DType dtype) { return makeCast<arith::BitcastOp>(x, dtype); }
+Element reinterpret(Element x, DType dtype) {
+  if (bytesOf(dtype) == bytesOf(x.dtype()))
+    return makeCast<arith::BitcastOp>(x, dtype);
+  Code &code = x.code();
+  auto vectorOf = [&](DType type, int64_t lanes) {
+    return VectorType::get(lanes, registerType(code.getContext(), type));
+  };
+  int64_t width = x.width() * bytesOf(x.dtype()) / bytesOf(dtype);
+  Value bits = x.value();
+  if (x.width() == 1)
+    bits = vector::BroadcastOp::create(code, vectorOf(x.dtype(), 1), bits);
+  bits = vector::BitCastOp::create(code, vectorOf(dtype, width), bits);
+  return {code, width == 1 ? vector::ExtractOp::create(code, bits, 0) : bits, dtype};
+}
+
+Element truncate(Element x) { return makeCast<arith::FPToSIOp>(x, DType::I32); }
 
 Element multiplyAdd(Element a, Element b, Element c) {
   return isFloat(a.dtype()) && a.code().target().hasFma ? make<math::FmaOp>(a, b, c) : a * b + c;

@@ -48,8 +48,13 @@ Element apply(Binary function, Element lhs, Element rhs);
 Element compare(Comparison relation, Element lhs, Element rhs);
 Element select(Element condition, Element ifTrue, Element ifFalse);
 Element convert(Element x, DType dtype);
+/// The same bits as another type. If that has another size, the number of lanes changes.
 Element reinterpret(Element x, DType dtype);
+Element quantize(QuantizeOp op, Element x, Element scale, Element zero);
+Element dequantize(Element x, Element scale, Element zero);
 
+/// A float that is known to lie within the range of `i32`, rounded towards zero.
+Element truncate(Element x);
 /// `a * b + c`, with one rounding where the target can.
 Element multiplyAdd(Element a, Element b, Element c);
 /// Rotates a vector so that lane `first` comes first.

@@ -58,6 +58,7 @@ Element Emitter::compute(Operation *op, const Index &index, Element mask) {
       .Case([&](DynamicSliceOp sliceOp) { return slice(sliceOp, index, mask); })
       .Case([&](PadOp padOp) { return pad(padOp, index, mask); })
       .Case([&](GatherOp gatherOp) { return gather(gatherOp, index, mask); })
+      .Case([&](NibblesOp nibblesOp) { return nibbles(nibblesOp, index, mask); })
       .Default([&](Operation *) { return pointwise(op, index, mask); });
 }
 
@@ -74,6 +75,8 @@ Element Emitter::pointwise(Operation *op, const Index &index, Element mask) {
       .Case([&](SelectOp) { return select(x[0], x[1], x[2]); })
       .Case([&](CastOp) { return convert(x[0], dtype); })
       .Case([&](BitcastOp) { return reinterpret(x[0], dtype); })
+      .Case([&](QuantizeOp typed) { return quantize(typed, x[0], x[1], x[2]); })
+      .Case([&](DequantizeOp) { return dequantize(x[0], x[1], x[2]); })
       .Case([&](PhiloxOp) { return philox(x[0], x[1], x[2], x[3]); })
       .DefaultUnreachable("composites are decomposed before kernels are generated");
 }
@@ -105,6 +108,19 @@ Element Emitter::slice(DynamicSliceOp op, const Index &index, Element mask) {
   Axes axes = mergeAxes(shape, rowMajorStrides(shapeOf(input)));
   Element fits = blockFits(code, input, shape);
   return orZero(fits, at(input, start + code.offsetAlong(index, axes), both(mask, fits)));
+}
+
+Element Emitter::nibbles(NibblesOp op, const Index &index, Element mask) {
+  Dim inner = AroundAxis(op.getInput(), op.getAxisAttr().getInt()).inner;
+  auto [row, column] = code.divideWithRest(index, inner);
+  auto [pair, half] = code.divideWithRest(row, 2);
+  // Processors shift wide lanes better than bytes.
+  DType dtype = dtypeOf(op.getType());
+  Element bytes = convert(at(op.getInput(), pair * inner + column, mask), dtype);
+  if (half.isConstant() && half.constant() == 1)
+    return bytes >> 4;
+  auto top = static_cast<double>(8 * bytesOf(dtype) - 4);
+  return bytes << (top - 4 * convert(code.integers(half), dtype)) >> top;
 }
 
 Element Emitter::gather(GatherOp op, const Index &index, Element mask) {
@@ -160,13 +176,15 @@ static bool isOneInstruction(Unary function) {
 }
 
 static int64_t instructionsOf(Operation *op) {
-  constexpr int64_t kFunction = 16, kRandom = 150;
+  constexpr int64_t kQuantize = 5, kFunction = 16, kRandom = 150;
   if (auto unary = dyn_cast<UnaryOp>(op))
     return isOneInstruction(unary.getFunction()) ? 1 : kFunction;
   if (auto binary = dyn_cast<BinaryOp>(op))
     return llvm::is_contained({Binary::Pow, Binary::Rem, Binary::Atan2}, binary.getFunction())
                ? kFunction
                : 1;
+  if (isa<QuantizeOp>(op))
+    return kQuantize;
   return isa<PhiloxOp>(op) ? kRandom : isPointwise(op) || isa<PadOp, GatherOp>(op);
 }
 

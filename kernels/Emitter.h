@@ -43,6 +43,7 @@ private:
   Element pointwise(mlir::Operation *op, const Index &index, Element mask);
   Element pad(PadOp op, const Index &index, Element mask);
   Element slice(DynamicSliceOp op, const Index &index, Element mask);
+  Element nibbles(NibblesOp op, const Index &index, Element mask);
   Element gather(GatherOp op, const Index &index, Element mask);
 
   Code &code;

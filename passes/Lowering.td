@@ -5,7 +5,7 @@ def MergeProducts : GraphPass<"merge-products"> {
 }
 
 def WidenSums : GraphPass<"widen-sums"> {
-  let summary = "Accumulate float16 products, pools and reductions in float32";
+  let summary = "Accumulate 16-bit floats in products, pools and reductions as float32";
 }
 
 def UseWinograd : GraphPass<"use-winograd"> {
@@ -31,6 +31,14 @@ def LowerConvolutions : GraphPass<"lower-convolutions"> {
   }];
 }
 
+def PackIntegers : GraphPass<"pack-integers"> {
+  let summary = "Give products of widened integers the operands that the dot instructions take";
+  let description = [{
+    `kernels/cpu/Dot.h` has the instructions. Zero points that the operands' types cannot take become
+    corrections of the sums, and the depth is padded to whole groups.
+  }];
+}
+
 def PackOperands : GraphPass<"pack-operands"> {
   let summary = "Lay out the right operands of products as the CPU's tiles read them";
   let description = [{
@@ -40,6 +48,10 @@ def PackOperands : GraphPass<"pack-operands"> {
   let options = [
     Option<"anyRows", "any-rows", "bool", "false",
            "Pack constants alike however many rows they multiply, so that batch sizes share them">];
+}
+
+def PackNibbles : GraphPass<"pack-nibbles"> {
+  let summary = "Store two weights in a byte where they have at most 16 levels";
 }
 
 def SplitConcats : GraphPass<"split-concats"> {

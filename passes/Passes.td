@@ -71,6 +71,14 @@ def LowerFills : GraphPass<"lower-fills"> {
   let description = "`zeros_like` and `ones_like` no longer depend on their operands afterwards.";
 }
 
+def KeepNarrow : GraphPass<"keep-narrow"> {
+  let summary = "Turn the casts that widen the operands of products into `dequantize`";
+  let description = [{
+    Those are not folded, so the weights are stored as they came. A scale that follows the cast of
+    integers becomes that of the `dequantize`.
+  }];
+}
+
 def Simplify : GraphPass<"simplify"> {
   let summary = "Rewrite the graph to a simpler one that keeps every NaN and infinity";
   let description = [{
@@ -111,6 +119,15 @@ def FoldScales : GraphPass<"fold-scales"> {
     result is not sensitive to rounding (`passes/Sensitivity.h`).
   }];
   let options = [Option<"remarks", "remarks", "bool", "false", "Say what was folded, or why not">];
+}
+
+def UseIntegers : GraphPass<"use-integers"> {
+  let summary = "Compute on the levels of quantised tensors, and scale the results";
+  let description = [{
+    A product or a convolution of two `dequantize` ops becomes one of `i32` levels, if its sums cannot
+    overflow. The scales, the bias and a clamping activation merge with the `quantize` after it.
+    Ops that only move or pick elements work on the levels, and a costly function becomes a table.
+  }];
 }
 
 include "passes/Lowering.td"

@@ -9,7 +9,7 @@ namespace ingot {
 #include "passes/Passes.h.inc"
 
 /// Null unless the op accumulates a narrow float.
-static Tensor widen(Operation *op, Builder &builder) {
+static Tensor widenSum(Operation *op, Builder &builder) {
   if (!accumulates(op) || !isNarrowFloat(dtypeOf(op->getResult(0))))
     return {};
   Tensors operands = builder.wrap(op->getOperands());
@@ -25,7 +25,7 @@ static Tensor widen(Operation *op, Builder &builder) {
 namespace {
 struct WidenSums : impl::WidenSumsBase<WidenSums> {
   void runOnOperation() override {
-    if (mlir::failed(replaceEach<Operation *>(getOperation(), widen)))
+    if (mlir::failed(replaceEach<Operation *>(getOperation(), widenSum)))
       signalPassFailure();
   }
 };

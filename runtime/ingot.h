@@ -49,7 +49,8 @@ typedef enum ingot_type {
   INGOT_UINT64 = 8,
   INGOT_FLOAT16 = 9, /* IEEE binary16, passed as uint16_t */
   INGOT_FLOAT32 = 10,
-  INGOT_FLOAT64 = 11
+  INGOT_FLOAT64 = 11,
+  INGOT_BFLOAT16 = 12 /* the upper half of a float, passed as uint16_t */
 } ingot_type;
 
 typedef struct ingot_tensor {

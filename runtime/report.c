@@ -123,6 +123,9 @@ static void printElement(const void *elements, ingot_type type, size_t i) {
   case INGOT_FLOAT16:
     printFloat(((const uint16_t *)elements)[i], kHalf);
     break;
+  case INGOT_BFLOAT16:
+    printFloat((uint32_t)((const uint16_t *)elements)[i] << 16, kSingle);
+    break;
   case INGOT_FLOAT32:
     printFloat(((const uint32_t *)elements)[i], kSingle);
     break;

@@ -92,8 +92,11 @@ Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties) {
   if (!isInteger(dtype) || !isFloat(to.scale.dtype()))
     return x.builder().fail("needs a floating-point scale and an integer zero point, not " +
                             nameOf(to.scale.dtype()) + " and " + nameOf(dtype));
+  x = cast(x, to.scale.dtype());
+  if (bytesOf(dtype) <= bytesOf(DType::I16))
+    return quantize(x, to.scale, to.zeroPoint, ties);
   Levels levels(dtype, /*isNarrow=*/false);
-  Tensor ratio = widened(cast(x, to.scale.dtype()) / to.scale);
+  Tensor ratio = widened(x / to.scale);
   // The floats stay connected to `x`, so that `dequantizeAffine` sees a gradient that is lost here.
   Tensor steps = surrogate(rounded(ratio, ties), ratio) + cast(to.zeroPoint, ratio.dtype());
   return cast(clamp(steps, levels.lowest, levels.highest), dtype);
@@ -104,7 +107,7 @@ Tensor withoutZeroPoint(Tensor quantized, Tensor zeroPoint) {
     return quantized.builder().fail("needs quantised integers and an integer zero point, not " +
                                     nameOf(quantized.dtype()) + " and " +
                                     nameOf(zeroPoint.dtype()));
-  return cast(quantized, DType::I32) - cast(zeroPoint, DType::I32);
+  return widen(quantized, DType::I32, zeroPoint);
 }
 
 /// The floats that were converted to make a tensor of integers. Gradients do not follow integers,
@@ -118,7 +121,7 @@ static Tensors findRoundedFloats(Tensor integers) {
     for (mlir::Value operand : op ? op->getOperands() : mlir::ValueRange()) {
       if (isInteger(dtypeOf(operand)))
         reached.insert(operand);
-      else if (isFloat(dtypeOf(operand)) && llvm::isa<CastOp>(op))
+      else if (isFloat(dtypeOf(operand)) && llvm::isa<CastOp, QuantizeOp>(op))
         floats.push_back(integers.builder().wrap(operand));
     }
   }
@@ -129,10 +132,12 @@ Tensor dequantizeAffine(Tensor quantized, const AffineQuantization &from) {
   Tensor scale = widened(from.scale);
   if (!isFloat(scale.dtype()))
     return scale.builder().fail("needs a floating-point scale, not " + nameOf(scale.dtype()));
-  Tensor steps = cast(withoutZeroPoint(quantized, from.zeroPoint), scale.dtype());
+  if (!isInteger(quantized.dtype()))
+    return scale.builder().fail("needs quantised integers, not " + nameOf(quantized.dtype()));
+  Tensor real = dequantize(quantized, scale, from.zeroPoint);
   if (Tensors origins = findRoundedFloats(quantized); !origins.empty())
-    steps = refuseGradient(steps, origins, kNoDerivative);
-  return cast(steps * scale, from.scale.dtype());
+    real = refuseGradient(real, origins, kNoDerivative);
+  return cast(real, from.scale.dtype());
 }
 
 Tensor repeatForBlocks(Tensor parameter, Tensor x, int64_t axis, int64_t block) {

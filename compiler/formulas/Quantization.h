@@ -29,9 +29,6 @@ struct RealRange {
   Tensor min, max;
 };
 
-/// Where a number goes that lies halfway between two levels.
-enum class Ties : uint8_t { AwayFromZero, Up, ToEven };
-
 /// Rounds `x` to levels that span the range, after moving that a little so that zero is one of
 /// them. The gradient goes straight through to `x` inside the range, and to the nearer end outside
 /// it.

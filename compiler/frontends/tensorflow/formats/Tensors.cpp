@@ -95,6 +95,9 @@ static llvm::Expected<IntVector> storedShape(const proto::TensorProto &tensor) {
   return *shape;
 }
 
+template <typename T>
+constexpr bool kIsListedAsBits = llvm::is_one_of<T, _Float16, BFloat16>::value;
+
 /// Calls `visit` with the list that holds elements of type T.
 template <typename T, typename Visitor>
 static auto withList(const proto::TensorProto &tensor, Visitor visit) {
@@ -102,7 +105,7 @@ static auto withList(const proto::TensorProto &tensor, Visitor visit) {
     return visit(isComplex(tensor) ? tensor.scomplex_val() : tensor.float_val());
   else if constexpr (std::is_same_v<T, double>)
     return visit(isComplex(tensor) ? tensor.dcomplex_val() : tensor.double_val());
-  else if constexpr (std::is_same_v<T, _Float16>)
+  else if constexpr (kIsListedAsBits<T>)
     return visit(tensor.half_val());
   else if constexpr (std::is_same_v<T, bool>)
     return visit(tensor.bool_val());
@@ -130,7 +133,7 @@ static Array expandList(const proto::TensorProto &tensor, DType dtype, Ints shap
     llvm::MutableArrayRef<T> elements = array.elements<T>();
     withList<T>(tensor, [&](const auto &list) {
       for (auto [element, value] : llvm::zip(elements, list)) {
-        if constexpr (std::is_same_v<T, _Float16>)
+        if constexpr (kIsListedAsBits<T>)
           element = llvm::bit_cast<T>(static_cast<uint16_t>(value));
         else
           element = static_cast<T>(value);
