@@ -21,6 +21,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   LowerConvolutions.cpp
   LowerFills.cpp
   MergeProducts.cpp
+  Narrow.cpp
   OutlineKernels.cpp
   PackOperands.cpp
   PlanMemory.cpp

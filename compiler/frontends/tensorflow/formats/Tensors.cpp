@@ -134,7 +134,7 @@ static Array expandList(const proto::TensorProto &tensor, DType dtype, Ints shap
     withList<T>(tensor, [&](const auto &list) {
       for (auto [element, value] : llvm::zip(elements, list)) {
         if constexpr (kIsListedAsBits<T>)
-          element = llvm::bit_cast<T>(static_cast<uint16_t>(value));
+          element = std::bit_cast<T>(static_cast<uint16_t>(value));
         else
           element = static_cast<T>(value);
       }
