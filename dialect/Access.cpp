@@ -18,8 +18,10 @@ Value withoutViews(Value value) {
 
 MemRefType bufferType(Type tensor) {
   DType dtype = dtypeOf(tensor);
-  Type element = isFloat(dtype) ? elementType(tensor.getContext(), dtype)
-                                : IntegerType::get(tensor.getContext(), bytesOf(dtype) * 8);
+  // Kernels hold a bfloat16 as its bits.
+  Type element = isFloat(dtype) && dtype != DType::BF16
+                     ? elementType(tensor.getContext(), dtype)
+                     : IntegerType::get(tensor.getContext(), bytesOf(dtype) * 8);
   return MemRefType::get(sizeOf(tensor).highest(), element);
 }
 

@@ -63,9 +63,12 @@ Value Code::number(Type type, const Dim &value) {
 
 Element Code::constant(const Array &scalar) {
   Type type = registerType(getContext(), scalar.dtype());
-  if (isFloat(scalar.dtype()))
+  if (isa<FloatType>(type))
     return {*this, constant(getFloatAttr(type, scalar.doubleAt(0))), scalar.dtype()};
-  llvm::APInt bits(type.getIntOrFloatBitWidth(), scalar.intAt(0), false, /*implicitTrunc=*/true);
+  int64_t whole = scalar.dtype() == DType::BF16
+                      ? std::bit_cast<uint16_t>(scalar.elements<BFloat16>().front())
+                      : scalar.intAt(0);
+  llvm::APInt bits(type.getIntOrFloatBitWidth(), whole, false, /*implicitTrunc=*/true);
   return {*this, constant(getIntegerAttr(type, bits)), scalar.dtype()};
 }
 

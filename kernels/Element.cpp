@@ -14,8 +14,10 @@ using namespace mlir;
 namespace ingot {
 
 Type registerType(MLIRContext *context, DType dtype, int64_t width) {
-  Type type = isUnsigned(dtype) ? IntegerType::get(context, bytesOf(dtype) * 8)
-                                : elementType(context, dtype);
+  // As its bits, a bfloat16 needs nothing of a processor, of its libraries or of OpenCL.
+  Type type = isUnsigned(dtype) || dtype == DType::BF16
+                  ? IntegerType::get(context, bytesOf(dtype) * 8)
+                  : elementType(context, dtype);
   return width == 1 ? type : VectorType::get(width, type);
 }
 
@@ -285,6 +287,22 @@ static Element saturate(Element x, DType dtype) {
   return select(above, highest, select(below, lowest, result));
 }
 
+constexpr int kBitsPastBFloat16 = 16;
+
+static Element fromBFloat16(Element x) {
+  Element bits = convert(reinterpret(x, DType::U16), DType::U32);
+  return reinterpret(bits << kBitsPastBFloat16, DType::F32);
+}
+
+/// Rounds to the nearest even. A NaN is made quiet, or it might lose all of its fraction.
+static Element toBFloat16(Element x) {
+  constexpr double kQuiet = 1 << 22, kAlmostHalf = 0x7fff;
+  Element bits = reinterpret(x, DType::U32);
+  Element rounded = bits + kAlmostHalf + (bits >> kBitsPastBFloat16 & 1);
+  bits = select(isNan(x), bits | kQuiet, rounded) >> kBitsPastBFloat16;
+  return reinterpret(convert(bits, DType::U16), DType::BF16);
+}
+
 Element convert(Element x, DType to) {
   DType from = x.dtype();
   if (from == to)
@@ -293,6 +311,8 @@ Element convert(Element x, DType to) {
     return compare(Comparison::Ne, x, x.number(0));
   if ((isNarrowFloat(from) || isNarrowFloat(to)) && from != DType::F32 && to != DType::F32)
     return convert(convert(x, DType::F32), to);
+  if (from == DType::BF16 || to == DType::BF16)
+    return from == DType::BF16 ? fromBFloat16(x) : toBFloat16(x);
   bool widens = from == DType::Bool || bytesOf(to) > bytesOf(from);
   if (isFloat(from) && isFloat(to))
     return widens ? makeCast<arith::ExtFOp>(x, to) : makeCast<arith::TruncFOp>(x, to);

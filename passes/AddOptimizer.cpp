@@ -92,6 +92,14 @@ void applyOptimizer(const Training &training, Tensor &weights, MutableArrayRef<T
 
 RankedTensorType typeOf(VariableOp variable) { return cast<RankedTensorType>(variable.getType()); }
 
+/// The type of the slots, in which the update is computed too. In bfloat16 a decay of 0.999 would
+/// be one, and a moving average would stop short.
+RankedTensorType slotTypeOf(VariableOp weight) {
+  RankedTensorType type = typeOf(weight);
+  return dtypeOf(type) == DType::BF16 ? tensorType(type.getContext(), DType::F32, shapeOf(type))
+                                      : type;
+}
+
 /// The value of a variable where the function ends so far.
 Tensor read(EntryPoint &function, VariableOp variable) {
   Tensor value = function.finalValue(variable.getSymName());
@@ -176,25 +184,25 @@ void StepBuilder::addUpdate(EntryPoint &function, Tensors gradients) {
   OptimizerTraits traits = traitsOf(training.optimizer);
   for (auto [weight, gradient] : llvm::zip(weights, gradients)) {
     builder.setLoc(weight.getLoc());
-    Tensor value = read(function, weight);
+    RankedTensorType type = slotTypeOf(weight);
+    Tensor value = cast(read(function, weight), dtypeOf(type));
     SmallVector<VariableOp> slots;
     Tensors state;
     for (const SlotTraits &slot : traits.slots) {
-      slots.push_back(
-          declare(builder, weight.getSymName() + "/" + slot.name, typeOf(weight), slot.initial));
+      slots.push_back(declare(builder, weight.getSymName() + "/" + slot.name, type, slot.initial));
       state.push_back(read(function, slots.back()));
     }
-    applyOptimizer(training, value, state, gradient, rate, steps);
-    function.setFinalValue(weight.getSymName(), value);
+    applyOptimizer(training, value, state, cast(gradient, value.dtype()), rate, steps);
+    function.setFinalValue(weight.getSymName(), cast(value, gradient.dtype()));
     for (auto [slot, next] : llvm::zip(slots, state))
       function.setFinalValue(slot.getSymName(), next);
   }
 }
 
 RankedTensorType StepBuilder::joinedType() const {
-  DType widest = dtypeOf(typeOf(weights.front()));
+  DType widest = dtypeOf(slotTypeOf(weights.front()));
   Dim size = 0;
-  for (RankedTensorType type : llvm::map_range(weights, typeOf)) {
+  for (RankedTensorType type : llvm::map_range(weights, slotTypeOf)) {
     if (bytesOf(dtypeOf(type)) > bytesOf(widest))
       widest = dtypeOf(type);
     size += type.getNumElements();

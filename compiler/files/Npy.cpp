@@ -19,6 +19,9 @@ constexpr size_t kDataAlignment = 64;
 
 /// NumPy's code for a type without its byte order, such as "f4".
 static std::string codeOf(DType dtype) {
+  // NumPy saves the bfloat16 of ml_dtypes, and so of JAX and TensorFlow, as two opaque bytes.
+  if (dtype == DType::BF16)
+    return "V2";
   const char *kind = isFloat(dtype) ? "f" : isSigned(dtype) ? "i" : isUnsigned(dtype) ? "u" : "b";
   return kind + std::to_string(bytesOf(dtype));
 }

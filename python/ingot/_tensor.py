@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +18,17 @@ if TYPE_CHECKING:
 Array = NDArray[Any]
 
 # By their numbers in ingot_type.
-_DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"]
+_DTYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "V2"]
+# NumPy itself has no bfloat16, and keeps one as two opaque bytes.
+_BFLOAT16_BITS = np.dtype("V2")
+
+
+def _find_dtype(number: int) -> np.dtype[Any]:
+    dtype = np.dtype(_DTYPES[number])
+    if dtype == _BFLOAT16_BITS:
+        with suppress(ImportError):
+            return np.dtype(import_module("ml_dtypes").bfloat16)
+    return dtype
 
 
 def to_array(value: Any) -> Array:
@@ -56,7 +68,7 @@ class Tensor:
             else size
             for axis, size in enumerate(largest)
         )
-        return Tensor(name, np.dtype(_DTYPES[number]), shape)
+        return Tensor(name, _find_dtype(number), shape)
 
     def __str__(self) -> str:
         return f"{self.name}: {_describe(self.dtype, self.shape)}"
@@ -70,9 +82,13 @@ class Tensor:
             raise Error(f"'{self.name}' cannot be read as an array: {problem}") from problem
         if type(value) in (bool, int, float, list, tuple):
             array = self._convert(array)
+        if array.dtype == _BFLOAT16_BITS and self.dtype.kind == "V":
+            array = array.view(self.dtype)
         wrong = f"'{self.name}' is given a {_describe(array.dtype, array.shape)}, but "
         expected = f"must be a {_describe(self.dtype, self.shape)}"
         if array.dtype.newbyteorder("=") != self.dtype:
+            if self.dtype == _BFLOAT16_BITS:
+                raise Error(f"{wrong}must be bfloat16; install ml_dtypes, which has that type")
             raise Error(f"{wrong}{expected}; convert it with astype('{self.dtype}')")
         if array.ndim != len(self.shape):
             raise Error(wrong + expected)
@@ -82,17 +98,20 @@ class Tensor:
                     raise Error(wrong + expected)
             elif (first := sizes.setdefault(size, (own, self.name)))[0] != own:
                 raise Error(f"{wrong}{size or 'the batch size'} is {first[0]} in '{first[1]}'")
+        if self.dtype.kind == "V":
+            # The buffer protocol has no bfloat16, and NumPy does not align opaque bytes.
+            return np.require(array.view(np.uint16), requirements="CA").view(_BFLOAT16_BITS)
         return np.require(array, self.dtype, ["C_CONTIGUOUS", "ALIGNED"])
 
     def _convert(self, numbers: Array) -> Array:
         """Python's numbers have no width, so they take this type if that keeps their values."""
-        if numbers.dtype.kind not in "biuf":
+        if numbers.dtype.kind not in "biuf" or self.dtype == _BFLOAT16_BITS:
             return numbers
         with np.errstate(all="ignore"):
             converted = numbers.astype(self.dtype)
         kept = (
             np.isfinite(converted) == np.isfinite(numbers)
-            if self.dtype.kind == "f"
+            if self.dtype.kind in "fV"
             else converted == numbers
         )
         if not np.all(kept):

@@ -36,6 +36,9 @@ static const char *const *formulasOf(const struct Binding *self, size_t argument
 /// NumPy's letter for the kind of a buffer's elements; zero unless they are little-endian numbers.
 static char kindOf(const char *format) {
   format = format ? format + strspn(format, "@=<") : "B";
+  // The bits of a bfloat16.
+  if (strcmp(format, "2x") == 0)
+    return 'V';
   if (!format[0] || format[1])
     return 0;
   static const char *const kKinds[] = {"fefd", "ibhilq", "uBHILQ", "b?"};

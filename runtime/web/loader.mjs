@@ -1,9 +1,9 @@
 // Loads a model's WebAssembly, and calls it with typed arrays.
 
-/** By `ingot_type`. A float16 is passed as its bits. */
+/** By `ingot_type`. A float16 or a bfloat16 is passed as its bits. */
 const ARRAYS = [
   Uint8Array, Int8Array, Int16Array, Int32Array, BigInt64Array, Uint8Array, Uint16Array,
-  Uint32Array, BigUint64Array, Uint16Array, Float32Array, Float64Array,
+  Uint32Array, BigUint64Array, Uint16Array, Float32Array, Float64Array, Uint16Array,
 ];
 const INVALID_ARGUMENT = 1, OUT_OF_RESOURCES = 2;
 const LINE_BYTES = 64, PAGE_BYTES = 65536;

@@ -12,7 +12,7 @@ import numpy as np
 
 import ingot
 from files import enter_scratch_folder, same, write
-from graphs import Graph, integers, normal
+from graphs import Graph, from_bfloat16, integers, normal, to_bfloat16
 from package import raises
 
 enter_scratch_folder()
@@ -72,6 +72,13 @@ raises("'gian' is no input", model, a, gian=b)
 raises("'ids' is given twice", model, a, ids=a)
 raises("too many", model, a, b, b)
 raises("'lookup'", model, a + 10, b)
+
+g = Graph()
+g.Neg(g.feed(narrow := to_bfloat16(normal(2, 3)), name="x"), name="y")
+negate = ingot.compile(write("narrow.pbtxt", g.text()), fetch="y")
+for given in narrow, np.asfortranarray(narrow):
+    same(from_bfloat16(negate(given)["y"]), -from_bfloat16(narrow))
+raises("bfloat16", negate, narrow.view(np.uint16))
 
 # A call keeps no reference, and copies no input.
 a, b = integers(0, 4, 4, 100_000), normal(4, 100_000)

@@ -29,7 +29,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 Array = NDArray[Any]
 
 DERIVATIVES = ("grad:", "jacobian:", "hessian:", "row_jacobian:", "row_hessian:")
-_TYPE_NAMES = {"float16": "HALF", "float32": "FLOAT", "float64": "DOUBLE"}
+_TYPE_NAMES = {"float16": "HALF", "float32": "FLOAT", "float64": "DOUBLE", "void16": "BFLOAT16"}
+BFLOAT16 = np.dtype("V2")
+"""NumPy lacks the type, and saves it as two opaque bytes."""
 _generator = np.random.default_rng(0)
 
 
@@ -41,6 +43,18 @@ def normal(*shape: int, dtype: DTypeLike = np.float32) -> Array:
 def integers(low: int, high: int, *shape: int, dtype: DTypeLike = np.int32) -> Array:
     """Random integers from `low` up to but not including `high`."""
     return np.asarray(_generator.integers(low, high, shape)).astype(dtype)
+
+
+def to_bfloat16(value: ArrayLike) -> Array:
+    """The nearest bfloat16, or the even one of two."""
+    real = np.asarray(value, np.float32)
+    bits = real.view(np.uint32).astype(np.int64)
+    rounded = np.where(np.isnan(real), 0x7FC0, (bits + 0x7FFF + (bits >> 16 & 1)) >> 16)
+    return rounded.astype(np.uint16).view(BFLOAT16)
+
+
+def from_bfloat16(value: Array) -> Array:
+    return np.asarray(value.view(np.uint16).astype(np.uint32) << np.uint32(16)).view(np.float32)
 
 
 @dataclass(frozen=True)
@@ -115,6 +129,8 @@ def find_mismatch(actual: Array, expected: Array, rtol: float, atol: float) -> s
     """How two results differ, if they do. Only floats have a tolerance."""
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
         return f"is {actual.dtype}{actual.shape}, not {expected.dtype}{expected.shape}"
+    if expected.dtype == BFLOAT16:
+        actual, expected = from_bfloat16(actual), from_bfloat16(expected)
     if expected.dtype.kind == "f":
         same = np.isclose(actual, expected, rtol, atol, equal_nan=True)
     else:

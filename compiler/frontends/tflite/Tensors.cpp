@@ -35,6 +35,8 @@ std::optional<DType> dtypeOf(const FileTensor &tensor) {
     return DType::U64;
   case FLOAT16:
     return DType::F16;
+  case BFLOAT16:
+    return DType::BF16;
   case FLOAT32:
     return DType::F32;
   case FLOAT64:

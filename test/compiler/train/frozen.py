@@ -7,7 +7,7 @@ import numpy as np
 
 from control import variable
 from files import enter_scratch_folder, ingot, refused, run, same, write
-from graphs import Graph, normal, shape
+from graphs import Graph, from_bfloat16, normal, shape, to_bfloat16
 
 enter_scratch_folder()
 x = normal(8, 4)
@@ -54,3 +54,10 @@ ones = np.ones((32, 2048), np.float16)
 g.Mul(g.feed(ones, name="x"), g.constant(2 * ones[0], name="w"), name="y")
 np.savez("data.npz", x=ones, labels=0 * ones)
 assert " loss 4 " in train(g).stdout
+
+# Adam's decay would be one in bfloat16. Its first step is as long as the learning rate.
+g = Graph()
+g.Mul(g.feed(to_bfloat16(x), name="x"), g.constant(to_bfloat16([2] * 4), name="w"), name="y")
+np.savez("data.npz", x=x, labels=0 * x)
+train(g, "--optimizer=adam", "--learning-rate=0.25", "--epochs=1", "-o", "out.pb")
+same(from_bfloat16(run("out.pb", "--fetch=w")["w"]), np.float32([1.75] * 4))

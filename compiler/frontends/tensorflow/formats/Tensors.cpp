@@ -25,6 +25,7 @@ static constexpr auto kTypes = std::to_array<std::pair<proto::DataType, DType>>(
     {proto::DT_UINT32, DType::U32},
     {proto::DT_UINT64, DType::U64},
     {proto::DT_HALF, DType::F16},
+    {proto::DT_BFLOAT16, DType::BF16},
     {proto::DT_FLOAT, DType::F32},
     {proto::DT_DOUBLE, DType::F64},
     {proto::DT_QINT8, DType::I8},
