@@ -136,6 +136,9 @@ StrideAnalysis::Breaks StrideAnalysis::breaksOf(Value value) {
     addMissing(breaks,
                breaksThrough({{inner, 0}, {sizeOf(gather.getIndices()), 1}}, gather.getIndices()));
     addMissing(breaks, inner * sizeOf(gather.getIndices()));
+  } else if (auto nibbles = dyn_cast<NibblesOp>(op)) {
+    Dim inner = product(shape.drop_front(nibbles.getAxis() + 1));
+    breaks = {inner, 2 * inner};
   } else if (auto iota = dyn_cast<IotaOp>(op)) {
     breaks = {product(shape.drop_front(iota.getAxis())),
               product(shape.drop_front(iota.getAxis() + 1))};

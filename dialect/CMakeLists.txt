@@ -23,6 +23,7 @@ ingot_library(IngotDialect SOURCES
   Training.cpp
   Types.cpp
   Views.cpp
+  Widening.cpp
   Windows.cpp
   Winograd.cpp
   dim/Bounds.cpp

@@ -70,7 +70,9 @@ Attribute SizesAttr::parse(AsmParser &parser, Type) {
   return nullptr;
 }
 
-bool isFree(Operation *op) { return llvm::isa_and_present<ViewOp, IotaOp, SizeOp>(op); }
+bool isFree(Operation *op) {
+  return op && (isa<ViewOp, IotaOp, SizeOp>(op) || op->hasTrait<trait::Decodes>());
+}
 
 Array identityOf(Binary combiner, DType dtype) {
   Array scalar(dtype, {});

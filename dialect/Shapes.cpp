@@ -421,6 +421,8 @@ RankedTensorType PackedMatMulOp::inferType() {
     return isInteger(dtypeOf(value)) && bytesOf(dtypeOf(value)) < bytesOf(DType::I32);
   };
   bool widens = dtypeOf(getResult()) == DType::I32 && llvm::all_of(getOperands(), isNarrower);
+  if (!llvm::isPowerOf2_64(getGroup()) || (!widens && groupSize() != 1))
+    return reject(*this, "takes groups only of narrow integers, and of a power of two");
   return productType(*this, getLhs(), right, widens ? Value(getResult()) : getLhs());
 }
 

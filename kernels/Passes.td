@@ -6,7 +6,8 @@ def GenerateKernels : Pass<"generate-kernels", "::mlir::ModuleOp"> {
     A kernel comes to take its inputs and outputs as flat buffers, and then a range of tasks. Its
     anchor picks the schedule, and every other op is computed where an element of it is wanted.
   }];
-  let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect",
+                           "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
                            "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
                            "::mlir::vector::VectorDialect"];
 }

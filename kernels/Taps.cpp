@@ -1,16 +1,29 @@
 #include "kernels/Taps.h"
 
+#include "dialect/Widening.h"
+
 using namespace mlir;
 
 namespace ingot {
 
-ChannelWindow::ChannelWindow(Operation *op)
-    : input(op->getOperand(0)), channels(shapeOf(input).back()) {
+static bool isExactInFloat(ConvOp op) {
+  constexpr double kMaxWhole = 1 << 24;
+  if (dtypeOf(op) != DType::I32)
+    return false;
+  auto most = static_cast<double>(product(op.getWindow().sizes));
+  for (Value operand : op->getOperands())
+    most *= static_cast<double>(IntegerRange::of(operand).magnitude());
+  return most <= kMaxWhole;
+}
+
+ChannelWindow::ChannelWindow(Operation *op, bool prefersFloats)
+    : input(op->getOperand(0)), channels(shapeOf(input).back()), dtype(dtypeOf(input)) {
   if (auto conv = dyn_cast<ConvOp>(op)) {
     assert(conv.getGroups() == shapeOf(conv.getResult()).back() &&
            "dense convolutions are products");
     filter = conv.getFilter();
     window = conv.getWindow();
+    dtype = prefersFloats && isExactInFloat(conv) ? DType::F32 : dtype;
   } else {
     combiner = cast<PoolOp>(op).getCombiner();
     window = cast<PoolOp>(op).getWindow();
@@ -38,8 +51,9 @@ Elements ChannelWindow::forEachTap(Code &code, const Index &image, ArrayRef<Inde
 
 Element ChannelWindow::add(Emitter &emitter, Element total, const Index &element,
                            const Index &weight) const {
-  Element x = emitter.at(input, element);
-  return filter ? multiplyAdd(x, emitter.at(filter, weight), total) : apply(combiner, total, x);
+  Element x = convert(emitter.at(input, element), dtype);
+  return filter ? multiplyAdd(x, convert(emitter.at(filter, weight), dtype), total)
+                : apply(combiner, total, x);
 }
 
 std::pair<Index, SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Dims space) {

@@ -9,7 +9,8 @@ namespace ingot {
 
 /// A depthwise `conv` or a `pool`: each channel of a result combines that channel of a window.
 struct ChannelWindow {
-  explicit ChannelWindow(mlir::Operation *op);
+  /// With `prefersFloats`, integers are summed as floats where that is exact.
+  explicit ChannelWindow(mlir::Operation *op, bool prefersFloats = false);
 
   /// Is given the input's pixel and the tap, both row-major over the axes visited so far.
   using Tap = llvm::function_ref<Elements(const Index &pixel, const Index &tap, Elements)>;
@@ -18,6 +19,8 @@ struct ChannelWindow {
                       const Elements &initial, Tap body) const;
   /// `total` with one more tap, both given as row-major positions of elements.
   Element add(Emitter &emitter, Element total, const Index &element, const Index &weight) const;
+  /// The op's result, from the total of all taps.
+  Element finish(Element total) const { return dtypeOf(input) == dtype ? total : truncate(total); }
 
   mlir::Value input;
   /// Null for a pool.
@@ -25,6 +28,8 @@ struct ChannelWindow {
   Window window;
   Binary combiner = Binary::Add;
   Dim channels;
+  /// Of a total.
+  DType dtype;
 };
 
 /// The image that a row-major position over `[batch, space...]` is in, and where in it.

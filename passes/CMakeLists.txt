@@ -15,21 +15,26 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   FoldScales.cpp
   Fuse.cpp
   Grouping.cpp
+  KeepNarrow.cpp
   KeepState.cpp
   LengthenRuns.cpp
   LowerBound.cpp
   LowerConvolutions.cpp
   LowerFills.cpp
   MergeProducts.cpp
-  Narrow.cpp
   OutlineKernels.cpp
+  PackIntegers.cpp
+  PackNibbles.cpp
   PackOperands.cpp
+  Panels.cpp
+  Patches.cpp
   PlanMemory.cpp
   Sensitivity.cpp
   Simplify.cpp
   SplitConcats.cpp
   SplitReductions.cpp
   Storage.cpp
+  UseIntegers.cpp
   UseWinograd.cpp
   VerifyPhase.cpp
   WidenSums.cpp
@@ -41,6 +46,8 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   layout/MinCut.cpp
   layout/Node.cpp
   layout/Order.cpp
+  narrow/Quantized.cpp
+  narrow/Requantization.cpp
   rows/Algebra.cpp
   rows/Analysis.cpp
   rows/Carry.cpp
@@ -49,6 +56,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   rows/Indexing.cpp
   rows/Rows.cpp
   simplify/Combinations.cpp
+  simplify/Levels.cpp
   simplify/Movement.cpp
   simplify/Pointwise.cpp
   simplify/Rules.cpp

@@ -1,6 +1,7 @@
 #include "passes/ControlFlow.h"
 
 #include "dialect/Sizes.h"
+#include "dialect/Widening.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Iterators.h"
@@ -62,6 +63,13 @@ void bypassUnchangedValues(scf::WhileOp loop) {
       replaceCarried(loop, index, initial);
 }
 
+bool isPackedOperand(OpOperand &use) {
+  Operation *user = use.getOwner();
+  if (decodes(user) && use.getOperandNumber() == 0)
+    return llvm::any_of(user->getUses(), isPackedOperand);
+  return isa<PackedMatMulOp>(user) && use.getOperandNumber() == 1;
+}
+
 void hoistInvariants(scf::WhileOp loop, function_ref<bool(Operation *)> accept) {
   auto isOutside = [&](Value value) { return value.getParentBlock()->getParentOp() != loop; };
   Shape ownNames = namesDefinedIn(loop);
@@ -72,28 +80,26 @@ void hoistInvariants(scf::WhileOp loop, function_ref<bool(Operation *)> accept) 
         op.moveBefore(loop);
 }
 
+/// Of a packed operand only the decoding is copied, as the packing is what should be stored.
+static void copyFreeOps(OpOperand &use, IRMapping &copies) {
+  Operation *source = use.get().getDefiningOp(), *user = use.getOwner();
+  if (!isFree(source) || source->getBlock() == user->getBlock() ||
+      (isPackedOperand(use) && !decodes(source)))
+    return;
+  if (Value known = copies.lookupOrNull(use.get()))
+    return use.set(known);
+  Operation *copy = OpBuilder(user).clone(*source);
+  copies.map(use.get(), copy->getResult(0));
+  use.set(copy->getResult(0));
+  for (OpOperand &operand : copy->getOpOperands())
+    copyFreeOps(operand, copies);
+}
+
 static void copyViewsInto(Block *block) {
-  auto isFreeElsewhere = [&](Value value) {
-    return isFree(value.getDefiningOp()) && value.getParentBlock() != block;
-  };
   IRMapping copies;
-  for (Operation &op : *block) {
-    for (OpOperand &use : op.getOpOperands()) {
-      if (auto product = dyn_cast<PackedMatMulOp>(op); product && &use == &product.getRhsMutable())
-        continue;
-      SmallVector<Operation *> chain;
-      for (Value value = use.get(); isFreeElsewhere(value) && !copies.contains(value);) {
-        chain.push_back(value.getDefiningOp());
-        if (!isa<ViewOp>(chain.back()))
-          break;
-        value = chain.back()->getOperand(0);
-      }
-      for (Operation *view : llvm::reverse(chain))
-        OpBuilder(&op).clone(*view, copies);
-      if (copies.contains(use.get()))
-        use.set(copies.lookup(use.get()));
-    }
-  }
+  for (Operation &op : *block)
+    for (OpOperand &use : op.getOpOperands())
+      copyFreeOps(use, copies);
 }
 
 void localizeViews(ModuleOp module) {

@@ -34,9 +34,12 @@ void bypassUnchangedValues(mlir::scf::WhileOp loop);
 /// operands nor their sizes.
 void hoistInvariants(mlir::scf::WhileOp loop, llvm::function_ref<bool(mlir::Operation *)> accept);
 
-/// Gives each block its own copies of the views, iotas and sizes that it uses. Inside a kernel they
-/// cost nothing, whereas a value from another block is in memory. Packed operands stay where they
-/// are.
+/// Whether it is the right operand of a `packed_matmul`, or what that is decoded from.
+bool isPackedOperand(mlir::OpOperand &use);
+
+/// Gives each block its own copies of the views and other free ops that it uses. Inside a kernel
+/// they cost nothing, whereas a value from another block is in memory. Packed operands stay where
+/// they are.
 void localizeViews(mlir::ModuleOp module);
 
 } // namespace ingot

@@ -45,7 +45,7 @@ Epilogue::Epilogue(Operation *anchor, llvm::DenseSet<Operation *> &claimed) : an
       break;
     waiting.erase(waiting.begin());
     followed.push_back(next);
-    if (waiting.empty() && !isa<ReshapeOp>(next))
+    if (waiting.empty() && !isFree(next))
       ops = followed;
     addUsers(next);
   }

@@ -2,6 +2,7 @@
 
 #include "dialect/Evaluator.h"
 #include "dialect/Tensor.h"
+#include "dialect/Widening.h"
 #include "passes/ControlFlow.h"
 #include "passes/DeadCode.h"
 #include "passes/Passes.h"
@@ -37,6 +38,8 @@ struct Facts {
   int64_t data = 0;
   /// It only repeats or counts, and so is cheaper to compute than to load.
   bool generated = false;
+  /// It is narrow weights, widened, or a view of those.
+  bool decoded = false;
   bool storable = false;
   /// The work, and the largest tensor, that it takes to compute it from storable values.
   double work = 0;
@@ -106,7 +109,9 @@ private:
     found.generated |= generates;
     int64_t limit =
         generates ? 1 : std::max(kTiny, found.data * (found.generated ? 1 : kMaxGrowth));
-    found.storable = size <= limit;
+    found.decoded =
+        decodes(op) || (isa<ViewOp>(op) && facts.at(op->getOperand(0).getDefiningOp()).decoded);
+    found.storable = size <= limit && !found.decoded;
     return found;
   }
 

@@ -1,5 +1,6 @@
 #include "dialect/Access.h"
 #include "dialect/Location.h"
+#include "passes/ControlFlow.h"
 #include "passes/Grouping.h"
 #include "passes/Passes.h"
 #include "passes/differentiate/GradientLocation.h"
@@ -63,7 +64,7 @@ static void adoptGenerators(Block &block) {
       if (!isa<TensorOp>(user) || !source || source->getBlock() == &block ||
           !isa<BroadcastOp, ReshapeOp, IotaOp, SizeOp>(source))
         continue;
-      if (isa<PackedMatMulOp>(user) && operand.getOperandNumber() == 1)
+      if (isPackedOperand(operand))
         continue;
       builder.setInsertionPoint(user);
       users.push_back(builder.clone(*source));

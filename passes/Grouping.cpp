@@ -5,6 +5,7 @@
 #include "passes/Grouping.h"
 
 #include "dialect/Access.h"
+#include "dialect/Widening.h"
 
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/MapVector.h"
@@ -27,8 +28,12 @@ enum class Demand : uint8_t {
   Once,
   /// Many times, so it should only be moved, not computed.
   Repeatedly,
-  /// In the inner loop of a product, so it must be a plain load.
+  /// In the inner loop of a product or a window, a vector at a time: a load, which may be widened.
+  InVectors,
+  /// In the inner loop of a product, an element at a time, so it must be a plain load.
   AtStrides,
+  /// As memory, which may be widened.
+  Packed,
   /// As memory.
   Stored,
 };
@@ -127,8 +132,14 @@ static bool isGatheredByWindow(Operation *op, const Access &access) {
   return !axes.empty() && axes.front().stride != 1;
 }
 
+static bool takes(Demand demand, Operation *op) {
+  if (decodes(op))
+    return demand != Demand::AtStrides && demand != Demand::Stored;
+  return demand < Demand::Packed;
+}
+
 bool Grouper::canJoin(Operation *op, Access *access) const {
-  if (!access || access->demand == Demand::Stored || isGatheredByWindow(op, *access))
+  if (!access || !takes(access->demand, op) || isGatheredByWindow(op, *access))
     return false;
   Kernel &kernel = *access->kernel;
   // An update in place must not read what it overwrites.
@@ -187,6 +198,9 @@ Access *Grouper::reductionAccess(ReduceOp op, Access *access) {
 Access *Grouper::operandAccess(OpOperand &operand, Access *access) {
   Operation *op = operand.getOwner();
   unsigned number = operand.getOperandNumber();
+  // Scales and zero points are views, whatever they decode.
+  if (decodes(op) && number > 0 && access->demand == Demand::Packed)
+    return fresh(access->kernel, Demand::InVectors);
   if (keepsPositions(op))
     return access;
   if (auto reduce = dyn_cast<ReduceOp>(op))
@@ -195,10 +209,12 @@ Access *Grouper::operandAccess(OpOperand &operand, Access *access) {
     return broadcastAccess(broadcast, access);
 
   Demand demand = Demand::Once;
-  if ((updatesInPlace(op) && number == 0) || (isa<PackedMatMulOp>(op) && number == 1))
+  if (updatesInPlace(op) && number == 0)
     demand = Demand::Stored;
+  else if (isa<PackedMatMulOp>(op) && number == 1)
+    demand = Demand::Packed;
   else if (isContraction(op))
-    demand = Demand::AtStrides;
+    demand = isa<ConvOp>(op) || number == 1 ? Demand::InVectors : Demand::AtStrides;
   else if (auto anchor = dyn_cast<AnchorOp>(op))
     demand = anchor.rereadsInput() ? Demand::Repeatedly : Demand::Once;
   else if (isa<WindowsOp>(op) ||

@@ -44,7 +44,7 @@ static std::optional<int64_t> stepAxisOf(Operation *slice) {
 static void hoistFromLoop(MatMulOp op) {
   auto loop = mlir::dyn_cast<mlir::scf::WhileOp>(op->getParentOp());
   auto step = withoutReshapes(op.getLhs()).getDefiningOp<DynamicSliceOp>();
-  if (!loop || !step || !isDefinedOutside(op.getRhs(), loop))
+  if (!loop || !step || !canCloneViewsBefore(op.getRhs(), loop))
     return;
   std::optional<int64_t> axis = stepAxisOf(step);
   if (!axis || !canCloneViewsBefore(step.getInput(), loop) || usesAnyOf(op, namesDefinedIn(loop)))
@@ -58,7 +58,7 @@ static void hoistFromLoop(MatMulOp op) {
   Tensor steps = moveAxis(builder.wrap(cloneViews(step.getInput(), builder)), *axis, 0);
   Tensor products =
       matmul(reshape(steps, {count * shapeOf(op.getLhs()).front(), shapeOf(op.getLhs()).back()}),
-             builder.wrap(op.getRhs()));
+             builder.wrap(cloneViews(op.getRhs(), builder)));
   builder.setInsertionPoint(op);
   Tensor position = builder.wrap(step.getStarts()[*axis]);
   replace(op, dynamicSlice(reshape(products, {count, sizeOf(op.getResult())}),

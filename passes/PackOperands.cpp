@@ -1,8 +1,12 @@
 #include "dialect/Access.h"
+#include "dialect/Widening.h"
+#include "kernels/cpu/Dot.h"
 #include "kernels/cpu/Tile.h"
+#include "passes/Panels.h"
 #include "passes/Passes.h"
 #include "passes/Replace.h"
 #include "passes/Views.h"
+#include "passes/narrow/Quantized.h"
 
 using mlir::Operation;
 using mlir::Value;
@@ -18,6 +22,7 @@ constexpr int64_t kTypicalRows = 32;
 /// How far apart in memory the neighbours along an axis of `value` are.
 static Dim strideAlong(Value value, int64_t axis) {
   Dim stride = rowMajorStrides(shapeOf(value))[axis];
+  value = withoutDecoding(value);
   while (auto view = value.getDefiningOp<ViewOp>()) {
     stride = distanceAlong(axesOf(view), stride);
     value = view->getOperand(0);
@@ -25,13 +30,15 @@ static Dim strideAlong(Value value, int64_t axis) {
   return stride;
 }
 
-static Shape withMatrix(Dims shape, Dims matrix) {
-  Shape result(shape.drop_back(2));
-  llvm::append_range(result, matrix);
-  return result;
+static bool isWeights(Value value) {
+  return withoutViews(withoutDecoding(withoutViews(value))).getDefiningOp<ConstantOp>();
 }
 
-static bool isWeights(Value value) { return withoutViews(value).getDefiningOp<ConstantOp>(); }
+/// The operand as the narrower integers that it is widened from, if that is all that is done to it.
+static Tensor findNarrow(Tensor operand) {
+  DequantizeOp op = findWidening(operand.value());
+  return op && splatOf(op.getZero()) == 0.0 ? operand.builder().wrap(op.getInput()) : Tensor();
+}
 
 /// The types of the weights that two functions multiply by different numbers of rows. Each function
 /// has its own constants, and the library stores those once that are packed alike.
@@ -94,9 +101,12 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   /// Null if the product reads its right operand where it lies.
   Tensor rewrite(MatMulOp op, Builder &builder) {
     Tensor lhs = builder.wrap(op.getLhs()), rhs = builder.wrap(op.getRhs());
-    Dim rows = lhs.dim(-2), depth = lhs.dim(-1), columns = rhs.dim(-1);
+    Dim rows = lhs.dim(-2), depth = lhs.dim(-1);
     int64_t lanes = lanesOf(target, lhs.dtype());
     bool isConstant = isWeights(op.getRhs());
+    if (Tensor left = findNarrow(lhs), right = findNarrow(rhs);
+        left && right && lhs.dtype() == DType::I32)
+      return multiplyNarrow(op, left, right);
     if (depth == 1)
       return lhs * rhs;
 
@@ -107,14 +117,33 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
       return reshape(sum(expandDims(lhs, -2) * expandDims(transposed(rhs), -3), -1),
                      shapeOf(op.getResult()));
 
-    Tile tile = chooseTile(target, lhs.dtype(), rows,
-                           strides.loops(op.getLhs(), depth, rows * depth).front(), columns);
-    if (isConstant && (anyRows || sharedWeights.contains(op.getRhs().getType())))
-      tile = chooseTile(target, lhs.dtype(), kTypicalRows, kTypicalRows, columns);
+    Tile tile = tileFor(op, op.getLhs(), 0);
     if (!isConstant && (readsWellInPlace(op, tile) || (target.usesOpenCl() && mayBeDecoding(op))))
       return {};
-    Tensor panels = builder.wrap(pack(op, tile.columns));
+    Tensor panels = builder.wrap(pack(op, op.getRhs(), {tile.columns}));
     return builder.make<PackedMatMulOp>(lhs.dtype(), shapeOf(op.getResult()), lhs, panels);
+  }
+
+  Tensor multiplyNarrow(MatMulOp op, Tensor lhs, Tensor rhs) {
+    Dot dot = findDot(target, lhs.dtype(), rhs.dtype(), /*hasSmallPairs=*/true);
+    if (dot.needsSmallPairs && !hasSmallPairs(rhs.value()))
+      dot = findDot(target, lhs.dtype(), rhs.dtype(), /*hasSmallPairs=*/false);
+    if (!divides(dot.group, lhs.dim(-1)))
+      dot = findDot(target, lhs.dtype(), rhs.dtype(), /*hasSmallPairs=*/false, 1);
+    Tile tile = tileFor(op, lhs.value(), dot.temporaries);
+    Builder &builder = lhs.builder();
+    Tensor panels = builder.wrap(pack(op, rhs.value(), {tile.columns, dot.group}));
+    return builder.make<PackedMatMulOp>(DType::I32, shapeOf(op), lhs, panels,
+                                        static_cast<uint64_t>(dot.group), dot.needsSmallPairs);
+  }
+
+  Tile tileFor(MatMulOp op, Value lhs, int64_t temporaries) const {
+    Dim rows = shapeOf(lhs).end()[-2], depth = shapeOf(lhs).back();
+    Dim rowRun = StrideAnalysis().loops(lhs, depth, rows * depth).front();
+    if (isWeights(op.getRhs()) && (anyRows || sharedWeights.contains(op.getRhs().getType())))
+      rows = rowRun = kTypicalRows;
+    return chooseTile(target, dtypeOf(op), rows, rowRun, shapeOf(op).back(), std::nullopt,
+                      temporaries);
   }
 
   /// A copy at run time must pay for itself: by making vectors contiguous, or by being used often
@@ -134,29 +163,25 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
            always(rowBytes * shapeOf(rhs).end()[-2] <= target.level1Bytes);
   }
 
-  /// The right operand as `[batch..., panels, depth, width]`, made once for all the products that
-  /// share it, and outside any loop that it does not change in.
-  Value pack(MatMulOp op, int64_t width) {
+  /// The panels of the op's right operand, made once for all the products that share it, and
+  /// outside any loop that it does not change in.
+  Value pack(MatMulOp op, Value rhs, PanelShape shape) {
     Operation *before = op;
-    for (Operation *outer = op->getParentOp(); canCloneViewsBefore(op.getRhs(), outer);
+    for (Operation *outer = op->getParentOp(); canCloneViewsBefore(rhs, outer);
          outer = outer->getParentOp())
       before = mlir::isa<mlir::scf::WhileOp>(outer) ? outer : before;
-    Value &known = packed[{op.getRhs(), before->getBlock(), width}];
+    Value &known = packed[{rhs, before->getBlock(), shape.width, shape.group}];
     if (known)
       return known;
 
     Builder builder(before);
     builder.setLoc(op.getLoc());
-    Tensor rhs = builder.wrap(cloneViews(op.getRhs(), builder));
-    Dim panels = ceilDiv(rhs.dim(-1), width);
-    rhs = padAxis(rhs, 0, -1, 0, panels * width - rhs.dim(-1));
-    rhs = moveAxis(reshape(rhs, withMatrix(rhs.shape(), {rhs.dim(-2), panels, width})), -2, -3);
-    return known = rhs.value();
+    return known = packPanels(builder.wrap(cloneViews(rhs, builder)), shape).value();
   }
 
   Target target;
   llvm::DenseSet<mlir::Type> sharedWeights;
-  llvm::DenseMap<std::tuple<Value, mlir::Block *, int64_t>, Value> packed;
+  llvm::DenseMap<std::tuple<Value, mlir::Block *, int64_t, int64_t>, Value> packed;
 };
 } // namespace
 

@@ -213,7 +213,7 @@ Sensitivity::Sensitivity(ModuleOp module, Error error) {
 std::string describeCause(Operation *cause) {
   std::string text =
       llvm::TypeSwitch<Operation *, const char *>(cause)
-          .Case<CastOp, BitcastOp>([](auto) { return "a rounding"; })
+          .Case<CastOp, BitcastOp, QuantizeOp>([](auto) { return "a rounding"; })
           .Case([](UnaryOp op) {
             return isRounding(op.getFunction()) ? "a rounding" : "a singular function";
           })

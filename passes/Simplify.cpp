@@ -102,7 +102,8 @@ static LogicalResult applyRules(TensorOp op, bool exact, PatternRewriter &rewrit
   if (isEmptyTensor(op->getResult(0)))
     return success(applies(foldTrivial));
   return success(applies(foldTrivial) || applies(simplifyPointwise) || applies(simplifyMovement) ||
-                 applies(simplifyCombination) || (!exact && applies(expandSmallPower)));
+                 applies(simplifyCombination) || applies(simplifyLevels) ||
+                 (!exact && applies(expandSmallPower)));
 }
 
 /// Takes out of conditionals and loops whatever need not pass through them.

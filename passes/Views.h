@@ -13,25 +13,26 @@ inline bool isDefinedOutside(mlir::Value value, mlir::Operation *op) {
   return !op->isAncestor(value.getParentRegion()->getParentOp());
 }
 
-/// Whether the value that `value` is a view of, and the sizes of those views, exist before `op`.
+/// Whether what `value` is a view or a decoding of, and the sizes on the way, exist before `op`.
 inline bool canCloneViewsBefore(mlir::Value value, mlir::Operation *op) {
-  for (; auto view = value.getDefiningOp<ViewOp>(); value = view->getOperand(0))
-    if (!hasFixedSizes(view) && usesAnyOf(view, namesDefinedIn(op)))
-      return false;
-  return isDefinedOutside(value, op);
+  mlir::Operation *view = value.getDefiningOp();
+  if (!isFree(view) || view->getNumOperands() == 0)
+    return isDefinedOutside(value, op);
+  return (hasFixedSizes(view) || !usesAnyOf(view, namesDefinedIn(op))) &&
+         llvm::all_of(view->getOperands(),
+                      [&](mlir::Value operand) { return canCloneViewsBefore(operand, op); });
 }
 
-/// Builds `value` again from the value that it is a view of.
+/// Builds `value` again from what it is a view or a decoding of.
 inline mlir::Value cloneViews(mlir::Value value, mlir::OpBuilder &builder) {
-  llvm::SmallVector<mlir::Operation *> views;
-  for (; value.getDefiningOp<ViewOp>(); value = views.back()->getOperand(0))
-    views.push_back(value.getDefiningOp());
-  for (mlir::Operation *view : llvm::reverse(views)) {
-    mlir::Operation *copy = builder.clone(*view);
-    copy->setOperand(0, value);
-    value = copy->getResult(0);
-  }
-  return value;
+  mlir::Operation *view = value.getDefiningOp();
+  if (!isFree(view) || view->getNumOperands() == 0)
+    return value;
+  auto operands = llvm::map_to_vector(
+      view->getOperands(), [&](mlir::Value operand) { return cloneViews(operand, builder); });
+  mlir::Operation *copy = builder.clone(*view);
+  copy->setOperands(operands);
+  return copy->getResult(0);
 }
 
 } // namespace ingot

@@ -14,7 +14,7 @@ static Tensor widenSum(Operation *op, Builder &builder) {
     return {};
   Tensors operands = builder.wrap(op->getOperands());
   for (Tensor &operand : operands)
-    operand = cast(operand, DType::F32);
+    operand = widen(operand, DType::F32);
   Operation *wide = builder.clone(*op);
   wide->setOperands(valuesOf(operands));
   mlir::Value result = wide->getResult(0);

@@ -5,6 +5,8 @@
 #include <cpuid.h>
 #include <stddef.h>
 
+/// Leaf 1, and the first two parts of leaf 7.
+enum Leaf { Basic, Extended, MoreExtended, LeafCount };
 enum Register { Eax, Ebx, Ecx, Edx, RegisterCount };
 
 struct Feature {
@@ -18,18 +20,21 @@ static const struct Feature kFeatures[] = {
 
 uint64_t cpuFeatures(void) {
   // A virtual machine traps each CPUID, so each leaf is read once.
-  unsigned basic[RegisterCount] = {0};
-  unsigned extended[RegisterCount] = {0};
-  __get_cpuid(1, &basic[Eax], &basic[Ebx], &basic[Ecx], &basic[Edx]);
-  __get_cpuid_count(7, 0, &extended[Eax], &extended[Ebx], &extended[Ecx], &extended[Edx]);
+  unsigned words[LeafCount][RegisterCount] = {0};
+  for (unsigned leaf = 0; leaf < LeafCount; ++leaf) {
+    unsigned *word = words[leaf];
+    if (leaf != MoreExtended || words[Extended][Eax] > 0)
+      __get_cpuid_count(leaf == Basic ? 1 : 7, leaf == MoreExtended, &word[Eax], &word[Ebx],
+                        &word[Ecx], &word[Edx]);
+  }
   unsigned state = 0;
-  if (basic[Ecx] & bit_OSXSAVE)
+  if (words[Basic][Ecx] & bit_OSXSAVE)
     __asm__ volatile("xgetbv" : "=a"(state) : "c"(0) : "edx");
 
   uint64_t mask = 0;
   for (size_t i = 0; i < sizeof kFeatures / sizeof *kFeatures; ++i) {
     struct Feature feature = kFeatures[i];
-    unsigned word = (feature.leaf == 1 ? basic : extended)[feature.word];
+    unsigned word = words[feature.leaf][feature.word];
     if ((word >> feature.bit & 1) && (state & feature.state) == feature.state)
       mask |= (uint64_t)1 << i;
   }

@@ -38,6 +38,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createLowerFills());
   reach(Phase::Decomposed);
 
+  add(createKeepNarrow());
   add(createSimplify({options.exact}));
   add(createFoldConstants());
   add(createAssignLayouts());
@@ -47,14 +48,19 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   reach(Phase::Optimized);
 
   // Products take the form that the processor's tiles read. Folding then packs the weights.
-  add(createMergeProducts());
   add(createWidenSums());
+  add(createUseIntegers(), mayRound);
+  add(createSimplify({options.exact}));
+  add(createFoldConstants());
+  add(createMergeProducts());
   add(createUseWinograd({options.remarks}), mayRound);
   add(createLengthenRuns());
+  add(createPackIntegers());
   add(createLowerConvolutions());
   add(createPackOperands({isPiece}));
   add(createFoldConstants());
   add(createSimplify({options.exact}));
+  add(createPackNibbles());
   add(createSplitConcats(), usesOpenCl);
   add(createSplitReductions(), usesOpenCl);
   reach(Phase::Lowered);

@@ -1,5 +1,6 @@
 #include "kernels/cpu/Microkernel.h"
 
+#include "dialect/Widening.h"
 #include "kernels/cpu/Tile.h"
 
 using namespace mlir;
@@ -9,14 +10,24 @@ namespace ingot::cpu {
 /// The multiply-adds of a run that is unrolled whole.
 constexpr int64_t kMaxUnrolled = 72;
 
-Microkernel::Microkernel(Kernel &kernel, Value lhs, Value rhs, const Dim &columns, const Dim &pitch)
-    : kernel(kernel), code(kernel.code), lhs(lhs), rhs(rhs),
-      zero(code.constant(identityOf(Binary::Add, dtypeOf(lhs)))), depth(shapeOf(lhs).back()),
-      pitch(pitch), loops(kernel.strides.loops(lhs, 1, depth)), run(loops.front()) {
+Microkernel::Microkernel(Kernel &kernel, Operation *product, const Dim &columns, const Dim &pitch)
+    : kernel(kernel), code(kernel.code), lhs(product->getOperand(0)), rhs(product->getOperand(1)),
+      dot(dotOf(kernel.target, product)), unit(depthsInLane(product)),
+      zero(code.constant(identityOf(Binary::Add, dtypeOf(product->getResult(0))))),
+      depth(shapeOf(lhs).back() / unit), pitch(pitch),
+      loops(kernel.strides.loops(lhs, unit, depth * unit)), run(loops.front()) {
+  Dim step = pitch * unit;
+  // Weights that are decoded in blocks get a loop for a block, which loads its scales once.
+  if (decodes(rhs.getDefiningOp())) {
+    Shape blocks = kernel.strides.loops(rhs, step, run * step);
+    llvm::append_range(blocks, Dims(loops).drop_front());
+    loops = std::move(blocks);
+    run = loops.front();
+  }
   if (!areFixed({columns, pitch, run}))
     return;
   width = Index::lanes(columns.value()).width();
-  if (pitch.value() <= width && kernel.strides.loops(rhs, 1, depth * pitch).size() == 1 &&
+  if (pitch.value() <= width && kernel.strides.loops(rhs, 1, depth * step).size() == 1 &&
       StrideAnalysis::loadsWholeVectors({lhs, rhs}, 1))
     chooseGroup((depth / run).highest(), run.value());
 }
@@ -40,11 +51,41 @@ int64_t Microkernel::registersOf(const Tile &tile) const {
   return tile.rows * llvm::divideCeilSigned(tile.columns, kernel.lanes);
 }
 
+/// Rearranges groups of `unit` lanes. Backends see best what that is if a group is one integer.
+static Element shuffleUnits(Element x, int64_t unit, Ints order) {
+  for (DType word : {DType::I16, DType::I32, DType::I64}) {
+    if (unit > 1 && bytesOf(word) == unit * bytesOf(x.dtype())) {
+      Element words = reinterpret(x, word);
+      words = words.width() == 1 ? words.spread(std::ssize(order)) : words.shuffle(words, order);
+      return reinterpret(words, x.dtype());
+    }
+  }
+  IntVector lanes;
+  for (int64_t number : order)
+    llvm::append_range(lanes, llvm::seq(number * unit, (number + 1) * unit));
+  return x.shuffle(x, lanes);
+}
+
+/// `count` contiguous elements.
+Element Microkernel::load(Value operand, const Index &start, int64_t count) {
+  Index lanes = Index::lanes(count * unit);
+  Element loaded = kernel.emitter.at(operand, start * unit + lanes);
+  return unit == 1 ? loaded : loaded.spread(lanes.width());
+}
+
 /// `count` contiguous elements and then zeros, rearranged.
 Element Microkernel::loadGroup(Value operand, const Index &start, int64_t count, Ints lanes) {
-  Element loaded = kernel.emitter.at(operand, start + Index::lanes(count));
-  loaded = padLanes(loaded, count, Index::lanes(*llvm::max_element(lanes) + 1).width(), zero);
-  return loaded.shuffle(loaded, lanes);
+  Element loaded = load(operand, start, count);
+  int64_t needed = Index::lanes(*llvm::max_element(lanes) + 1).width();
+  return shuffleUnits(padLanes(loaded, count * unit, needed * unit, loaded.number(0)), unit, lanes);
+}
+
+Element Microkernel::addProducts(Element sums, Element left, Element right) const {
+  if (!dot)
+    return multiplyAdd(left, right, sums);
+  if (unit > 1 && left.width() < right.width())
+    left = shuffleUnits(left, unit, IntVector(sums.width(), 0));
+  return dot->add(sums, left, right);
 }
 
 void Microkernel::step(const Tile &tile, const Index &k, int64_t count,
@@ -57,17 +98,19 @@ void Microkernel::step(const Tile &tile, const Index &k, int64_t count,
   Elements right;
   for (const Index &column : kernel.vectors(0, tile.columns)) {
     Index start = tile.right + k * pitch;
-    right.push_back(group == 1 ? kernel.emitter.at(rhs, start + column)
+    // A panel of integers is padded to whole vectors, and those need no mask.
+    int64_t used =
+        dot ? std::min(column.width(), (pitch - column.constant()).value()) : column.lanes();
+    right.push_back(group == 1 ? load(rhs, start + column.constant(), used)
                                : loadGroup(rhs, start, count * pitch.value(), fromRight));
   }
   tile.prefetch(k);
   Element *sum = sums.begin();
   for (int64_t row : llvm::seq(tile.rows)) {
     Index start = tile.left + row * depth + k;
-    Element left =
-        group == 1 ? kernel.emitter.at(lhs, start) : loadGroup(lhs, start, count, fromLeft);
+    Element left = group == 1 ? load(lhs, start, 1) : loadGroup(lhs, start, count, fromLeft);
     for (Element vector : right) {
-      *sum = multiplyAdd(left, vector, *sum);
+      *sum = addProducts(*sum, left, vector);
       ++sum;
     }
   }

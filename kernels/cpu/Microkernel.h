@@ -3,6 +3,7 @@
 #ifndef INGOT_KERNELS_CPU_MICROKERNEL_H
 #define INGOT_KERNELS_CPU_MICROKERNEL_H
 
+#include "kernels/cpu/Dot.h"
 #include "kernels/cpu/Kernel.h"
 
 namespace ingot::cpu {
@@ -10,11 +11,13 @@ namespace ingot::cpu {
 /// Each step loads a few vectors of the right operand and broadcasts a few elements of the left.
 /// Where the columns would fill half a vector or less, a step takes a group of neighbouring depths
 /// instead, side by side in the lanes.
+///
+/// Where a dot instruction takes several narrow integers in a lane, those count as one element
+/// here, in the depth and in every position.
 class Microkernel {
 public:
   /// The right operand's rows are `pitch` elements apart.
-  Microkernel(Kernel &kernel, mlir::Value lhs, mlir::Value rhs, const Dim &columns,
-              const Dim &pitch);
+  Microkernel(Kernel &kernel, mlir::Operation *product, const Dim &columns, const Dim &pitch);
 
   /// The parts that the depth can be cut into, and the depth of each.
   Dim parts() const {
@@ -38,7 +41,9 @@ private:
   Elements sumLevel(const Tile &tile, size_t level, const Index &k, Elements sums);
   Elements sumRun(const Tile &tile, const Index &first, Elements sums);
   void step(const Tile &tile, const Index &k, int64_t count, llvm::MutableArrayRef<Element> sums);
+  Element load(mlir::Value operand, const Index &start, int64_t count);
   Element loadGroup(mlir::Value operand, const Index &start, int64_t count, Ints lanes);
+  Element addProducts(Element sums, Element left, Element right) const;
   Element addGroup(Element sums) const;
   void chooseGroup(int64_t runs, int64_t length);
   int64_t registersOf(const Tile &tile) const;
@@ -46,6 +51,9 @@ private:
   Kernel &kernel;
   Code &code;
   mlir::Value lhs, rhs;
+  std::optional<Dot> dot;
+  /// The operands' numbers in one element.
+  int64_t unit;
   Element zero;
   Dim depth, pitch;
   /// The loops along the depth, from the innermost outwards, and the size of the first.

@@ -4,6 +4,7 @@
 // A panel of its columns stays in cache while a block of rows passes by it, a tile at a time.
 
 #include "dialect/CacheLine.h"
+#include "dialect/Widening.h"
 #include "kernels/cpu/Microkernel.h"
 #include "kernels/cpu/Tile.h"
 
@@ -37,6 +38,8 @@ private:
   };
   using TileBody = function_ref<void(const Index &number, const Index &firstRow, int64_t height)>;
 
+  /// The memory that `count` elements of the right operand take.
+  int64_t storedBytes(int64_t count) const;
   void chooseBlocking();
   void emitBlock(const Block &block);
   void emitStagedBlock(const Block &block);
@@ -58,7 +61,9 @@ private:
   Value lhs, rhs;
   DType dtype;
   bool packed;
-  Dim batches, rows, depth, columns;
+  /// The depth, like every position in the operands, counts the microkernel's elements.
+  int64_t unit;
+  Dim batches, rows, depth, columns, pitch;
   /// Only a call knows how many of the last panel's columns count. All are summed, so that there
   /// is one microkernel, and the epilogue leaves out the padding.
   bool sumsPadding;
@@ -73,23 +78,29 @@ private:
 
 Product::Product(Kernel &kernel, Operation *op)
     : kernel(kernel), code(kernel.code), op(op), lhs(op->getOperand(0)), rhs(op->getOperand(1)),
-      dtype(dtypeOf(lhs)), packed(isa<PackedMatMulOp>(op)),
+      dtype(dtypeOf(op->getResult(0))), packed(isa<PackedMatMulOp>(op)), unit(depthsInLane(op)),
       batches(product(shapeOf(lhs).drop_back(2))), rows(shapeOf(lhs).end()[-2]),
-      depth(shapeOf(lhs).back()), columns(shapeOf(op->getResult(0)).back()),
-      sumsPadding(packed && !(columns % shapeOf(rhs).back()).isFixed()),
-      microkernel(kernel, lhs, rhs, sumsPadding ? shapeOf(rhs).back() : columns,
-                  shapeOf(rhs).back()) {
-  Dim rowRun = kernel.strides.loops(lhs, depth, rows * depth).front();
+      depth(shapeOf(lhs).back() / unit), columns(shapeOf(op->getResult(0)).back()),
+      pitch(shapeOf(rhs).back() / unit), sumsPadding(packed && !(columns % pitch).isFixed()),
+      microkernel(kernel, op, sumsPadding ? pitch : columns, pitch) {
+  Dim rowRun = kernel.strides.loops(lhs, depth * unit, rows * depth * unit).front();
   tile = chooseTile(kernel.target, dtype, rows, rowRun, columns,
-                    packed ? std::optional(shapeOf(rhs).back().value()) : std::nullopt);
+                    packed ? std::optional(pitch.value()) : std::nullopt,
+                    dotOf(kernel.target, op).value_or(Dot()).temporaries);
   chooseBlocking();
+}
+
+int64_t Product::storedBytes(int64_t count) const {
+  Value stored = withoutDecoding(rhs);
+  int64_t perByte = sizeOf(rhs).highest() / sizeOf(stored).highest();
+  return llvm::divideCeilSigned(count * unit * bytesOf(dtypeOf(stored)), perByte);
 }
 
 void Product::chooseBlocking() {
   const Target &target = kernel.target;
   int64_t bytes = bytesOf(dtype), tiles = std::max<int64_t>(rows.highest() / tile.rows, 1);
   panels = ceilDiv(columns, tile.columns);
-  int64_t panelBytes = depth.highest() * tile.columns * bytes;
+  int64_t panelBytes = storedBytes(depth.highest() * tile.columns);
   int64_t rightBytes = panelBytes * panels.highest();
 
   // The second-level cache holds a slice of a panel, the next one on its way in, and the rows.
@@ -105,7 +116,8 @@ void Product::chooseBlocking() {
 
   // Windows overlap, so a row may take much less memory than its depth.
   int64_t rowElements = sizeOf(withoutViews(lhs)).highest() / rows.highest();
-  int64_t rowBytes = std::clamp<int64_t>(rowElements, 1, depth.highest()) * bytes;
+  int64_t rowBytes =
+      std::clamp<int64_t>(rowElements, 1, depth.highest() * unit) * bytesOf(dtypeOf(lhs));
   int64_t blockRows = target.level2Bytes / 2 / (rowBytes + tile.columns * bytes);
   if (rightBytes <= target.level2Bytes / 2)
     // All of the right operand stays near, so short blocks cost nothing, and write rows whole.
@@ -227,8 +239,9 @@ Index Product::panelOf(const Block &block) const {
 /// each fetches its share of the slice that follows it.
 void Product::prefetchNext(const Block &block, const Index &number, const Index &k,
                            const Slice &slice) {
-  std::optional<Memory> memory = kernel.emitter.memoryOf(rhs);
-  if (!packed || !memory || always(bytesOf(rhs) <= kernel.target.level1Bytes) ||
+  Value stored = withoutDecoding(rhs);
+  std::optional<Memory> memory = kernel.emitter.memoryOf(stored);
+  if (!packed || !memory || always(bytesOf(stored) <= kernel.target.level1Bytes) ||
       rows == tile.rows || kernel.target.isMicrocontroller())
     return;
   bool wholeHeight = rowBlocks == 1 || (panelsOutside && slices == 1);
@@ -238,10 +251,14 @@ void Product::prefetchNext(const Block &block, const Index &number, const Index 
   Index step = turn * (depth / slices) + k - slice.begin * inner;
   Index next = panelOf(block) + slice.end * inner * tile.columns + step * share;
   // One tile alone gains nothing from fetching ahead, so a share is taken to be at most half.
-  int64_t line = kCacheLine / bytesOf(dtype);
-  int64_t lines = llvm::divideCeilSigned(share.isFixed() ? share.value() : tile.columns / 2, line);
-  for (int64_t part : llvm::seq(lines))
-    code.prefetch(*memory, next + (share.isFixed() ? Dim(part * line) : share * part / lines));
+  int64_t lines = llvm::divideCeilSigned(
+      storedBytes(share.isFixed() ? share.value() : tile.columns / 2), kCacheLine);
+  int64_t line = kCacheLine * kCacheLine / storedBytes(kCacheLine);
+  for (int64_t part : llvm::seq(lines)) {
+    Index position = next + (share.isFixed() ? Dim(part * line) : share * part / lines);
+    code.prefetch(*memory,
+                  code.divide(position * unit, sizeOf(rhs).highest() / sizeOf(stored).highest()));
+  }
 }
 
 Elements Product::sumTile(const Block &block, const Index &number, const Index &firstRow,

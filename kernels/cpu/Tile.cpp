@@ -21,7 +21,7 @@ static double stepCycles(int64_t rows, int64_t vectors) {
 }
 
 Tile chooseTile(const Target &target, DType dtype, const Dim &rows, const Dim &rowRun,
-                const Dim &columns, std::optional<int64_t> width) {
+                const Dim &columns, std::optional<int64_t> width, int64_t temporaries) {
   int64_t lanes = lanesOf(target, dtype),
           allVectors = llvm::divideCeilSigned(columns.highest(), lanes);
   int64_t fewest = width ? llvm::divideCeilSigned(*width, lanes) : 1;
@@ -34,7 +34,7 @@ Tile chooseTile(const Target &target, DType dtype, const Dim &rows, const Dim &r
   for (int64_t vectors = fewest; vectors <= most; ++vectors) {
     for (int64_t height = 1; height <= std::min(rows.highest(), kMaxRows); ++height) {
       // One operand is held while the other streams through a single register.
-      if (height * vectors + (height == 1 ? 0 : vectors) + 1 > target.vectorRegisters)
+      if (height * vectors + (height == 1 ? 0 : vectors) + 1 + temporaries > target.vectorRegisters)
         break;
       bool scattered = rowRun != rows && !divides(height, rowRun);
       if (scattered && height > kMaxScatteredRows)

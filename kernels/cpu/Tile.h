@@ -22,9 +22,11 @@ inline int64_t lanesOf(const Target &target, DType dtype) {
 }
 
 /// The fastest tile for a product of `rows` by `columns`, of a given `width` if that is fixed. The
-/// left operand's rows are evenly spaced in runs of `rowRun`. Sizes count at their highest.
+/// left operand's rows are evenly spaced in runs of `rowRun`. Sizes count at their highest. A
+/// step needs `temporaries` more registers than a multiply-add does.
 Tile chooseTile(const Target &target, DType dtype, const Dim &rows, const Dim &rowRun,
-                const Dim &columns, std::optional<int64_t> width = std::nullopt);
+                const Dim &columns, std::optional<int64_t> width = std::nullopt,
+                int64_t temporaries = 0);
 
 /// The accumulators that keep the multiply-add units busy: two units, four cycles each.
 constexpr int64_t kBusyAccumulators = 8;

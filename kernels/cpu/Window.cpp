@@ -45,15 +45,21 @@ void schedule(Kernel &kernel, OverlapAddOp op) {
   });
 }
 
+/// Only Arm has a multiply-add for integers that widens them too.
+static bool multipliesFloatsFaster(const Target &target) {
+  return !target.has("neon") && !target.isMicrocontroller();
+}
+
 namespace {
 /// Works on tiles of neighbouring pixels along the last spatial axis, which share their loads.
 class WindowSchedule {
 public:
   WindowSchedule(Kernel &kernel, Operation *op)
-      : kernel(kernel), code(kernel.code), op(op), source(op), window(source.window),
+      : kernel(kernel), code(kernel.code), op(op),
+        source(op, multipliesFloatsFaster(kernel.target)), window(source.window),
         space(shapeOf(op->getResult(0)).drop_front().drop_back()), width(space.back()),
         inputWidth(shapeOf(source.input).end()[-2]),
-        identity(code.constant(identityOf(source.combiner, dtypeOf(source.input)))) {
+        identity(code.constant(identityOf(source.combiner, source.dtype))) {
     // A tile's sums, a row of weights and the values that slide between them share the registers.
     int64_t most =
         kernel.target.vectorRegisters >= kManyRegisters ? kBusyAccumulators : kCrowdedAccumulators;
@@ -172,7 +178,7 @@ private:
                                         Elements(count, identity.spread(channel.width())), addRow);
       for (int64_t pixel : llvm::seq(count))
         kernel.emitter.finish(op, (row * width + first + pixel) * source.channels + channel,
-                              sums[pixel]);
+                              source.finish(sums[pixel]));
     });
   }
 
@@ -183,13 +189,14 @@ private:
           Elements sums;
           for (const Index &channel : channels)
             sums.push_back(identity.spread(channel.width()));
-          return source.forEachTap(
+          sums = source.forEachTap(
               code, image, positions, sums, [&](const Index &from, const Index &tap, Elements now) {
                 for (auto [total, channel] : llvm::zip_equal(now, channels))
                   total = source.add(kernel.emitter, total, from * source.channels + channel,
                                      tap * source.channels + channel);
                 return now;
               });
+          return llvm::map_to_vector<4>(sums, [&](Element total) { return source.finish(total); });
         });
   }
 

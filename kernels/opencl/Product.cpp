@@ -7,6 +7,7 @@
 // A product with too few rows or columns to reuse a strip is a reduction.
 
 #include "kernels/Reduction.h"
+#include "kernels/cpu/Dot.h"
 #include "kernels/opencl/Team.h"
 
 using namespace mlir;
@@ -29,20 +30,24 @@ namespace {
 /// The operands' elements by their coordinates, however the right one is laid out.
 struct Operands {
   Operands(Kernel &kernel, Operation *op)
-      : kernel(kernel), op(op), lhs(op->getOperand(0)), rhs(op->getOperand(1)), dtype(dtypeOf(lhs)),
-        batches(product(shapeOf(lhs).drop_back(2))), rows(shapeOf(lhs).end()[-2]),
-        depth(shapeOf(lhs).back()), columns(shapeOf(op->getResult(0)).back()) {}
+      : kernel(kernel), op(op), lhs(op->getOperand(0)), rhs(op->getOperand(1)),
+        dtype(dtypeOf(op->getResult(0))), batches(product(shapeOf(lhs).drop_back(2))),
+        rows(shapeOf(lhs).end()[-2]), depth(shapeOf(lhs).back()),
+        columns(shapeOf(op->getResult(0)).back()) {}
 
   Element left(const Index &batch, const Index &row, const Index &k) const {
-    return kernel.emitter.at(lhs, (batch * rows + row) * depth + k);
+    return convert(kernel.emitter.at(lhs, (batch * rows + row) * depth + k), dtype);
   }
 
   /// An operand that is not packed is one wide panel.
   Element right(const Index &batch, const Index &k, const Index &column) const {
-    Dim width = shapeOf(rhs).back(), panels = ceilDiv(columns, width);
+    int64_t group = depthsInLane(op);
+    Dim width = shapeOf(rhs).back() / group, panels = ceilDiv(columns, width);
     Index panel = panels == 1 ? Index() : kernel.code.divide(column, width);
-    return kernel.emitter.at(rhs, ((batch * panels + panel) * depth + k) * width + column -
-                                      panel * width);
+    auto [step, within] = kernel.code.divideWithRest(k, group);
+    Index place =
+        ((batch * panels + panel) * (depth / group) + step) * width + column - panel * width;
+    return convert(kernel.emitter.at(rhs, place * group + within), dtype);
   }
 
   /// Whether the elements of `value` that are `stride` positions apart are neighbours in memory.

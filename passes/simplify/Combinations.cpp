@@ -4,6 +4,8 @@
 
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cmath>
+
 using mlir::Operation;
 using mlir::Value;
 
@@ -89,12 +91,13 @@ static Tensor simplify(Builder &builder, TransposeOp op) {
   return transposedProduct(builder, product);
 }
 
-static Tensor absorbPadding(Builder &builder, ConvOp op, PadOp padding) {
+/// `padding` puts around `input` what the convolution takes for zeros.
+static Tensor absorbPadding(Builder &builder, ConvOp op, PadOp padding, Tensor input) {
   // Padding stays far below the limit that the op sets on it.
   constexpr int64_t kMaxPadding = 1 << 20;
   auto isSpatial = [](Dims amounts) { return amounts.front() == 0 && amounts.back() == 0; };
-  if (!isAll(padding.getValue(), Array(dtypeOf(op), {})) || !isSpatial(padding.getLow()) ||
-      !isSpatial(padding.getHigh()) || *llvm::max_element(padding.getInterior()) > 0)
+  if (!isSpatial(padding.getLow()) || !isSpatial(padding.getHigh()) ||
+      *llvm::max_element(padding.getInterior()) > 0)
     return {};
   Window window = op.getWindow();
   for (int64_t axis : llvm::seq(window.rank())) {
@@ -103,7 +106,19 @@ static Tensor absorbPadding(Builder &builder, ConvOp op, PadOp padding) {
     if ((window.low[axis] + window.high[axis]).highest() > kMaxPadding)
       return {};
   }
-  return conv(builder.wrap(padding.getInput()), builder.wrap(op.getFilter()), window);
+  return conv(input, builder.wrap(op.getFilter()), window);
+}
+
+static Tensor absorbZeroPoints(Builder &builder, ConvOp op, DequantizeOp real) {
+  auto padding = real.getInput().getDefiningOp<PadOp>();
+  std::optional<Array> scale = uniformElement(real.getScale()),
+                       zero = uniformElement(real.getZero());
+  if (!padding || !scale || !zero || !std::isfinite(scale->doubleAt(0)) ||
+      splatOf(padding.getValue()) != zero->doubleAt(0))
+    return {};
+  return absorbPadding(builder, op, padding,
+                       dequantize(builder.wrap(padding.getInput()), builder.constant(*scale),
+                                  builder.constant(*zero)));
 }
 
 /// A convolution of blocks that were moved from space to the batch is a dilated one, followed by
@@ -138,8 +153,11 @@ static Tensor absorbSpaceToBatch(Builder &builder, ConvOp op, TransposeOp moved)
 }
 
 static Tensor simplify(Builder &builder, ConvOp op) {
-  if (auto padding = op.getInput().getDefiningOp<PadOp>())
-    return absorbPadding(builder, op, padding);
+  if (auto padding = op.getInput().getDefiningOp<PadOp>();
+      padding && isAll(padding.getValue(), Array(dtypeOf(op), {})))
+    return absorbPadding(builder, op, padding, builder.wrap(padding.getInput()));
+  if (auto real = op.getInput().getDefiningOp<DequantizeOp>())
+    return absorbZeroPoints(builder, op, real);
   auto merged = op.getInput().getDefiningOp<ReshapeOp>();
   auto moved = merged ? merged.getInput().getDefiningOp<TransposeOp>() : nullptr;
   return moved ? absorbSpaceToBatch(builder, op, moved) : Tensor();

@@ -126,16 +126,6 @@ static Tensor simplify(Builder &builder, CastOp op) {
   return cast(builder.wrap(input), dtypeOf(op));
 }
 
-/// The same op on other operands, which all have one shape.
-static Tensor reapply(Builder &builder, Operation *op, llvm::ArrayRef<Tensor> operands) {
-  Operation *copy = op->clone();
-  copy->setOperands(valuesOf(operands));
-  Value result = copy->getResult(0);
-  result.setType(tensorType(op->getContext(), dtypeOf(result), operands.front().shape()));
-  builder.insert(copy);
-  return builder.wrap(result);
-}
-
 /// Computes each distinct element once.
 static Tensor computeBeforeBroadcast(Builder &builder, Operation *op) {
   Shape distinct;
@@ -151,7 +141,7 @@ static Tensor computeBeforeBroadcast(Builder &builder, Operation *op) {
   Tensors operands;
   for (Value operand : op->getOperands())
     operands.push_back(broadcast(builder.wrap(operand.getDefiningOp()->getOperand(0)), distinct));
-  return broadcast(reapply(builder, op, operands), shapeOf(result));
+  return broadcast(reapply(op, operands, dtypeOf(result), distinct), shapeOf(result));
 }
 
 /// Moves transposes towards the next ones, so that the pairs around a channels-first layer cancel.
@@ -177,7 +167,8 @@ static Tensor computeBeforeTranspose(Builder &builder, Operation *op) {
         moved ? builder.wrap(moved.getInput())
               : transpose(builder.wrap(operand), mlir::invertPermutationVector(permutation)));
   }
-  return transpose(reapply(builder, op, operands), permutation);
+  return transpose(reapply(op, operands, dtypeOf(op->getResult(0)), operands.front().shape()),
+                   permutation);
 }
 
 Tensor expandSmallPower(Builder &builder, Operation *op) {
@@ -202,7 +193,8 @@ Tensor simplifyPointwise(Builder &builder, Operation *op) {
                        .Default(Tensor());
   if (!simpler)
     simpler = computeBeforeBroadcast(builder, op);
-  return simpler ? simpler : computeBeforeTranspose(builder, op);
+  // Views go the other way through a `dequantize`.
+  return simpler || mlir::isa<DequantizeOp>(op) ? simpler : computeBeforeTranspose(builder, op);
 }
 
 } // namespace ingot

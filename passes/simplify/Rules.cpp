@@ -2,6 +2,14 @@
 
 namespace ingot {
 
+Tensor reapply(mlir::Operation *op, llvm::ArrayRef<Tensor> operands, DType dtype, Dims shape) {
+  mlir::Operation *copy = op->clone();
+  copy->setOperands(valuesOf(operands));
+  copy->getResult(0).setType(tensorType(op->getContext(), dtype, shape));
+  Builder &builder = operands.front().builder();
+  return builder.wrap(builder.insert(copy)->getResult(0));
+}
+
 std::optional<Array> uniformElement(mlir::Value value) {
   if (auto repeated = value.getDefiningOp<BroadcastOp>())
     value = repeated.getInput();

@@ -12,8 +12,12 @@ namespace ingot {
 Tensor simplifyPointwise(Builder &builder, mlir::Operation *op);
 Tensor simplifyMovement(Builder &builder, mlir::Operation *op);
 Tensor simplifyCombination(Builder &builder, mlir::Operation *op);
+Tensor simplifyLevels(Builder &builder, mlir::Operation *op);
 /// The one rule that rounds differently: it multiplies out cubes and fourth powers.
 Tensor expandSmallPower(Builder &builder, mlir::Operation *op);
+
+/// The same op on other operands. Its result has `dtype` and `shape`.
+Tensor reapply(mlir::Operation *op, llvm::ArrayRef<Tensor> operands, DType dtype, Dims shape);
 
 /// The scalar that every element of `value` is, if that is a constant.
 std::optional<Array> uniformElement(mlir::Value value);
