@@ -38,6 +38,13 @@ public:
                 maxIterations) {}
 
   LogicalResult expand() {
+    if (Operation *rounding =
+            findRoundingBetween(op->getOperand(0), op->getOperands().drop_front())) {
+      builder.setLoc(rounding->getLoc());
+      builder.fail("has no derivative, since it rounds to quantised levels; differentiate the "
+                   "model that has floats, or by something that comes after it");
+      return failure();
+    }
     Tensors results = isa<GradientOp>(op) ? pullBack(operand(0).filled(1)) : Tensors{jacobian()};
     if (auto request = dyn_cast<JacobianOp>(op); request && request.getRows())
       checkRowsApart();

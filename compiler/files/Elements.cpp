@@ -1,6 +1,7 @@
 #include "compiler/files/Elements.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
 #include <cstring>
@@ -19,6 +20,15 @@ Array decodeElements(DType dtype, Ints shape, llvm::StringRef bytes, llvm::endia
   if (order != llvm::endianness::native)
     for (char *element = target.begin(); element != target.end(); element += bytesOf(dtype))
       std::reverse(element, element + bytesOf(dtype));
+  return array;
+}
+
+Array unpackElements(DType dtype, Ints shape, llvm::StringRef bytes, int64_t bits) {
+  Array array(dtype, shape);
+  for (auto [index, element] : llvm::enumerate(array.bytes())) {
+    unsigned field = (bytes[index * bits / 8] >> (index * bits % 8)) & ((1 << bits) - 1);
+    element = static_cast<char>(isSigned(dtype) ? llvm::SignExtend32(field, bits) : field);
+  }
   return array;
 }
 

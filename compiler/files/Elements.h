@@ -13,6 +13,10 @@ namespace ingot {
 Array decodeElements(DType dtype, Ints shape, llvm::StringRef bytes,
                      llvm::endianness order = llvm::endianness::little);
 
+/// Integers of fewer than eight `bits`, as bytes. The first is in the lowest bits of the first
+/// byte.
+Array unpackElements(DType dtype, Ints shape, llvm::StringRef bytes, int64_t bits);
+
 inline llvm::StringRef rawBytes(const Array &array) {
   return {array.bytes().data(), array.bytes().size()};
 }

@@ -1,8 +1,7 @@
 #include "compiler/formulas/Quantization.h"
 
 #include "compiler/formulas/Common.h"
-
-#include "llvm/ADT/SetVector.h"
+#include "dialect/Evaluator.h"
 
 #include <cfloat>
 
@@ -17,14 +16,31 @@ static Tensor rounded(Tensor x, Ties ties) {
   return ties == Ties::Up ? roundHalfUp(x) : roundHalfAway(x);
 }
 
+/// `steps * scale`, for whole `steps` that lie within the levels once `zero` is added. Up to 8 bits
+/// they pass through integers, so that a product of two such tensors is one of integers.
+static Tensor throughLevels(Tensor steps, Tensor scale, Tensor zero, Levels levels) {
+  if (isNarrowFloat(steps.dtype()) || levels.span() > UINT8_MAX)
+    return steps * scale;
+  // Signed levels give symmetric weights a zero point of zero.
+  double middle = std::ceil((levels.lowest + levels.highest) / 2);
+  zero = cast(zero - middle, DType::I8);
+  Tensor integers = quantize(steps, steps.scalar(1), zero, Ties::ToEven,
+                             static_cast<int64_t>(levels.lowest - middle),
+                             static_cast<int64_t>(levels.highest - middle));
+  return dequantize(integers, scale, zero);
+}
+
 Tensor fakeQuantize(Tensor x, RealRange range, Levels levels) {
   auto [min, max] = range;
-  Tensor scale = (max - min) / levels.span();
+  Tensor isEmpty = equal(min, 0) & equal(max, 0), width = select(isEmpty, 1, max - min);
+  Tensor scale = width / levels.span();
   Tensor zero = roundHalfUp(clamp(levels.lowest - min / scale, levels.lowest, levels.highest));
   Tensor low = (levels.lowest - zero) * scale, high = (levels.highest - zero) * scale;
-  Tensor steps = roundHalfUp((clamp(x, low, high) - low) * (levels.span() / (max - min)));
-  Tensor value = select(equal(min, 0) & equal(max, 0), 0, (steps + (levels.lowest - zero)) * scale);
-  return surrogate(value, select(x < low, min, select(x > high, max, x)));
+  // Near a tie, another order of these operations would give another level than TensorFlow's.
+  Tensor steps =
+      roundHalfUp((clamp(x, low, high) - low) * (levels.span() / width) + (levels.lowest - zero));
+  Tensor value = throughLevels(steps, select(isEmpty, 0, scale), zero, levels);
+  return surrogate(value, select(~isEmpty & (x < low), min, select(~isEmpty & (x > high), max, x)));
 }
 
 /// The largest factor that takes neither end of a range past the levels.
@@ -37,7 +53,10 @@ static Tensor symmetricScale(Levels levels, RealRange range) {
 
 Tensor fakeQuantizeSymmetric(Tensor x, RealRange range, Levels levels, Ties ties) {
   Tensor scale = symmetricScale(levels, range);
-  return rounded(clamp(x * scale, levels.lowest, levels.highest), ties) / scale;
+  Tensor steps = rounded(clamp(x * scale, levels.lowest, levels.highest), ties);
+  // The inverse of the scale may be too small for a narrow float.
+  return x.dtype() == DType::F32 ? throughLevels(steps, 1 / scale, x.scalar(0), levels)
+                                 : steps / scale;
 }
 
 static Levels levelsOf(DType dtype, const QuantizationOptions &options) {
@@ -66,40 +85,54 @@ std::pair<Tensor, RealRange> quantize(Tensor x, RealRange range, DType dtype,
     steps = rounded(x * scale, options.ties);
     break;
   }
-  return {cast(clamp(steps, levels.lowest, levels.highest), dtype), {min, max}};
+  steps = maximum(steps, levels.lowest);
+  return {quantizeAffine(steps, {steps.scalar(1), x.builder().integer(dtype, 0)}), {min, max}};
+}
+
+static bool isAlways(Tensor condition) {
+  std::optional<Array> known = ConstantFinder().find(condition.value());
+  return known && !llvm::is_contained(known->toInts(), 0);
 }
 
 Tensor dequantize(Tensor quantized, RealRange range, DType dtype,
                   const QuantizationOptions &options) {
   auto [min, max] = range;
   Levels levels = levelsOf(quantized.dtype(), options);
-  Tensor x = cast(quantized, dtype);
   if (options.mode == QuantizationMode::Symmetric) {
     Tensor step = max / levels.highest;
-    return x * (isSigned(quantized.dtype()) ? maximum(min / levels.lowest, step) : step);
+    step = isSigned(quantized.dtype()) ? maximum(min / levels.lowest, step) : step;
+    return cast(dequantizeAffine(quantized, {step, quantized.scalar(0)}), dtype);
   }
   Tensor step = (max - min) / levels.span();
-  if (options.mode == QuantizationMode::ZeroPoint)
-    min = select(equal(step, 0), min, roundHalfAway(min / step) * step);
-  return (x - levels.lowest) * step + min;
+  if (options.mode == QuantizationMode::ZeroPoint) {
+    Tensor offset = roundHalfAway(min / step);
+    // Weights stay narrow where zero is one of their levels.
+    if (levels.span() <= UINT8_MAX && isAlways((offset <= 0) & (offset >= -levels.span())))
+      return cast(
+          dequantizeAffine(quantized, {step, cast(levels.lowest - offset, quantized.dtype())}),
+          dtype);
+    min = select(equal(step, 0), min, offset * step);
+  }
+  return cast((cast(quantized, step.dtype()) - levels.lowest) * step + min, dtype);
 }
 
-constexpr llvm::StringLiteral kNoDerivative =
-    "has no derivative, since its input is quantised; differentiate the model that has floats";
-
-Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties) {
+Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties,
+                      std::optional<int64_t> bits) {
   DType dtype = to.zeroPoint.dtype();
   if (!isInteger(dtype) || !isFloat(to.scale.dtype()))
     return x.builder().fail("needs a floating-point scale and an integer zero point, not " +
                             nameOf(to.scale.dtype()) + " and " + nameOf(dtype));
   x = cast(x, to.scale.dtype());
+  Levels levels(bits.value_or(8 * bytesOf(dtype)), isSigned(dtype), /*isNarrow=*/false);
   if (bytesOf(dtype) <= bytesOf(DType::I16))
-    return quantize(x, to.scale, to.zeroPoint, ties);
-  Levels levels(dtype, /*isNarrow=*/false);
+    return quantize(x, to.scale, to.zeroPoint, ties, static_cast<int64_t>(levels.lowest),
+                    static_cast<int64_t>(levels.highest));
   Tensor ratio = widened(x / to.scale);
-  // The floats stay connected to `x`, so that `dequantizeAffine` sees a gradient that is lost here.
-  Tensor steps = surrogate(rounded(ratio, ties), ratio) + cast(to.zeroPoint, ratio.dtype());
-  return cast(clamp(steps, levels.lowest, levels.highest), dtype);
+  Tensor steps = rounded(ratio, ties) + cast(to.zeroPoint, ratio.dtype());
+  // By the refusal, `differentiate` tells this cast from one that a model itself has.
+  return cast(refuseGradient(clamp(steps, levels.lowest, levels.highest), ratio,
+                             "rounds to quantised levels"),
+              dtype);
 }
 
 Tensor withoutZeroPoint(Tensor quantized, Tensor zeroPoint) {
@@ -110,34 +143,17 @@ Tensor withoutZeroPoint(Tensor quantized, Tensor zeroPoint) {
   return widen(quantized, DType::I32, zeroPoint);
 }
 
-/// The floats that were converted to make a tensor of integers. Gradients do not follow integers,
-/// so only this shows that one is lost.
-static Tensors findRoundedFloats(Tensor integers) {
-  Tensors floats;
-  llvm::SetVector<mlir::Value> reached;
-  reached.insert(integers.value());
-  for (size_t next = 0; integers && next < reached.size(); ++next) {
-    auto op = reached[next].getDefiningOp<TensorOp>();
-    for (mlir::Value operand : op ? op->getOperands() : mlir::ValueRange()) {
-      if (isInteger(dtypeOf(operand)))
-        reached.insert(operand);
-      else if (isFloat(dtypeOf(operand)) && llvm::isa<CastOp, QuantizeOp>(op))
-        floats.push_back(integers.builder().wrap(operand));
-    }
-  }
-  return floats;
-}
-
 Tensor dequantizeAffine(Tensor quantized, const AffineQuantization &from) {
   Tensor scale = widened(from.scale);
   if (!isFloat(scale.dtype()))
     return scale.builder().fail("needs a floating-point scale, not " + nameOf(scale.dtype()));
   if (!isInteger(quantized.dtype()))
     return scale.builder().fail("needs quantised integers, not " + nameOf(quantized.dtype()));
-  Tensor real = dequantize(quantized, scale, from.zeroPoint);
-  if (Tensors origins = findRoundedFloats(quantized); !origins.empty())
-    real = refuseGradient(real, origins, kNoDerivative);
-  return cast(real, from.scale.dtype());
+  // The op subtracts in 32 bits, which the bias of a layer with 16-bit inputs may not fit.
+  if (bytesOf(quantized.dtype()) > bytesOf(DType::I32))
+    return cast(cast(quantized - cast(from.zeroPoint, quantized.dtype()), scale.dtype()) * scale,
+                from.scale.dtype());
+  return cast(dequantize(quantized, scale, from.zeroPoint), from.scale.dtype());
 }
 
 Tensor repeatForBlocks(Tensor parameter, Tensor x, int64_t axis, int64_t block) {
@@ -158,12 +174,31 @@ Tensor repeatForBlocks(Tensor parameter, Tensor x, int64_t axis, int64_t block) 
   return sliceAxis(reshape(copies, joined({before, blocks * length, after})), axis, 0, x.dim(axis));
 }
 
+static Tensor unlessFlat(Tensor scale) { return select(equal(scale, 0), 1, scale); }
+
+/// `range` must hold zero.
+static AffineQuantization spanning(RealRange range, DType dtype, Ties ties) {
+  Levels levels(dtype, /*isNarrow=*/false);
+  Tensor scale = unlessFlat((range.max - range.min) / levels.span());
+  Tensor zero = levels.lowest - range.min / scale;
+  return {scale, quantizeAffine(zero, {zero.scalar(1), zero.builder().integer(dtype, 0)}, ties)};
+}
+
 AffineQuantization fitQuantization(Tensor x) {
-  Levels levels(DType::U8, /*isNarrow=*/false);
-  Tensor min = minimum(reduceAll(Binary::Min, x), 0), max = maximum(reduceAll(Binary::Max, x), 0);
-  Tensor scale = select(equal(min, max), 1, (max - min) / levels.span());
-  Tensor zeroPoint = quantizeAffine(-min, {scale, x.builder().integer(DType::U8, 0)});
-  return {refuseGradient(scale, kNoDerivative), zeroPoint};
+  return spanning({minimum(reduceAll(Binary::Min, x), 0), maximum(reduceAll(Binary::Max, x), 0)},
+                  DType::U8, Ties::ToEven);
+}
+
+Tensor roundToOwnRange(Tensor x, Ints axes, bool isSymmetric) {
+  constexpr Ties kTies = Ties::AwayFromZero;
+  AffineQuantization fitted =
+      isSymmetric
+          ? AffineQuantization{unlessFlat(maximum(reduce(Binary::Max, abs(x), axes), 0) / INT8_MAX),
+                               x.builder().integer(DType::I8, 0)}
+          : spanning({minimum(reduce(Binary::Min, x, axes), 0),
+                      maximum(reduce(Binary::Max, x, axes), 0)},
+                     DType::I8, kTies);
+  return surrogate(dequantizeAffine(quantizeAffine(x, fitted, kTies), fitted), x);
 }
 
 } // namespace ingot

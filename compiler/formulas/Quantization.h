@@ -31,7 +31,7 @@ struct RealRange {
 
 /// Rounds `x` to levels that span the range, after moving that a little so that zero is one of
 /// them. The gradient goes straight through to `x` inside the range, and to the nearer end outside
-/// it.
+/// it. With up to 8 bits the levels are integers, which have no NaN.
 Tensor fakeQuantize(Tensor x, RealRange range, Levels levels);
 /// Rounds `x` to levels that are spaced as for `QuantizationMode::Symmetric`. It has no useful
 /// gradient, so the caller gives it one with `surrogate`.
@@ -74,10 +74,11 @@ struct AffineQuantization {
   Tensor scale, zeroPoint;
 };
 
-/// To integers of the zero point's type, saturating. The division is in the type of the scale.
-Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties = Ties::ToEven);
-/// To floats of the scale's type. A gradient that would have to pass through the rounding that made
-/// the integers is an error.
+/// To integers of the zero point's type, or of its lowest `bits`, saturating. The division is in
+/// the type of the scale. A gradient that would have to pass through this is an error.
+Tensor quantizeAffine(Tensor x, const AffineQuantization &to, Ties ties = Ties::ToEven,
+                      std::optional<int64_t> bits = std::nullopt);
+/// To floats of the scale's type.
 Tensor dequantizeAffine(Tensor quantized, const AffineQuantization &from);
 /// `quantized - zeroPoint` as `i32`, in which products of integers add up exactly.
 Tensor withoutZeroPoint(Tensor quantized, Tensor zeroPoint);
@@ -86,6 +87,9 @@ Tensor withoutZeroPoint(Tensor quantized, Tensor zeroPoint);
 Tensor repeatForBlocks(Tensor parameter, Tensor x, int64_t axis, int64_t block);
 /// The `u8` levels that span the values of `x`, and zero (dynamic quantisation).
 AffineQuantization fitQuantization(Tensor x);
+/// Rounds each slice of `x` over `axes` to `i8` levels that span its own values, and zero. The
+/// result stands for `x` in a product of integers, so its gradient goes straight through.
+Tensor roundToOwnRange(Tensor x, Ints axes, bool isSymmetric);
 
 } // namespace ingot
 

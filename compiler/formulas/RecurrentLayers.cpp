@@ -23,7 +23,9 @@ static Tensors lstmLayerStep(const RecurrentLayer &layer, Tensor gates, Tensor c
   Tensor keep = layer.couplesGates ? 1 - admit : layer.gateFunction(sumOf(1, 1));
   cell = layer.afterCell(keep * cell + admit * layer.candidateFunction(sumOf(2, std::nullopt)));
   Tensor output = layer.gateFunction(sumOf(3, 2)) * layer.cellFunction(cell);
-  return {layer.afterOutput(layer.projection ? matmul(output, *layer.projection) : output), cell};
+  if (layer.projection)
+    output = matmul(layer.roundProjected(output), *layer.projection);
+  return {layer.afterOutput(output), cell};
 }
 
 static Tensor gruLayerStep(const RecurrentLayer &layer, Tensor share, Tensor state) {
@@ -32,7 +34,7 @@ static Tensor gruLayerStep(const RecurrentLayer &layer, Tensor share, Tensor sta
     return sliceAxis(all, -1, first * units, count * units);
   };
   auto feed = [&](Tensor x, int64_t first, int64_t count) {
-    return matmul(x, part(layer.recurrentWeights, first, count)) +
+    return matmul(layer.roundState(x), part(layer.recurrentWeights, first, count)) +
            part(layer.recurrentBias, first, count);
   };
   Tensor feedback = feed(state, 0, layer.resetsFirst ? 2 : 3);
@@ -46,7 +48,7 @@ static Tensor gruLayerStep(const RecurrentLayer &layer, Tensor share, Tensor sta
 static Tensors step(const RecurrentLayer &layer, Tensor share, ArrayRef<Tensor> state) {
   if (layer.cell == Cell::Gru)
     return {gruLayerStep(layer, share, state[0])};
-  Tensor gates = share + matmul(state[0], layer.recurrentWeights);
+  Tensor gates = share + matmul(layer.roundState(state[0]), layer.recurrentWeights);
   if (layer.cell == Cell::Lstm)
     return lstmLayerStep(layer, gates, state[1]);
   return {layer.cell == Cell::Relu ? activation(Activation::Relu, gates)
@@ -63,7 +65,7 @@ RecurrentResults runLayer(const RecurrentLayer &layer, Tensor x, const Tensors &
   // One product serves all steps. Whatever pads a sequence must not reach a gradient.
   Tensor times = positionsAlong(x, 0, DType::I32);
   Tensor shares =
-      matmul(ifWithin(times, x, 0.0), layer.inputWeights) +
+      matmul(layer.roundInput(ifWithin(times, x, 0.0)), layer.inputWeights) +
       (layer.cell == Cell::Gru ? layer.inputBias : layer.inputBias + layer.recurrentBias);
 
   Tensors carried = state;

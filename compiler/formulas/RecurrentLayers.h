@@ -35,6 +35,9 @@ struct RecurrentLayer {
   /// its projected output, such as clipping.
   std::function<Tensor(Tensor sum, int64_t gate)> afterSum = nullptr;
   std::function<Tensor(Tensor)> afterCell = std::identity(), afterOutput = std::identity();
+  /// What a quantised layer does to the left operand of each product.
+  std::function<Tensor(Tensor)> roundInput = std::identity(), roundState = std::identity(),
+                                roundProjected = std::identity();
 };
 
 struct RecurrentResults {

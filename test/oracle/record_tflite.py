@@ -245,6 +245,48 @@ def rare_int8(g: TfliteGraph) -> None:
     g.output(g.PAD(x, [[1, 0], [0, 1]], gives=[quantized(np.int8, 0.02, -3)]))
 
 
+def hybrid(g: TfliteGraph, size: int = 8) -> None:
+    """Quantised weights with activations that are floats (dynamic range)."""
+
+    def weights(*shape: int, axis: int | None = None) -> Tensor:
+        scale = np.abs(normal(*[] if axis is None else [shape[axis]])) + 0.5
+        fields = quantized(np.int8, scale / 100 / np.sqrt(shape[-1]), axis=axis or 0)
+        return g.constant(integers(-127, 128, *shape, dtype=np.int8), **fields)
+
+    def gates(first: int, depth: int) -> list[Tensor | None]:
+        return [weights(size, depth) if gate >= first else None for gate in range(4)]
+
+    def rnn() -> list[Any]:
+        return [weights(size, size), weights(size, size), normal(size), g.state(BATCH, size)]
+
+    rows, steps = g.feed(normal(BATCH, size) + 0.5), g.feed(normal(BATCH, STEPS, size) + 0.5)
+    images, bias = g.feed(normal(BATCH, 4, 5, size) + 0.5), normal(size)
+    for is_asymmetric in (False, True):
+        form = {"asymmetric_quantize_inputs": is_asymmetric}
+        tanh = form | {"fused_activation_function": "TANH"}
+        g.output(g.FULLY_CONNECTED(steps, weights(size, size), bias, FullyConnectedOptions=form))
+        g.output(g.BATCH_MATMUL(steps, weights(size, 3), BatchMatMulOptions=form))
+        g.output(g.BATCH_MATMUL(steps, weights(STEPS, 3), BatchMatMulOptions=form | {"adj_x": True}))
+        g.output(g.UNIDIRECTIONAL_SEQUENCE_RNN(steps, *rnn(), SequenceRNNOptions=tanh))
+        g.output(g.RNN(rows, *rnn(), RNNOptions=tanh))
+        filters = [weights(6, size), weights(6, 4), normal(3), g.state(BATCH, 24)]
+        g.output(g.SVDF(rows, *filters, SVDFOptions=tanh | {"rank": 2}))
+        for first, outputs in (0, size), (1, PROJECTED):
+            lstm = [*gates(first, size), *gates(first, outputs), *[None] * (3 + first)]
+            lstm += [*normal(4 - first, size), weights(outputs, size) if first else None, None]
+            lstm += [g.state(BATCH, outputs), g.state(BATCH, size)]
+            g.output(
+                g.UNIDIRECTIONAL_SEQUENCE_LSTM(steps, *lstm, UnidirectionalSequenceLSTMOptions=tanh)
+            )
+    window = {"stride_w": 1, "stride_h": 2}
+    for axis in (None, 0):
+        g.output(g.CONV_2D(images, weights(size, 3, 3, size, axis=axis), bias, Conv2DOptions=window))
+    taps, shape = weights(size, 2, 2, size, axis=0), [BATCH, 8, 5, size]
+    g.output(g.TRANSPOSE_CONV(shape, taps, images, TransposeConvOptions=window))
+    taps = weights(1, 3, 3, size, axis=3)
+    g.output(g.DEPTHWISE_CONV_2D(images, taps, bias, DepthwiseConv2DOptions=window))
+
+
 def mediapipe(g: TfliteGraph) -> None:
     """XNNPACK takes the shapes of these ops from the file."""
     x, same, valid = g.feed(normal(1, 4, 6, 3)), 1, 2
@@ -290,7 +332,7 @@ def record(model: Path) -> None:
 
 
 def main() -> None:
-    for build in (recurrent, detection, stablehlo, cases, rare, rare_int8, mediapipe):
+    for build in (recurrent, detection, stablehlo, cases, rare, rare_int8, mediapipe, hybrid):
         g = TfliteGraph()
         build(g)
         (FOLDER / f"{build.__name__}.tflite").write_bytes(g.serialize())

@@ -4,6 +4,8 @@
 #include "compiler/frontends/import/ArrayCheckpoint.h"
 #include "compiler/frontends/import/UnsupportedOps.h"
 
+#include "llvm/ADT/SetOperations.h"
+
 using namespace mlir;
 
 namespace ingot {
@@ -121,16 +123,18 @@ Tensor FunctionImporter::result(const NamedTensor &named) {
 /// The constants that a node takes as weights, directly or through nodes that pass them on.
 static DenseSet<const NeededNode *> findLikelyWeights(const OrderedModel &model,
                                                       const NeededGraph &graph) {
-  DenseSet<const NeededNode *> likely;
+  DenseSet<const NeededNode *> likely, rounded;
   for (const NeededNode &node : llvm::reverse(graph.nodes)) {
     for (auto [index, input] : llvm::enumerate(node.inputs)) {
       OrderedModel::Use use = model.useOf(*node.definition, index);
       if (use == OrderedModel::Use::Weights ||
           (use == OrderedModel::Use::PassedOn && likely.contains(&node)))
         likely.insert(input.node);
+      if (use == OrderedModel::Use::Rounded || rounded.contains(&node))
+        rounded.insert(input.node);
     }
   }
-  return likely;
+  return llvm::set_difference(likely, rounded);
 }
 
 /// Makes a variable of each constant that is to be trained.

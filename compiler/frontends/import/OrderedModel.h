@@ -35,6 +35,8 @@ public:
     Other,
     /// The node only converts or rearranges it, so what takes the node's result decides.
     PassedOn,
+    /// The node rounds it to quantised levels, so no gradient reaches it or what it is made from.
+    Rounded,
   };
   /// `input` is a position in `user.inputs`.
   virtual Use useOf(const GraphNode &user, size_t input) const = 0;

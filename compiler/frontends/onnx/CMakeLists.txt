@@ -8,6 +8,7 @@ ingot_library(IngotOnnx USES IngotImporting IngotOnnxSchema SOURCES
   Node.cpp
   Onnx.cpp
   Outline.cpp
+  PackedTensors.cpp
   Scope.cpp
   Structure.cpp
   Tensors.cpp
@@ -15,6 +16,7 @@ ingot_library(IngotOnnx USES IngotImporting IngotOnnxSchema SOURCES
   WeightUses.cpp
   ops/Activations.cpp
   ops/Attention.cpp
+  ops/BlockQuantization.cpp
   ops/ControlFlow.cpp
   ops/Convolutions.cpp
   ops/Fused.cpp

@@ -3,6 +3,7 @@
 #include "compiler/files/InputFile.h"
 #include "compiler/frontends/onnx/EqualParameters.h"
 #include "compiler/frontends/onnx/Functions.h"
+#include "compiler/frontends/onnx/PackedTensors.h"
 #include "compiler/frontends/onnx/Structure.h"
 
 using namespace llvm;
@@ -51,7 +52,10 @@ static Error parse(StringRef bytes, File &file) {
   if (Error error = readOpsets(file))
     return error;
   separateEqualParameters(file.model);
-  return normalize(*file.model.mutable_graph());
+  if (Error error = normalize(*file.model.mutable_graph()))
+    return error;
+  file.packedBits = findPackedTensors(file.model.graph());
+  return Error::success();
 }
 
 Expected<std::unique_ptr<File>> readOnnxFile(StringRef path) {

@@ -20,6 +20,8 @@ struct File {
   int64_t numFunctions = 0;
   /// The imported version of each domain.
   llvm::StringMap<int64_t> opsets;
+  /// The bits of each tensor of integers that has fewer than eight.
+  llvm::StringMap<int64_t> packedBits;
 };
 
 /// Whether a file that starts with these bytes is an ONNX model.

@@ -20,6 +20,13 @@ StringRef Node::name() const { return definition.name(); }
 
 int64_t Node::opset() const { return scope.file.opsets.lookup(normalDomain(definition.domain())); }
 
+std::optional<int64_t> Node::packedBits(int64_t input) const {
+  int64_t bits = input < definition.input_size()
+                     ? scope.file.packedBits.lookup(definition.input(static_cast<int>(input)))
+                     : 0;
+  return bits == 0 ? std::nullopt : std::optional(bits);
+}
+
 int64_t Node::numOutputs() const { return definition.output_size(); }
 
 bool Node::wantsOutput(int64_t index) const {

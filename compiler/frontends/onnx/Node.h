@@ -44,6 +44,9 @@ public:
   /// The version of the op's domain that the model imports.
   int64_t opset() const;
 
+  /// The bits of an input's elements, if they are fewer than eight. Such a tensor is held as bytes.
+  std::optional<int64_t> packedBits(int64_t input) const;
+
   /// With those that are left out. An entry may give more, or stop after the last that is wanted.
   int64_t numOutputs() const;
   bool wantsOutput(int64_t index) const;

@@ -1,5 +1,6 @@
 #include "compiler/frontends/onnx/Scope.h"
 
+#include "compiler/frontends/onnx/PackedTensors.h"
 #include "compiler/frontends/onnx/Structure.h"
 #include "compiler/frontends/onnx/Tensors.h"
 #include "compiler/frontends/onnx/Types.h"
@@ -21,6 +22,10 @@ EdgeValues Scope::importNode(const proto::NodeProto &definition) const {
               return lookUp(name);
             }));
   std::string op = qualifiedOp(definition);
+  for (auto [index, name] : llvm::enumerate(definition.input()))
+    node.require(!file.packedBits.contains(name) ||
+                     takesPackedTensor(definition, static_cast<int64_t>(index)),
+                 "cannot take '" + name + "', which has fewer than 8 bits");
   EdgeValues outputs;
   if (node.require(opTable().contains(op), "has an op that is not supported") &&
       node.require(node.opset() > 0, "is of a domain that the model does not import"))
@@ -88,6 +93,8 @@ EdgeValues Subgraph::build(ArrayRef<EdgeValue> inputs) const {
   importNeeded(definition, scope);
   builder.setLoc(owner);
   return llvm::map_to_vector<1>(definition.output(), [&](const proto::ValueInfoProto &output) {
+    if (outer.file.packedBits.contains(output.name()))
+      builder.fail("cannot give '" + output.name() + "', which has fewer than 8 bits");
     return builder.failed() ? builder.wrap(Value()) : scope.lookUp(output.name());
   });
 }

@@ -94,33 +94,54 @@ PartialType typeOf(const proto::SparseTensorProto &tensor) {
   return typeOf(tensor.values().data_type(), tensor.dims());
 }
 
+/// How many bytes its elements take in the file, if its type and shape are valid.
+static std::optional<int64_t> lengthOf(const proto::TensorProto &tensor) {
+  PartialType type = typeOf(tensor);
+  std::optional<PackedType> packed = toPackedType(tensor.data_type());
+  if (!type.shape || !(type.dtype || packed))
+    return std::nullopt;
+  int64_t count = product(valuesOf(*type.shape));
+  return packed ? divideCeilSigned(count, 8 / packed->bits) : count * bytesOf(*type.dtype);
+}
+
+static Expected<Array> readElements(const proto::TensorProto &tensor, DType dtype, Ints shape,
+                                    StringRef modelPath) {
+  if (isExternal(tensor)) {
+    auto data = readExternalData(tensor, modelPath, lengthOf(tensor));
+    return data ? fromBytes(dtype, shape, (*data)->getBuffer()) : data.takeError();
+  }
+  if (tensor.has_raw_data())
+    return fromBytes(dtype, shape, tensor.raw_data());
+  switch (dtype) {
+  case DType::F32:
+    return fromList(dtype, shape, tensor.float_data());
+  case DType::F64:
+    return fromList(dtype, shape, tensor.double_data());
+  case DType::I64:
+    return fromList(dtype, shape, tensor.int64_data());
+  case DType::U32:
+  case DType::U64:
+    return fromList(dtype, shape, tensor.uint64_data());
+  default:
+    return fromList(dtype, shape, tensor.int32_data());
+  }
+}
+
 Expected<Array> toArray(const proto::TensorProto &tensor, StringRef modelPath) {
+  std::optional<PackedType> packed = toPackedType(tensor.data_type());
   std::optional<DType> dtype = toDType(tensor.data_type());
-  if (!dtype)
+  if (!dtype && !packed)
     return makeError("its type is " + nameOfElementType(tensor.data_type()) +
                      ", which is not supported");
   IntVector shape(tensor.dims().begin(), tensor.dims().end());
   if (std::optional<std::string> problem = findShapeProblem(shape))
     return makeError("it " + *problem);
-  if (isExternal(tensor)) {
-    auto data = readExternalData(tensor, modelPath, product(shape) * bytesOf(*dtype));
-    return data ? fromBytes(*dtype, shape, (*data)->getBuffer()) : data.takeError();
-  }
-  if (tensor.has_raw_data())
-    return fromBytes(*dtype, shape, tensor.raw_data());
-  switch (*dtype) {
-  case DType::F32:
-    return fromList(*dtype, shape, tensor.float_data());
-  case DType::F64:
-    return fromList(*dtype, shape, tensor.double_data());
-  case DType::I64:
-    return fromList(*dtype, shape, tensor.int64_data());
-  case DType::U32:
-  case DType::U64:
-    return fromList(*dtype, shape, tensor.uint64_data());
-  default:
-    return fromList(*dtype, shape, tensor.int32_data());
-  }
+  if (!packed)
+    return readElements(tensor, *dtype, shape, modelPath);
+  Expected<Array> bytes = readElements(tensor, DType::U8, lengthOf(tensor).value_or(0), modelPath);
+  if (!bytes)
+    return bytes;
+  return unpackElements(packed->dtype, shape, rawBytes(*bytes), packed->bits);
 }
 
 Expected<Array> toArray(const proto::SparseTensorProto &tensor, StringRef modelPath) {
@@ -158,11 +179,7 @@ Expected<Array> toArray(const proto::SparseTensorProto &tensor, StringRef modelP
 Error embedData(proto::TensorProto &tensor, StringRef modelPath) {
   if (!isExternal(tensor))
     return Error::success();
-  PartialType type = typeOf(tensor);
-  std::optional<uint64_t> length;
-  if (type.dtype && type.shape)
-    length = product(valuesOf(*type.shape)) * bytesOf(*type.dtype);
-  auto data = readExternalData(tensor, modelPath, length);
+  auto data = readExternalData(tensor, modelPath, lengthOf(tensor));
   if (!data)
     return inFile(modelPath, data.takeError(), "'" + tensor.name() + "' cannot be read: ");
   tensor.set_raw_data((*data)->getBuffer().str());

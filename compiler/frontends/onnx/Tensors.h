@@ -13,7 +13,7 @@ namespace ingot::onnx {
 PartialType typeOf(const proto::TensorProto &tensor);
 PartialType typeOf(const proto::SparseTensorProto &tensor);
 
-/// External data must be in the folder of `modelPath`, or below it.
+/// External data must be in the folder of `modelPath`, or below it. A `PackedType` is unpacked.
 llvm::Expected<Array> toArray(const proto::TensorProto &tensor, llvm::StringRef modelPath);
 llvm::Expected<Array> toArray(const proto::SparseTensorProto &tensor, llvm::StringRef modelPath);
 

@@ -32,6 +32,13 @@ int32_t toElementType(DType dtype) {
   return static_cast<int32_t>(llvm::find(kElementTypes, nameOf(dtype)) - kElementTypes.begin());
 }
 
+std::optional<PackedType> toPackedType(int64_t elementType) {
+  std::string name = nameOfElementType(elementType);
+  if (!llvm::is_contained({"int4", "uint4", "int2", "uint2"}, StringRef(name)))
+    return std::nullopt;
+  return PackedType{name.front() == 'u' ? DType::U8 : DType::I8, name.back() - '0'};
+}
+
 /// Empty for what exporters write where an axis has no name, since two of those need not be equal.
 static std::string toSizeName(StringRef parameter) {
   if (parameter == "None" || llvm::none_of(parameter, llvm::isAlpha))

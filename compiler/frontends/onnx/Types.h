@@ -17,6 +17,13 @@ int32_t toElementType(DType dtype);
 /// "float32", "string" and so on.
 std::string nameOfElementType(int64_t elementType);
 
+/// Integers of fewer than eight bits. A file packs them, and ingot holds each in a byte.
+struct PackedType {
+  DType dtype;
+  int64_t bits;
+};
+std::optional<PackedType> toPackedType(int64_t elementType);
+
 /// The name of an axis becomes a word, so that `--size` and C can spell it.
 PartialType toPartialType(const proto::TypeProto &type);
 

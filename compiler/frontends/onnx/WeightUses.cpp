@@ -30,6 +30,10 @@ static Use useOfInput(StringRef op, size_t input) {
       .Case("DeformConv", weightsAt({1, 3}))
       .Cases({"RNN", "GRU", "LSTM"}, weightsAt({1, 2, 3, 7}))
       .Case("Gather", weightsAt({0}))
+      .Case("MatMulNBits", weightsAt({5}))
+      .Case("MatMulIntegerToFloat", weightsAt({6}))
+      .Case("DynamicQuantizeMatMul", input == 0 ? Use::Rounded : weightsAt({4}))
+      .Cases({"QuantizeLinear", "DynamicQuantizeLinear", "DynamicQuantizeLSTM"}, Use::Rounded)
       .Cases({"Identity", "Cast", "Transpose", "Reshape", "Flatten", "Squeeze", "Unsqueeze"},
              Use::PassedOn)
       .Cases({"Slice", "Split", "Concat", "Expand", "Tile"}, Use::PassedOn)
@@ -39,8 +43,8 @@ static Use useOfInput(StringRef op, size_t input) {
 Use findUse(const proto::NodeProto &node, StringRef tensor) {
   for (const proto::GraphProto *graph : graphsIn(node))
     for (const proto::NodeProto &inner : graph->node())
-      if (findUse(inner, tensor) != Use::Other)
-        return Use::Weights;
+      if (Use use = findUse(inner, tensor); use != Use::Other)
+        return use == Use::Rounded ? use : Use::Weights;
   auto input = find(node.input(), tensor);
   return input == node.input().end() ? Use::Other
                                      : useOfInput(node.op_type(), input - node.input().begin());

@@ -43,16 +43,29 @@ Tensor Node::tensorAt(int64_t index) {
   return bytesOf(x.dtype()) < bytesOf(DType::I32) ? real(index) : x;
 }
 
+Tensor Node::weightLevels(int64_t index) {
+  Tensor x = stored(index);
+  if (failed())
+    return x;
+  const FileTensor &tensor = *definition.inputs[index];
+  // Before the format had int8, the signed weights of an op on floats were declared as uint8.
+  if (x.dtype() == DType::U8 && bitsOf(tensor) == 8 && isSymmetric(tensor) && isFloat(outputType()))
+    return bitcast(x, DType::I8);
+  return x;
+}
+
 Tensor Node::weights(int64_t index, Tensor like) {
   if (!hasInput(index))
     return {};
-  const FileTensor &tensor = *definition.inputs[index];
-  Tensor x = stored(index);
-  // Before the format had int8, the signed weights of an op on floats were declared as uint8.
-  if (x.dtype() == DType::U8 && bitsOf(tensor) == 8 && isSymmetric(tensor) && isFloat(outputType()))
-    x = bitcast(x, DType::I8);
-  x = toReal(x, tensor);
+  Tensor x = toReal(weightLevels(index), *definition.inputs[index]);
   return isFloat(x.dtype()) && isFloat(like.dtype()) ? cast(x, like.dtype()) : x;
+}
+
+Tensor Node::operandFor(int64_t weights, Tensor x, Ints axes, bool isAsymmetric) {
+  bool isHybrid = hasInput(weights) && isQuantized(*definition.inputs[weights]) &&
+                  bitsOf(*definition.inputs[weights]) <= 8 && x.dtype() == DType::F32 &&
+                  isFloat(outputType());
+  return isHybrid ? roundToOwnRange(x, axes, !isAsymmetric) : x;
 }
 
 Complex Node::complex(int64_t index) {

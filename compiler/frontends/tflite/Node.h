@@ -36,6 +36,12 @@ public:
   Tensor real(int64_t index);
   /// The same for a filter or a bias, in the type of `like`. No tensor if it is left out.
   Tensor weights(int64_t index, Tensor like);
+  /// Those weights as they are stored, but with the sign that is meant.
+  Tensor weightLevels(int64_t index);
+  /// `x` as a product with the weights in an input takes it. Where those are quantised and the op's
+  /// result is not (dynamic range), that is rounded to 8 bits, by the range of each slice over
+  /// `axes`.
+  Tensor operandFor(int64_t weights, Tensor x, Ints axes, bool isAsymmetric);
   /// An input that is complex, or a real one with an imaginary part of zero.
   Complex complex(int64_t index);
   /// Keeps the value of a state input for the next call, unless that input is fed.

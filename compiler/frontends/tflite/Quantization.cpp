@@ -1,7 +1,6 @@
 #include "compiler/frontends/tflite/Quantization.h"
 
 #include "compiler/formulas/Common.h"
-#include "compiler/formulas/Quantization.h"
 #include "compiler/frontends/tflite/Tensors.h"
 
 namespace ingot::tflite {
@@ -29,6 +28,11 @@ bool isSymmetric(const FileTensor &tensor) {
          llvm::all_of(numbersOf(tensor.stored->quantization()->zero_point()), std::logical_not<>());
 }
 
+bool hasChannelScales(const FileTensor &tensor) {
+  return isQuantized(tensor) &&
+         !llvm::all_equal(numbersOf<double>(tensor.stored->quantization()->scale()));
+}
+
 /// Each run of `block_size` elements along the last axis has parameters of its own.
 static AffineQuantization blockParametersOf(Tensor x, DType dtype, const FileTensor &tensor,
                                             const schema::BlockwiseQuantization &stored) {
@@ -51,8 +55,7 @@ static AffineQuantization blockParametersOf(Tensor x, DType dtype, const FileTen
           stored.zero_points() < 0 ? builder.integer(dtype, 0) : read(stored.zero_points(), dtype)};
 }
 
-/// `dtype` is that of the integers, and `x` has the tensor's shape.
-static AffineQuantization parametersOf(Tensor x, DType dtype, const FileTensor &tensor) {
+AffineQuantization parametersOf(Tensor x, DType dtype, const FileTensor &tensor) {
   const schema::QuantizationParameters &stored = *tensor.stored->quantization();
   if (const auto *blocks = stored.details_as_BlockwiseQuantization())
     return blockParametersOf(x, dtype, tensor, *blocks);
@@ -84,10 +87,8 @@ Tensor toStored(Tensor x, const FileTensor &tensor) {
     return x;
   if (hasZeroScale(tensor))
     return broadcast(parametersOf(x, *dtypeOf(tensor), tensor).zeroPoint, x.shape());
-  if (bitsOf(tensor) < 8)
-    return x.builder().fail("gives '" + tensor.name +
-                            "' in fewer than 8 bits, as only weights may be");
-  return quantizeAffine(x, parametersOf(x, *dtypeOf(tensor), tensor), Ties::AwayFromZero);
+  return quantizeAffine(x, parametersOf(x, *dtypeOf(tensor), tensor), Ties::AwayFromZero,
+                        bitsOf(tensor));
 }
 
 } // namespace ingot::tflite

@@ -71,16 +71,6 @@ int64_t bitsOf(const FileTensor &tensor) {
   return type == INT4 || type == UINT4 ? 4 : 8 * bytesOf(dtypeOf(tensor).value_or(DType::U8));
 }
 
-/// The first element is in the lowest bits of the first byte.
-static Array unpack(DType dtype, Ints shape, llvm::StringRef bytes, int64_t bits) {
-  Array array(dtype, shape);
-  for (auto [index, element] : llvm::enumerate(array.bytes())) {
-    unsigned field = (bytes[index * bits / 8] >> (index * bits % 8)) & ((1 << bits) - 1);
-    element = static_cast<char>(isSigned(dtype) ? llvm::SignExtend32(field, bits) : field);
-  }
-  return array;
-}
-
 static llvm::Expected<Array> initialState(const FileTensor &tensor, DType dtype, Ints shape) {
   // The file's size does not limit that of its state.
   constexpr int64_t kMaxStateElements = 1 << 26;
@@ -116,7 +106,7 @@ llvm::Expected<Array> readTensor(const FileTensor &tensor) {
                                : (Twine(describeType(*dtype, shape)) + " needs " + Twine(needed) +
                                   " bytes, but it has " + Twine(size))
                                      .str());
-  Array values = bits < 8 ? unpack(*dtype, listed, tensor.data, bits)
+  Array values = bits < 8 ? unpackElements(*dtype, listed, tensor.data, bits)
                           : decodeElements(*dtype, listed, tensor.data.take_front(needed));
   return sparsity ? densify(values, *sparsity, shape) : values;
 }

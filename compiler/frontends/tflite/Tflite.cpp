@@ -31,6 +31,7 @@ Use useBy(StringRef op, size_t input) {
       .Cases(
           {"CAST", "DEQUANTIZE", "EXPAND_DIMS", "RESHAPE", "SLICE", "STRIDED_SLICE", "TRANSPOSE"},
           input == 0 ? Use::PassedOn : Use::Other)
+      .Case("QUANTIZE", Use::Rounded)
       .Default(Use::Other);
 }
 

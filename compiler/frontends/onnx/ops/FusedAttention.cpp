@@ -1,6 +1,7 @@
 // The forms of attention that ONNX Runtime's optimiser and model builder write.
 
 #include "compiler/formulas/Conditions.h"
+#include "compiler/formulas/Quantization.h"
 #include "compiler/frontends/onnx/ops/Attention.h"
 #include "compiler/frontends/onnx/ops/Table.h"
 #include "compiler/frontends/onnx/ops/Windows.h"
@@ -27,26 +28,33 @@ static Tensor unpaddedKeys(Node &node, Tensor mask, Tensor keys) {
   return isKeyBefore(mask, keys);
 }
 
+namespace {
+/// The places of an op's optional inputs.
+struct Inputs {
+  int64_t mask;
+  std::optional<int64_t> scoreBias = 5;
+};
+} // namespace
+
 /// What Attention and MultiHeadAttention share. The last `fresh` keys go with the queries.
-static Attention attendWithMask(Node &node, int64_t maskIndex, Tensor queries, Tensor keys,
+static Attention attendWithMask(Node &node, Inputs inputs, Tensor queries, Tensor keys,
                                 Tensor values, const Dim &fresh) {
-  constexpr int64_t kBiasIndex = 5;
   AttentionOptions options;
   options.scale = scaleOf(node);
   // Padding is only given a low score, which shows in a sequence that has nothing else.
   Tensor low = widened(queries).scalar(node.floatAttr("mask_filter_value", -10000));
-  if (node.hasInput(maskIndex))
-    options.addBias(select(unpaddedKeys(node, node.input(maskIndex), keys), 0, low));
-  if (node.hasInput(kBiasIndex))
-    options.addBias(node.input(kBiasIndex));
+  if (node.hasInput(inputs.mask))
+    options.addBias(select(unpaddedKeys(node, node.input(inputs.mask), keys), 0, low));
+  if (inputs.scoreBias && node.hasInput(*inputs.scoreBias))
+    options.addBias(node.input(*inputs.scoreBias));
   if (node.flag("unidirectional"))
     maskFuture(options, queries, keys, keys.dim(2) - fresh);
   return attention(queries, keys, values, options);
 }
 
 /// With the projections of the queries, the keys and the values, as one product.
-static Tensors projectedAttention(Node &node) {
-  Tensor all = plusBias(node, matmul(node.input(0, 3, "input"), node.input(1, 2, "weights")), 2);
+static Tensors projectAndAttend(Node &node, Tensor x, Tensor weights, Inputs inputs, int64_t past) {
+  Tensor all = plusBias(node, matmul(x, weights), 2);
   Shape widths = toShape(node.intsAttr("qkv_hidden_sizes"));
   if (widths.empty())
     widths.assign(3, all.dim(-1) / 3);
@@ -61,11 +69,27 @@ static Tensors projectedAttention(Node &node) {
     parts.push_back(splitHeads(sliceAxis(all, 2, start, width), node.intAttr("num_heads")));
     start += width;
   }
-  if (node.hasInput(4))
+  if (node.hasInput(past))
     for (int64_t index : {1, 2})
-      parts[index] = concat({sliceAt(node.input(4, 5, "past"), 0, index - 1), parts[index]}, 2);
-  Tensor y = joinHeads(attendWithMask(node, 3, parts[0], parts[1], parts[2], all.dim(1)).output);
+      parts[index] = concat({sliceAt(node.input(past, 5, "past"), 0, index - 1), parts[index]}, 2);
+  Tensor y =
+      joinHeads(attendWithMask(node, inputs, parts[0], parts[1], parts[2], all.dim(1)).output);
   return node.wantsOutput(1) ? Tensors{y, stack({parts[1], parts[2]}, 0)} : Tensors{y};
+}
+
+static Tensors projectedAttention(Node &node) {
+  Tensor x = node.input(0, 3, "input");
+  return projectAndAttend(node, x, node.input(1, 2, "weights"), {.mask = 3}, 4);
+}
+
+static Tensors quantizedAttention(Node &node) {
+  auto real = [&](int64_t index, int64_t rank, StringRef what) {
+    Tensor levels = node.input(index, rank, what);
+    Tensor zero = node.hasInput(index + 6) ? node.input(index + 6) : levels.scalar(0);
+    return dequantizeAffine(levels, {node.input(index + 3), zero});
+  };
+  Tensor x = real(0, 3, "input");
+  return projectAndAttend(node, x, real(1, 2, "weights"), {.mask = 5, .scoreBias = {}}, 8);
 }
 
 static Tensors multiHeadAttention(Node &node) {
@@ -95,7 +119,7 @@ static Tensors multiHeadAttention(Node &node) {
     }
   }
   Tensor keys = afterPast(node, 6, parts[1]), values = afterPast(node, 7, parts[2]);
-  Attention result = attendWithMask(node, 4, parts[0], keys, values, parts[1].dim(2));
+  Attention result = attendWithMask(node, {.mask = 4}, parts[0], keys, values, parts[1].dim(2));
   return {joinHeads(result.output), keys, values, result.scores};
 }
 
@@ -181,6 +205,7 @@ static Tensors groupQueryAttention(Node &node) {
 
 void addFusedAttention(Table &table) {
   table.add("com.microsoft.Attention", projectedAttention);
+  table.add("com.microsoft.QAttention", quantizedAttention);
   table.add("com.microsoft.MultiHeadAttention", multiHeadAttention);
   table.add("com.microsoft.GroupQueryAttention", groupQueryAttention);
 }

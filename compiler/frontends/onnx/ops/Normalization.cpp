@@ -4,6 +4,7 @@
 #include "compiler/formulas/Activations.h"
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Limits.h"
+#include "compiler/formulas/Quantization.h"
 #include "compiler/formulas/Slicing.h"
 #include "compiler/frontends/onnx/ops/Table.h"
 #include "compiler/frontends/onnx/ops/Windows.h"
@@ -134,11 +135,18 @@ static Tensors skipLayerNormalization(Node &node) {
 /// BERT's first layer: the sum of the embeddings of each word, its position and its segment.
 static Tensors embedLayerNormalization(Node &node) {
   Tensor words = node.input(0, 2, "input_ids");
+  // The quantised form has five scales and then five zero points, in place of the positions.
+  bool isQuantized = node.op().starts_with("Q");
+  auto real = [&](int64_t index, Tensor x) {
+    return isQuantized ? dequantizeAffine(x, {node.scalar(index + 6, "scale"),
+                                              node.scalar(index + 11, "zero point")})
+                       : x;
+  };
   auto embed = [&](int64_t index, Tensor ids, StringRef what) {
-    Tensor table = node.input(index, 2, "embeddings");
+    Tensor table = real(index, node.input(index, 2, "embeddings"));
     return gather(table, checkedIndices(ids, table.dim(0), what), 0);
   };
-  Tensor positions = node.hasInput(8) ? node.input(8) : positionsAlong(words, 1);
+  Tensor positions = !isQuantized && node.hasInput(8) ? node.input(8) : positionsAlong(words, 1);
   Tensor x = embed(2, words, "a word");
   x = x + broadcast(embed(3, positions, "a position"), x.shape());
   if (node.hasInput(1))
@@ -150,7 +158,7 @@ static Tensors embedLayerNormalization(Node &node) {
   if (node.hasInput(7))
     lengths = reduceAway(Binary::Add,
                          cast(equal(node.shaped(7, words.shape(), "mask"), 1), DType::I32), 1);
-  return {affine(normal, node.input(5), node.input(6), x.dtype()), lengths, x};
+  return {affine(normal, real(5, node.input(5)), real(6, node.input(6)), x.dtype()), lengths, x};
 }
 
 static Tensor lpNormalization(Node &node) {
@@ -198,7 +206,8 @@ void addNormalization(Table &table) {
   table.add("LayerNormalization RMSNormalization SimplifiedLayerNormalization", layerNormalization);
   table.add("com.microsoft.SkipLayerNormalization com.microsoft.SkipSimplifiedLayerNormalization",
             skipLayerNormalization);
-  table.add("com.microsoft.EmbedLayerNormalization", embedLayerNormalization);
+  table.add("com.microsoft.EmbedLayerNormalization com.microsoft.QEmbedLayerNormalization",
+            embedLayerNormalization);
   table.add("LpNormalization", lpNormalization);
   table.add("MeanVarianceNormalization", meanVarianceNormalization);
   table.add("ImageScaler", imageScaler);

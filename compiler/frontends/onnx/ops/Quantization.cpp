@@ -4,6 +4,8 @@
 #include "compiler/formulas/Quantization.h"
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Products.h"
+#include "compiler/frontends/onnx/Types.h"
+#include "compiler/frontends/onnx/ops/Operands.h"
 #include "compiler/frontends/onnx/ops/Pooling.h"
 #include "compiler/frontends/onnx/ops/Table.h"
 #include "compiler/frontends/onnx/ops/Windows.h"
@@ -47,12 +49,15 @@ static AffineQuantization linearQuantization(Node &node, DType ofZeroPoint) {
 static Tensor quantizeLinear(Node &node) {
   // It concerns only floats of eight bits.
   node.ignoreAttr("saturate");
-  DType dtype =
-      optionalType(node, "output_dtype", node.hasInput(2) ? node.input(2).dtype() : DType::U8);
+  std::optional<PackedType> packed = toPackedType(node.intAttr("output_dtype", 0));
+  DType dtype = packed ? packed->dtype
+                       : optionalType(node, "output_dtype",
+                                      node.hasInput(2) ? node.input(2).dtype() : DType::U8);
   auto [scale, zeroPoint] = linearQuantization(node, dtype);
   node.require(zeroPoint.dtype() == dtype, "needs a zero point of its output_dtype");
   return quantizeAffine(node.input(0),
-                        {cast(scale, optionalType(node, "precision", scale.dtype())), zeroPoint});
+                        {cast(scale, optionalType(node, "precision", scale.dtype())), zeroPoint},
+                        Ties::ToEven, packed ? packed->bits : node.packedBits(2));
 }
 
 static Tensor dequantizeLinear(Node &node) {
@@ -201,6 +206,13 @@ static Tensor meanPoolOf(Node &node, Tensor x) {
   return isChannelsLast ? x : channelsFirst(x);
 }
 
+static Tensor meanOf(Node &node, Tensor x) {
+  IntVector axes = distinctAxes(x, node.intsAttr("axes"));
+  axes = axes.empty() ? axesBetween(0, x.rank()) : axes;
+  Tensor y = mean(x, axes);
+  return node.flag("keepdims", true) ? y : reshape(y, sizesAlong(x, otherAxes(x, axes)));
+}
+
 static Tensor qLinearConcat(Node &node) {
   Tensors parts = {realInput(node, 2)};
   for (int64_t index = 5; index < node.numInputs(); index += 3)
@@ -225,6 +237,7 @@ void addQuantization(Table &table) {
   table.add("com.microsoft.QLinearSoftmax", qLinearUnary<softmaxOf>);
   table.add("com.microsoft.QLinearAveragePool com.microsoft.QLinearGlobalAveragePool",
             qLinearUnary<meanPoolOf>);
+  table.add("com.microsoft.QLinearReduceMean", qLinearUnary<meanOf>);
   table.add("com.microsoft.QLinearConcat", qLinearConcat);
   table.add("com.microsoft.QLinearWhere", qLinearWhere);
 }

@@ -1,6 +1,7 @@
 // RNN, GRU and LSTM. Each direction is a loop over the steps.
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Quantization.h"
 #include "compiler/formulas/RecurrentLayers.h"
 #include "compiler/frontends/onnx/ops/Activations.h"
 #include "compiler/frontends/onnx/ops/Table.h"
@@ -43,6 +44,15 @@ static Function clipped(Node &node, const Function &function) {
   return [=](Tensor x) { return function(clamp(x, -limit, limit)); };
 }
 
+/// ONNX Runtime's quantised LSTM has its matrices transposed, and their scales and zero points in
+/// further inputs. It quantises the other operand of each product as a whole.
+static bool isQuantized(const Node &node) { return node.op() == "DynamicQuantizeLSTM"; }
+
+static Tensor quantizeDynamically(Tensor x) {
+  AffineQuantization fitted = fitQuantization(x);
+  return dequantizeAffine(quantizeAffine(x, fitted), fitted);
+}
+
 /// One direction's weights. ONNX's gates are input, output, forget and candidate for an LSTM, and
 /// update, reset and candidate for a GRU.
 static RecurrentLayer layerOf(Node &node, Cell cell, int64_t direction, int64_t directions,
@@ -59,11 +69,22 @@ static RecurrentLayer layerOf(Node &node, Cell cell, int64_t direction, int64_t 
         indices, [&](int64_t index) { return sliceAxis(all, 0, index * units, units); });
   };
   auto reordered = [&](Tensor all) { return concat(parts(all, order), 0); };
+  auto matrix = [&](int64_t index, const Dim &depth, StringRef what) {
+    if (!isQuantized(node))
+      return transposed(reordered(own(index, {width, depth}, what)));
+    auto byColumn = [&](int64_t input) {
+      return reordered(broadcast(sliceAt(node.input(input), 0, direction), width));
+    };
+    return dequantizeAffine(transposed(reordered(transposed(own(index, {depth, width}, what)))),
+                            {byColumn(6 + 2 * index), byColumn(7 + 2 * index)});
+  };
 
   RecurrentLayer layer;
   layer.cell = cell;
-  layer.inputWeights = transposed(reordered(own(1, {width, inputs}, "W")));
-  layer.recurrentWeights = transposed(reordered(own(2, {width, units}, "R")));
+  layer.inputWeights = matrix(1, inputs, "W");
+  layer.recurrentWeights = matrix(2, units, "R");
+  if (isQuantized(node))
+    layer.roundInput = layer.roundState = quantizeDynamically;
   Tensor biases = node.hasInput(3) ? own(3, 2 * width, "B")
                                    : broadcast(layer.inputWeights.scalar(0), 2 * width);
   layer.inputBias = reordered(sliceAxis(biases, 0, 0, width));
@@ -88,7 +109,9 @@ static Tensors recur(Node &node, Cell cell, ArrayRef<StringRef> usual) {
   Tensor input = node.input(0, 3, "input"), x = widened(moveAxis(input, batchAxis, 1));
   StringRef sense = node.choice("direction", {"forward", "reverse", "bidirectional"});
   int64_t directions = sense == "bidirectional" ? 2 : 1;
-  Dim batch = x.dim(1), inputs = node.input(1, 3, "W").dim(2), units = node.input(2, 3, "R").dim(2);
+  int64_t depthAxis = isQuantized(node) ? 1 : 2;
+  Dim batch = x.dim(1), inputs = node.input(1, 3, "W").dim(depthAxis),
+      units = node.input(2, 3, "R").dim(depthAxis);
   if (node.has("hidden_size"))
     node.require(equal(units, node.intAttr("hidden_size")),
                  "has a hidden_size that is not that of R");
@@ -130,7 +153,7 @@ static Tensors recur(Node &node, Cell cell, ArrayRef<StringRef> usual) {
 void addRecurrent(Table &table) {
   table.add("RNN", [](Node &node) { return recur(node, Cell::Tanh, {"Tanh"}); });
   table.add("GRU", [](Node &node) { return recur(node, Cell::Gru, {"Sigmoid", "Tanh"}); });
-  table.add("LSTM",
+  table.add("LSTM com.microsoft.DynamicQuantizeLSTM",
             [](Node &node) { return recur(node, Cell::Lstm, {"Sigmoid", "Tanh", "Tanh"}); });
 }
 

@@ -34,6 +34,7 @@ const Table &opTable() {
       {"Fused attention", addFusedAttention},
       {"Fused products", addFused},
       {"Quantisation", addQuantization},
+      {"Weights in quantised blocks", addBlockQuantization},
   };
   return table;
 }

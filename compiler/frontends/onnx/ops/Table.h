@@ -16,6 +16,7 @@ const Table &opTable();
 // One file each, in alphabetical order.
 void addActivations(Table &table);
 void addAttention(Table &table);
+void addBlockQuantization(Table &table);
 void addControlFlow(Table &table);
 void addConvolutions(Table &table);
 void addFused(Table &table);

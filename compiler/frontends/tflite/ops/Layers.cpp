@@ -8,6 +8,7 @@
 #include "compiler/formulas/Pooling.h"
 #include "compiler/formulas/Resizing.h"
 #include "compiler/formulas/SlidingWindows.h"
+#include "compiler/frontends/tflite/Quantization.h"
 #include "compiler/frontends/tflite/ops/Table.h"
 
 using llvm::Twine;
@@ -50,6 +51,7 @@ static Tensor fullyConnected(Node &node) {
     bool hasRows = x.rank() > 1 && x.dim(-1) == weights.dim(1);
     x = reshape(x, {hasRows ? product(x.shape().drop_back()) : -1, weights.dim(1)});
   }
+  x = node.operandFor(1, x, -1, options.asymmetric_quantize_inputs());
   Tensor y = finish(node, matmul(x, transposed(weights)), 2, options.fused_activation_function());
   return options.keep_num_dims() && node.stored(0).rank() == 1 ? flattened(y) : y;
 }
@@ -62,7 +64,8 @@ static Tensor batchMatMul(Node &node) {
     x = isInteger(x.dtype()) ? cast(x, node.outputType()) : x;
     return isAdjoint ? transposed(x) : x;
   };
-  Tensor lhs = operand(0, options.adj_x());
+  Tensor lhs =
+      node.operandFor(1, operand(0, options.adj_x()), -1, options.asymmetric_quantize_inputs());
   return matmul(lhs, operand(1, options.adj_y()));
 }
 
@@ -98,6 +101,12 @@ static Window windowOf(Node &node, Dims input, Tensor filter) {
 template <typename Options, int64_t... Order>
 static Tensor convolution(Node &node) {
   Tensor x = node.input(0), filter = transpose(filterOf(node, x, sizeof...(Order)), {Order...});
+  if (node.failed())
+    return x;
+  // The options do not say how each image is rounded: LiteRT's kernels go by the filter.
+  bool isAsymmetric = node.op().starts_with("DEPTHWISE") || filter.dim(-2) != x.dim(-1) ||
+                      hasChannelScales(*node.definition.inputs[1]);
+  x = node.operandFor(1, x, axesBetween(1, x.rank()), isAsymmetric);
   Tensor y = conv(x, filter, windowOf<Options>(node, x.shape(), filter));
   return finish(node, y, 2, node.options<Options>().fused_activation_function());
 }
@@ -110,6 +119,7 @@ static Tensor transposedConvolution(Node &node) {
   Window window = windowOf<Options>(node, shape, filter);
   if (node.failed())
     return x;
+  x = node.operandFor(1, x, axesBetween(1, x.rank()), /*isAsymmetric=*/true);
   Tensor y = transposedConv(x, filter, window, 1, Dims(shape).drop_front().drop_back());
   return finish(node, y, 3, node.options<Options>().fused_activation_function());
 }

@@ -49,9 +49,26 @@ static Tensor rounded(Node &node, int64_t index, Tensor state) {
   return toReal(toStored(state, tensor), tensor);
 }
 
-/// The state is in consecutive inputs, and starts with the output.
+/// What the layer does to an operand of the weights in an input.
+template <typename Options>
+static std::function<Tensor(Tensor)> roundingFor(Node &node, int64_t weights) {
+  return [&node, weights](Tensor x) {
+    return node.operandFor(weights, x, -1, node.options<Options>().asymmetric_quantize_inputs());
+  };
+}
+
+/// The state is in consecutive inputs, and starts with the output. The layer's `roundInput` and
+/// `roundState` are those of a layer with dynamic ranges.
 static Tensor runAndKeep(Node &node, const Direction &direction, RecurrentLayer &layer, Tensor x,
-                         Dims units) {
+                         Tensor auxiliary, Dims units) {
+  if (auxiliary) {
+    auto round = std::exchange(layer.roundInput, std::identity());
+    x = concat({round(x), round(auxiliary)}, 2);
+  }
+  // Quantised state has been rounded already, but a product must see that in its own step.
+  layer.roundState = [&, round = layer.roundState](Tensor output) {
+    return round(rounded(node, direction.state, output));
+  };
   Tensors state;
   for (auto [offset, size] : llvm::enumerate(units))
     state.push_back(stateAt(node, direction.state + offset, x.dim(1), size));
@@ -74,6 +91,25 @@ static Tensor matrixAt(Node &node, int64_t index, Tensor like) {
                             : transposed(stored);
 }
 
+/// The `[inputs, units]` of the gates side by side, from the inputs that start at `first`, as one
+/// dequantisation, so that they stay narrow. No tensor unless each is quantised whole or by rows.
+static Tensor joinQuantizedGates(Node &node, int64_t first, bool isCoupled) {
+  Tensors levels, scales, zeros;
+  for (int64_t gate : llvm::seq(gateCount(Cell::Lstm))) {
+    int64_t index = first + std::max<int64_t>(gate, isCoupled);
+    if (!node.hasInput(index) || !isQuantized(*node.definition.inputs[index]))
+      return {};
+    Tensor own = levels.emplace_back(node.weightLevels(index));
+    auto [scale, zero] = parametersOf(own, own.dtype(), *node.definition.inputs[index]);
+    auto isByRows = [](Tensor numbers) { return numbers.rank() == 0 || numbers.dim(-1) == 1; };
+    if (own.rank() != 2 || own.dtype() != levels[0].dtype() || !isByRows(scale) || !isByRows(zero))
+      return {};
+    scales.push_back(broadcast(isCoupled && gate == 0 ? -scale : scale, {own.dim(0), 1}));
+    zeros.push_back(broadcast(zero, {own.dim(0), 1}));
+  }
+  return transposed(dequantizeAffine(concat(levels, 0), {concat(scales, 0), concat(zeros, 0)}));
+}
+
 template <typename Options>
 static Tensor runLstm(Node &node, const Direction &direction, Tensor x, Tensor auxiliary) {
   // The inputs from `direction.weights` on, in groups that go by the gates.
@@ -89,14 +125,17 @@ static Tensor runLstm(Node &node, const Direction &direction, Tensor x, Tensor a
       parts.push_back(read(node, start + gate, x));
     return parts;
   };
+  auto matrices = [&](int64_t start) {
+    Tensor quantized = joinQuantizedGates(node, start, isCoupled);
+    return quantized ? quantized : concat(group(matrixAt, start), 1);
+  };
 
   Tensors biases = group(requiredWeights, first + Biases);
-  RecurrentLayer layer = {.inputWeights = concat(group(matrixAt, first), 1),
-                          .recurrentWeights = concat(group(matrixAt, first + Recurrent), 1),
+  RecurrentLayer layer = {.inputWeights = matrices(first),
+                          .recurrentWeights = matrices(first + Recurrent),
                           .inputBias = concat(biases, 0)};
   if (auxiliary)
-    layer.inputWeights =
-        concat({layer.inputWeights, concat(group(matrixAt, *direction.auxiliaryWeights), 1)}, 0);
+    layer.inputWeights = concat({layer.inputWeights, matrices(*direction.auxiliaryWeights)}, 0);
   if (node.hasInput(first + Peepholes + 1))
     layer.peepholes = group(requiredWeights, first + Peepholes, 3);
   if (node.hasInput(first + Projection))
@@ -120,7 +159,10 @@ static Tensor runLstm(Node &node, const Direction &direction, Tensor x, Tensor a
       output = clipped(bias ? output + bias : output, options.proj_clip());
     return rounded(node, direction.state, output);
   };
-  return runAndKeep(node, direction, layer, auxiliary ? concat({x, auxiliary}, 2) : x,
+  layer.roundInput = roundingFor<Options>(node, first + 1);
+  layer.roundState = roundingFor<Options>(node, first + Recurrent + 1);
+  layer.roundProjected = roundingFor<Options>(node, first + Projection);
+  return runAndKeep(node, direction, layer, x, auxiliary,
                     {layer.recurrentWeights.dim(0), biases.back().size()});
 }
 
@@ -136,8 +178,8 @@ static Tensor runRnn(Node &node, const Direction &direction, Tensor x, Tensor au
   layer.candidateFunction = [&](Tensor sum) {
     return activated(sum, node.options<Options>().fused_activation_function());
   };
-  return runAndKeep(node, direction, layer, auxiliary ? concat({x, auxiliary}, 2) : x,
-                    layer.recurrentWeights.dim(0));
+  layer.roundInput = layer.roundState = roundingFor<Options>(node, direction.weights);
+  return runAndKeep(node, direction, layer, x, auxiliary, layer.recurrentWeights.dim(0));
 }
 
 static Tensor oneStep(Node &node, Layer layer, const Direction &direction) {
@@ -180,7 +222,8 @@ static Tensor svdf(Node &node) {
   Tensor x = node.input(0, 2, "input"), inTime = requiredWeights(node, 2, x);
   Dim batch = x.dim(0), filters = inTime.dim(0), memory = inTime.dim(1);
   Tensor state = reshape(stateAt(node, kState, batch, filters * memory), {batch, filters, memory});
-  Tensor latest = matmul(x, transposed(requiredWeights(node, 1, x)));
+  Tensor latest =
+      matmul(roundingFor<schema::SVDFOptions>(node, 1)(x), transposed(requiredWeights(node, 1, x)));
   if (!node.require(options.rank() > 0, "needs a positive rank"))
     return x;
   state =

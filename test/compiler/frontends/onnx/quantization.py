@@ -8,7 +8,6 @@ from graphs import Array, integers, normal
 from onnx_models import OnnxGraph
 
 MICROSOFT = "com.microsoft"
-REFERENCE = ["--target", "reference"]
 
 
 def levels(steps: ArrayLike, dtype: DTypeLike = np.uint8, zero: ArrayLike = 0) -> Array:
@@ -66,17 +65,18 @@ pooled = g.QLinearAveragePool(*pixels, *result, kernel_shape=[2], domain=MICROSO
 g.expect(pooled, levels((real[..., 1:] + real[..., :-1]) / 16, zero=128))
 pooled = g.QLinearGlobalAveragePool(*pixels, *result, channels_last=1, domain=MICROSOFT)
 g.expect(pooled, levels(real.mean(1, keepdims=True) / 8, zero=128))
+averaged = g.QLinearReduceMean(*pixels, *result, axes=[1], keepdims=0, domain=MICROSOFT)
+g.expect(averaged, levels(real.mean(1) / 8, zero=128))
+logits = pixels[0], 1 / 64, np.uint8(100), 1 / 256, np.uint8(0)
+for opset, axes in (13, 1), (11, (1, 2)):
+    chances = np.exp(real / 64) / np.exp(real / 64).sum(axes, keepdims=True)
+    g.expect(g.QLinearSoftmax(*logits, axis=1, opset=opset, domain=MICROSOFT), levels(256 * chances))
 g.check()
 
-# Quantised weights let a gradient by the input pass, and rounding the input does not.
 g = OnnxGraph()
 x = g.feed(normal(1, 2), "x")
-y = g.MatMul(x, g.DequantizeLinear(np.int8([[1, 2], [3, 4]]), 0.5))
-g.expect("grad:x", [[1.5, 3.5]])
-g.check("--fetch", y, "--grad", y, "--wrt=x", *REFERENCE)
-rounded = g.DequantizeLinear(g.Transpose(g.QuantizeLinear(x, 0.5)), 0.5)
 fitted = g.DynamicQuantizeLinear(x, outputs=3)
-for result in (g.Add(rounded, x), g.Mul(g.Cast(fitted, to=np.float32), fitted[1])):
-    g.check_error(result, "has no derivative", flags=["--grad", result, "--wrt=x"])
+result = g.Mul(g.Cast(fitted, to=np.float32), fitted[1])
+g.check_error(result, "has no derivative", flags=["--grad", result, "--wrt=x"])
 g.check_error(g.QuantizeLinear(x, [1.0, 2.0, 3.0]), "needs a vector of 2")
 g.check_error(g.QuantizeLinear(x, [[1.0, 2.0]], block_size=2), "in the shape [1,1]")

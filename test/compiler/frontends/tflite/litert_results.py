@@ -1,5 +1,6 @@
 # RUN: %python %s %S/Inputs --target reference
 # RUN: %python %s %S/Inputs/layers_int8.tflite
+# RUN: %python %s %S/Inputs/hybrid.tflite
 """Every op gives what LiteRT's reference kernels give. test/oracle/record_tflite.py recorded that.
 
 usage: litert_results.py FOLDER_OR_MODEL [FLAGS...]
@@ -19,8 +20,7 @@ def compare(model: Path, actual: Array, expected: Array) -> str | None:
         # LiteRT rounds twice, and for 16 bits takes some functions from tables.
         steps = 1 if expected.itemsize == 1 else 16
         return find_mismatch(actual.astype(float), expected.astype(float), 0, steps)
-    # LiteRT quantises the activations on the fly, where ingot keeps them as floats.
-    return find_mismatch(actual, expected, 1e-4, 0.05 if model.stem.endswith("dynamic") else 1e-5)
+    return find_mismatch(actual, expected, 1e-4, 1e-5)
 
 
 def find_problems(model: Path) -> list[str]:
