@@ -29,6 +29,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   Panels.cpp
   Patches.cpp
   PlanMemory.cpp
+  Quantize.cpp
   Sensitivity.cpp
   Simplify.cpp
   SplitConcats.cpp
@@ -48,6 +49,12 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   layout/Order.cpp
   narrow/Quantized.cpp
   narrow/Requantization.cpp
+  quantize/Activations.cpp
+  quantize/Histogram.cpp
+  quantize/Layers.cpp
+  quantize/Plan.cpp
+  quantize/Probes.cpp
+  quantize/Rounding.cpp
   rows/Algebra.cpp
   rows/Analysis.cpp
   rows/Carry.cpp

@@ -121,6 +121,18 @@ def FoldScales : GraphPass<"fold-scales"> {
   let options = [Option<"remarks", "remarks", "bool", "false", "Say what was folded, or why not">];
 }
 
+def Quantize : GraphPass<"quantize"> {
+  let summary = "Round the weights of products, convolutions and tables to narrow numbers";
+  let description = [{
+    Does what the module's `ingot.quantization` says (`passes/quantize/Plan.h`), and removes that.
+    Weights become a `dequantize` of narrow constants. For `int8` the other operand of each product
+    gets a `quantize` and a `dequantize` too, with a calibrated scale or one for each row.
+  }];
+  let options = [
+    Option<"beforeDerivatives", "before-derivatives", "bool", "false",
+           "Act only if derivatives are asked for, so that they are those of the rounded weights">];
+}
+
 def UseIntegers : GraphPass<"use-integers"> {
   let summary = "Compute on the levels of quantised tensors, and scale the results";
   let description = [{

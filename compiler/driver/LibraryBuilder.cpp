@@ -51,12 +51,16 @@ struct LibraryBuilder::Form {
   std::unique_ptr<DiagnosticCollector> diagnostics;
 };
 
-/// Every form would give the same notes and remarks, so only the first that has them does.
+/// Every form would give the same notes and remarks, so only the first that has them does. The
+/// first may end before a pass that warns.
 MessageHandler LibraryBuilder::handlerForForm(bool hasRemarks) {
   bool showsNotes = !std::exchange(hasShownNotes, true);
   bool showsRemarks = options.remarks && hasRemarks && !std::exchange(hasShownRemarks, true);
   return [this, showsNotes, showsRemarks](const Message &message) {
-    if (listener.onMessage && (message.severity == Severity::Remark ? showsRemarks : showsNotes))
+    bool shows = message.severity == Severity::Warning  ? shownWarnings.insert(message.str()).second
+                 : message.severity == Severity::Remark ? showsRemarks
+                                                        : showsNotes;
+    if (listener.onMessage && shows)
       listener.onMessage(message);
   };
 }
@@ -72,6 +76,8 @@ Expected<OwningOpRef<ModuleOp>> LibraryBuilder::lower(Form &form, const Dim &row
   }
   if (module && target)
     target->attachTo(*module);
+  if (module && options.quantization)
+    options.quantization->attachTo(*module);
   PassList passes = passesOf(Phase::Imported, last, options, forms.isBatched);
   if (!module || failed(stages.run(*module, std::move(passes), "import")))
     return form.takeError();
@@ -85,7 +91,9 @@ Expected<std::unique_ptr<Instance>> LibraryBuilder::interpret(const RunOptions &
     return makeError(
         "--target reference needs fixed shapes or named sizes; replace '?' with a size");
   Form form(handlerForForm(/*hasRemarks=*/false));
-  auto module = lower(form, 1, Phase::Differentiated, nullptr, /*isLastImport=*/true);
+  // Weights are rounded as a library has them, after scales are folded into them.
+  Phase last = options.quantization ? Phase::Optimized : Phase::Differentiated;
+  auto module = lower(form, 1, last, nullptr, /*isLastImport=*/true);
   if (!module)
     return module.takeError();
   if (Error error = checkSizes(Interface::of(**module), {}))

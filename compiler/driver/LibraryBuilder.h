@@ -9,6 +9,8 @@
 #include "compiler/driver/Stages.h"
 #include "compiler/run/Instance.h"
 
+#include "llvm/ADT/StringSet.h"
+
 namespace ingot {
 
 /// Where the forms of a model come from.
@@ -53,6 +55,7 @@ private:
   const Listener &listener;
   Stages stages;
   bool hasShownNotes = false, hasShownRemarks = false;
+  llvm::StringSet<> shownWarnings;
   /// The named sizes of the last form, those that its ops define included.
   Shape namedSizes;
 };

@@ -4,6 +4,7 @@
 #define INGOT_COMPILER_DRIVER_OPTIONS_H
 
 #include "dialect/Ops.h"
+#include "passes/quantize/Plan.h"
 
 namespace ingot {
 
@@ -24,6 +25,8 @@ struct CompileOptions {
   int64_t maxIterations = 1024;
   /// Only fused multiply-adds and the order of sums may differ from the graph as written.
   bool exact = false;
+  /// Rounds the weights, and perhaps the activations, to narrow numbers.
+  std::optional<QuantizationPlan> quantization;
   /// The weights go to a file of their own, which each instance is given.
   bool externalWeights = false;
   bool noFusion = false;

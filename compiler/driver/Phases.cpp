@@ -20,6 +20,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
     phase.clear();
   };
   bool mayRound = !options.exact, usesOpenCl = options.device != Device::Host;
+  bool quantizes = options.quantization.has_value();
 
   // What the frontend has only marked becomes a part of the graph.
   add(createAddLoss());
@@ -28,6 +29,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   reach(Phase::Imported);
 
   // Derivatives come before anything is folded or merged, so that none is lost.
+  add(createQuantize({.beforeDerivatives = true}), quantizes);
   add(createDifferentiate({options.maxIterations}));
   add(createCheckNumerics(), options.checkNumerics);
   add(createKeepState());
@@ -45,6 +47,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createSimplify({options.exact}));
   add(createFoldConstants());
   add(createFoldScales({options.remarks}), mayRound);
+  add(createQuantize(), quantizes);
   reach(Phase::Optimized);
 
   // Products take the form that the processor's tiles read. Folding then packs the weights.

@@ -9,11 +9,12 @@ using llvm::Expected;
 
 namespace ingot {
 
-static Selection withRows(Selection selection, const Dim &rows) {
+Selection withRows(Selection selection, const Dim &rows) {
   for (Feed &feed : selection.feeds) {
-    feed.overridesBatch = hasBatch(feed);
-    if (feed.overridesBatch)
-      feed.shape->front() = rows;
+    if (!hasBatch(feed))
+      continue;
+    feed.overridesBatch = true;
+    feed.shape->front() = rows;
   }
   return selection;
 }

@@ -21,6 +21,9 @@ namespace ingot {
 /// Makes a module such as a frontend gives, or reports to the context why it cannot.
 using ModuleSource = llvm::function_ref<mlir::OwningOpRef<mlir::ModuleOp>(mlir::MLIRContext &)>;
 
+/// The selection with `rows` in place of each `?`.
+Selection withRows(Selection selection, const Dim &rows);
+
 class Session {
 public:
   explicit Session(CompileOptions options, Listener listener = {})

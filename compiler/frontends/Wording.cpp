@@ -50,4 +50,12 @@ std::string quoteAll(ArrayRef<std::string> names, StringRef conjunction) {
          items.back();
 }
 
+std::string quoteForShell(StringRef word) {
+  if (!word.empty() && llvm::all_of(word, [](char c) {
+        return llvm::isAlnum(c) || StringRef("_-./:,=+@").contains(c);
+      }))
+    return word.str();
+  return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
+}
+
 } // namespace ingot

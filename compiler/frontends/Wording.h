@@ -22,6 +22,9 @@ std::vector<std::string> findNearest(llvm::StringRef name,
 /// "'a', 'b' and 'c'", with `conjunction` before the last. A long list is cut short.
 std::string quoteAll(llvm::ArrayRef<std::string> names, llvm::StringRef conjunction = "and");
 
+/// As one word of a command that is suggested.
+std::string quoteForShell(llvm::StringRef word);
+
 } // namespace ingot
 
 #endif

@@ -1,4 +1,5 @@
 ingot_library(IngotTrain SOURCES
+  Calibration.cpp
   Cells.cpp
   Columns.cpp
   DataFeeds.cpp
@@ -6,6 +7,7 @@ ingot_library(IngotTrain SOURCES
   Dataset.cpp
   History.cpp
   Predictor.cpp
+  Samples.cpp
   Save.cpp
   Scores.cpp
   Trainer.cpp

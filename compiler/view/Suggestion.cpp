@@ -11,14 +11,6 @@ using namespace mlir;
 
 namespace ingot {
 
-static std::string quoteForShell(StringRef word) {
-  if (!word.empty() && llvm::all_of(word, [](char c) {
-        return llvm::isAlnum(c) || StringRef("_-./:,=+@").contains(c);
-      }))
-    return word.str();
-  return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
-}
-
 /// An identifier from the name of the model's file or folder.
 static std::string suggestName(StringRef path) {
   std::string name = llvm::sys::path::filename(path.rtrim('/')).split('.').first.lower();

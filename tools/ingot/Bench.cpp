@@ -2,6 +2,7 @@
 
 #include "codegen/Link.h"
 #include "compiler/files/Diagnostics.h"
+#include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/Commands.h"
 #include "tools/ingot/LibraryFlags.h"
 #include "tools/ingot/PrintTimings.h"
@@ -17,7 +18,8 @@ constexpr int64_t kMaxMilliseconds = 3'600'000;
 
 class Bench {
 public:
-  explicit Bench(Command command) : command(command), model(command) {
+  explicit Bench(Command command) : command(command), model(command), columns(command) {
+    columns.addLabels();
     addRunFlags(command, runOptions);
     command.flag("--profile", compiling.options.profile, "Also time each kernel and each copy");
     command.flag("--json", asJson, "Print one JSON object");
@@ -51,6 +53,8 @@ private:
       return usageError("--target reference has no compiled code to time");
     if (Error error = model.resolve())
       return error;
+    if (Error error = compiling.calibrate(model, columns.complete()))
+      return error;
     Expected<Library> library = model.compile(compiling.options);
     if (!library)
       return library.takeError();
@@ -69,6 +73,7 @@ private:
 
   Command command;
   ModelFlags model;
+  ColumnFlags columns;
   CompileFlags compiling;
   RunOptions runOptions;
   BenchmarkOptions options;

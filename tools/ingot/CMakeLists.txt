@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED CONFIG)
 ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   ArgumentNames.cpp
   Bench.cpp
+  ColumnFlags.cpp
   CommandLine.cpp
   Compile.cpp
   DataFlags.cpp
@@ -16,7 +17,9 @@ ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   Main.cpp
   Ops.cpp
   PrintArray.cpp
+  PrintCalibration.cpp
   PrintTimings.cpp
+  QuantizeFlags.cpp
   Run.cpp
   SizeFlags.cpp
   Terminal.cpp

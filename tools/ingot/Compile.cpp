@@ -3,6 +3,7 @@
 #include "codegen/Identifiers.h"
 #include "compiler/driver/Output.h"
 #include "tools/ingot/ArgumentNames.h"
+#include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/Commands.h"
 #include "tools/ingot/Flags.h"
 #include "tools/ingot/TrainingFlags.h"
@@ -29,7 +30,7 @@ std::string describeBytes(int64_t bytes) {
 class Compile {
 public:
   explicit Compile(Command command)
-      : model(command), training(command, TrainingFlags::Use::Compile) {
+      : model(command), training(command, TrainingFlags::Use::Compile), columns(command) {
     command.option("--name", "NAME", name,
                    "Prefix of the files and symbols (default: the model's)");
     command.option("-o,--output", "DIR", output.folder, "Where to write (default: here)");
@@ -49,6 +50,8 @@ public:
     if (Error error = training.resolve(model.selection))
       return error;
     if (Error error = model.resolve())
+      return error;
+    if (Error error = compiling.calibrate(model, columns.complete({.labels = training.labels()})))
       return error;
     Expected<Library> library = model.compile(compiling.options);
     if (!library)
@@ -96,6 +99,7 @@ private:
 
   ModelFlags model;
   TrainingFlags training;
+  ColumnFlags columns;
   CompileFlags compiling;
   OutputOptions output;
   std::string name, kind = "static", className;

@@ -12,16 +12,10 @@ namespace ingot {
 DataFlags::DataFlags(Command command)
     : flag(command.group("Data").option(
           "--data", "FILE", options.files,
-          "Examples: a CSV table, an .npz archive, or FEED=FILE.npy; may be repeated")) {
+          "Examples: a CSV table, an .npz archive, or FEED=FILE.npy; may be repeated")),
+      columns(command) {
   Command group = command.group("Data");
-  group
-      .option("--array,--column", "FEED=NAMES", options.choices,
-              "A feed's array, or its columns: a,b,c or first..last or 'pixel*'")
-      .needs(flag);
   group.option("--classes", "A,B,C", classes, "Labels that are text, in order (default: sorted)")
-      .needs(flag);
-  group.option("--decimal", "MARK", decimal, "point or comma (default: as the numbers show)")
-      .oneOf({"point", "comma"})
       .needs(flag);
 }
 
@@ -29,15 +23,13 @@ void DataFlags::resolve(const ModelFlags &model) {
   if (!classes.empty())
     for (llvm::StringRef name : llvm::split(classes, ','))
       options.classes.push_back(name.trim().str());
-  if (!decimal.empty())
-    options.decimal = decimal == "comma" ? ',' : '.';
+  options = columns.complete(options);
   options.constants = model.inputs;
 }
 
 DataCalls::DataCalls(Command command) : flags(command), command(command) {
+  flags.columns.addLabels();
   Command group = command.group("Data");
-  group.option("--labels", "NAME", flags.options.labels, "Their array or column (default labels)")
-      .needs(flags.flag);
   group.option("--batch", "N", batch, "Examples in a call, if the model lets it vary (default 32)")
       .within(1, INT32_MAX)
       .needs(flags.flag);
@@ -90,6 +82,8 @@ Error DataCalls::prepareModel(ModelFlags &model, CompileFlags &compiling,
   for (const DataArray &array : data.arrays)
     if (array.name != flags.options.labels || containsBy(feeds, array.name, &DataFeed::name))
       addDataFeed(model.selection, array, batch);
+  if (Error error = compiling.calibrate(model, flags.options))
+    return error;
   if (Error error = model.instantiate(compiling.options, runOptions).moveInto(instance))
     return error;
   return chooseFunction(model);

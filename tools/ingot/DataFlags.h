@@ -5,6 +5,7 @@
 
 #include "compiler/train/DataFiles.h"
 #include "compiler/train/Predictor.h"
+#include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/Flags.h"
 
 namespace ingot {
@@ -19,9 +20,10 @@ public:
   DataOptions options;
   /// `--data`
   Flag flag;
+  ColumnFlags columns;
 
 private:
-  std::string classes, decimal;
+  std::string classes;
 };
 
 /// A model or a compiled library, and the examples that it is called on.

@@ -2,6 +2,7 @@
 
 #include "compiler/files/Diagnostics.h"
 #include "compiler/files/Npy.h"
+#include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/Terminal.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -148,6 +149,8 @@ Error ModelFlags::resolve() {
       selection.rowHessianOf.empty())
     return usageError(
         "--wrt requires --grad, --jacobian or --hessian, or one of their --row forms");
+  if (Error error = ColumnFlags::checkAreUsed(command))
+    return error;
   if (!config.empty())
     if (Error error = readConfig(config, selection, shortNames))
       return error;
@@ -203,6 +206,7 @@ Error CompileFlags::resolve() {
                          .Case("cpu", Device::OpenclCpu)
                          .Case("gpu", Device::OpenclGpu)
                          .Default(Device::Opencl);
+  quantizing.resolve(options);
   return options.check();
 }
 
@@ -231,6 +235,7 @@ void CompileFlags::addTo(Command command) {
                            "Write a numbered file for each stage");
   group.flag("--dump-weights", options.dumpsWeights, "Keep large constants in those files")
       .needs(dump);
+  quantizing.addTo(command);
 }
 
 void addRunFlags(Command command, RunOptions &options) {

@@ -5,6 +5,7 @@
 
 #include "compiler/driver/Session.h"
 #include "tools/ingot/CommandLine.h"
+#include "tools/ingot/QuantizeFlags.h"
 #include "tools/ingot/SizeFlags.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -50,10 +51,15 @@ public:
   void addTo(Command command);
   /// Checks the flags, and completes `options`.
   llvm::Error resolve();
+  /// As in `QuantizeFlags`. It comes between `model.resolve` and the compilation.
+  llvm::Error calibrate(const ModelFlags &model, const DataOptions &form) {
+    return quantizing.calibrate(options, model, form);
+  }
 
   CompileOptions options;
 
 private:
+  QuantizeFlags quantizing;
   std::string target = "cpu", schedules;
 };
 

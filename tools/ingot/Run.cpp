@@ -76,6 +76,8 @@ private:
       return error;
     if (Error error = model.resolve())
       return error;
+    if (Error error = compiling.calibrate(model, calls.flags.columns.complete()))
+      return error;
     return model.instantiate(compiling.options, runOptions);
   }
 

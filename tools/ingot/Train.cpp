@@ -119,6 +119,8 @@ private:
     if (Error error = flags.resolve())
       return error;
     data.resolve(flags);
+    if (Error error = compiling.calibrate(flags, data.options))
+      return error;
     options.data = data.options;
     options.plan.hasCosineDecay = schedule == "cosine";
     // Only the model can tell whether each --size is used.

@@ -18,8 +18,7 @@ std::pair<Loss, std::string> parseLoss(StringRef text) {
 TrainingFlags::TrainingFlags(Command command, Use use) {
   Command group = command.group("Training");
   Flag lossFlag = group.option("--loss", "LOSS", loss, kLossHelp.str());
-  group.option("--labels", "NAME", training.labels, "Their feed, array or column (default labels)")
-      .needs(lossFlag);
+  group.option("--labels", "NAME", training.labels, "Their feed, array or column (default labels)");
   group
       .option("--weights", "PATTERN", training.weights,
               "What to train, like 'head/*' (default all)")

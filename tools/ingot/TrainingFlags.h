@@ -23,6 +23,8 @@ public:
 
   /// Checks the flags, and sets `selection.training` if there is a `--loss`.
   llvm::Error resolve(Selection &selection);
+  /// `--labels`
+  const std::string &labels() const { return training.labels; }
 
 private:
   Training training;
