@@ -4,6 +4,7 @@
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -11,9 +12,9 @@ namespace ingot {
 namespace {
 
 constexpr StringLiteral kWeightsSymbol = "ingot.weights";
-/// On x86-64, larger weights go to a section that is not reached by 32-bit offsets, so that several
+/// On x86-64, larger weights go to a section that is not reached by 32-bit offsets, so that many
 /// such models fit in one program.
-constexpr int64_t kMaxNearBytes = 256 << 20;
+constexpr int64_t kMaxNearBytes = 16 << 20;
 
 /// Something small needs only to stay within one cache line.
 int64_t alignFor(int64_t offset, int64_t bytes) {
@@ -68,16 +69,30 @@ Constant *Constants::string(StringRef text) {
   return address;
 }
 
-void Constants::defineWeights() {
-  GlobalVariable *declaration = module.getNamedGlobal(kWeightsSymbol);
-  if (!declaration)
+void Constants::reserveWeights() {
+  GlobalVariable *variable = module.getNamedGlobal(kWeightsSymbol);
+  if (!variable)
     return;
-  std::string bytes;
-  bytes.reserve(weights.paddedBytes());
-  raw_string_ostream os(bytes);
-  std::exchange(weights, {}).write(os);
-  declaration->replaceInitializer(ConstantDataArray::getString(module.getContext(), bytes, false));
-  declaration->setLinkage(GlobalValue::InternalLinkage);
+  // The room starts with a mark, by which it is found in an object of any format.
+  std::string mark = weights.fingerprint();
+  auto *rest = ArrayType::get(variable->getValueType(), weights.paddedBytes() - mark.size());
+  variable->replaceInitializer(
+      ConstantStruct::getAnon({ConstantDataArray::getString(module.getContext(), mark, false),
+                               ConstantAggregateZero::get(rest)}));
+  variable->setLinkage(GlobalValue::InternalLinkage);
+  // So that no load from it is folded, and it is merged with no other constant.
+  variable->setExternallyInitialized(true);
+  appendToCompilerUsed(module, variable);
+  weights.spill();
+}
+
+void Constants::fillInWeights(MutableArrayRef<char> object) {
+  if (!module.getNamedGlobal(kWeightsSymbol))
+    return;
+  size_t start = StringRef(object.data(), object.size()).find(weights.fingerprint());
+  if (start == StringRef::npos)
+    reportFatalInternalError("the object has no room for the weights");
+  std::exchange(weights, {}).copyTo(&object[start]);
 }
 
 void InstanceLayout::add(VariableOp variable, Constants &constants) {

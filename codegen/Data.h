@@ -35,8 +35,10 @@ public:
 
   /// Must be called before the attributes that `offsetOf` was given are destroyed.
   void forgetAttributes() { offsetOfAttribute.clear(); }
-  /// Until this call the weights are only declared, which keeps them out of optimisation and dumps.
-  void defineWeights();
+  /// LLVM would hold three copies of the weights, so it never sees them. It only leaves room for
+  /// them in the object, and the second call fills that.
+  void reserveWeights();
+  void fillInWeights(llvm::MutableArrayRef<char> object);
 
   /// If not, they go to a file.
   const bool holdsWeights;

@@ -122,9 +122,10 @@ Target describeCortexM(HasFeature has) {
           .hasFma = true};
 }
 
-/// An engine maps locals to registers. x86 has the fewest, and engines keep some for themselves.
+/// An engine maps locals to registers. x86 has the fewest: V8 keeps one of its 16, and loads all
+/// that a step needs before it computes.
 Target describeWebAssembly() {
-  return {.features = "+simd128", .vectorBytes = 16, .vectorRegisters = 13};
+  return {.features = "+simd128", .vectorBytes = 16, .vectorRegisters = 12};
 }
 
 Target describeProcessor(const Triple &triple, StringRef name, HasFeature has) {

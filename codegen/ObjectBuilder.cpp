@@ -123,14 +123,15 @@ void ObjectBuilder::printAssembly(raw_ostream &os) const {
 }
 
 void ObjectBuilder::emitObject(Library &library) {
-  if (constants.holdsWeights)
-    constants.defineWeights();
-  else
-    library.externalWeights = std::move(constants.weights);
+  constants.reserveWeights();
   std::optional<StackUsage> stack;
   if (!machine.targets.front().hasThreads())
     stack.emplace(*module, constants.formulas.depth());
   library.object = emitMachineCode(*module, *targetMachine, CodeGenFileType::ObjectFile);
+  if (constants.holdsWeights)
+    constants.fillInWeights(library.object);
+  else
+    library.externalWeights = std::move(constants.weights);
   library.memoryBytes = kInstanceOverhead + storage.totalBytes();
   library.stackBytes = stack ? stack->mostBytes() : 0;
 }

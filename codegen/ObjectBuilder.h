@@ -21,6 +21,8 @@ public:
   create(const Machine &machine, llvm::StringRef name, bool holdsWeights);
   ~ObjectBuilder();
 
+  /// Frees the memory of large weights, before the next module is made with its own.
+  void spillWeights() { constants.weights.spill(); }
   /// Adds a module that has been through `lower-kernels`, as the code for one of the machine's
   /// processors and, in functions with a batch size, for that many `rows`. Modules come by
   /// processor, and then from the most rows down to one. They share equal weights, and variables of

@@ -6,6 +6,7 @@
 #include "dialect/Array.h"
 
 #include "mlir/IR/BuiltinAttributeInterfaces.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <map>
 
@@ -17,6 +18,9 @@ public:
   /// Large ones are not copied: this takes them over, and lends them to the attribute.
   size_t add(mlir::ElementsAttr value);
 
+  /// If they take much memory, moves them to a temporary file, to make room for another copy.
+  void spill();
+
   /// Up to the end of the last.
   int64_t usedBytes() const { return static_cast<int64_t>(end); }
   /// With the padding that lets a vector be loaded from the last element.
@@ -24,11 +28,17 @@ public:
   /// What the runtime computes from those bytes.
   uint64_t checksum() const;
   void write(llvm::raw_ostream &os) const;
+  void copyTo(char *target) const;
+  /// A few bytes that follow from all of them, and that are cheap to get.
+  std::string fingerprint() const;
 
 private:
   struct Part {
     size_t offset;
-    Array elements;
+    llvm::StringRef bytes;
+    /// What holds them: memory, or after `spill` a mapped file.
+    Array array;
+    std::shared_ptr<llvm::MemoryBuffer> file;
   };
 
   /// Visits all the bytes in order, as whole lines.

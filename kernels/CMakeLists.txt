@@ -21,6 +21,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/Microkernel.cpp
   cpu/Product.cpp
   cpu/Reduce.cpp
+  cpu/Scratch.cpp
   cpu/Sequential.cpp
   cpu/Tile.cpp
   cpu/Window.cpp

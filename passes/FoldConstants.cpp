@@ -18,6 +18,8 @@ namespace ingot {
 
 /// A result this small costs less than the code that would compute it.
 constexpr int64_t kTiny = 64;
+/// A step on the way that is larger becomes a constant too, which frees what it was made from.
+constexpr int64_t kHuge = 1 << 24;
 /// How much larger than its data a result may be: one column padded to a whole vector.
 constexpr int64_t kMaxGrowth = 16;
 /// The work allowed for each element of data: enough for a transform of every filter.
@@ -60,7 +62,7 @@ public:
       Array result = evaluate(op, llvm::map_to_vector(op->getOperands(), [&](Value operand) {
                                 return take(operand.getDefiningOp());
                               }));
-      if (stored.contains(op)) {
+      if (stored.contains(op) || (result.ownsElements() && result.size() > kHuge)) {
         op->getResult(0).replaceAllUsesWith(Builder(op).constant(result).value());
         eraseWithProducers(op);
       } else {

@@ -186,6 +186,7 @@ LogicalResult LibraryBuilder::schedule(ModuleOp module, Target target, Device de
 
 Error LibraryBuilder::addForm(ObjectBuilder &object, Library &library, size_t processor,
                               int64_t rows) {
+  object.spillWeights();
   Form form(handlerForForm(/*hasRemarks=*/true));
   const Target &target = library.machine.targets[processor];
   bool hasBothFamilies = target.device == Device::Opencl;

@@ -1,5 +1,7 @@
 #include "compiler/files/Elements.h"
 
+#include "dialect/MappedBytes.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -9,11 +11,13 @@
 
 namespace ingot {
 
-Array decodeElements(DType dtype, Ints shape, llvm::StringRef bytes, llvm::endianness order) {
+Array decodeElements(DType dtype, Ints shape, llvm::StringRef bytes, llvm::MemoryBuffer *file,
+                     llvm::endianness order) {
   Array array(dtype, shape);
   llvm::MutableArrayRef<char> target = array.bytes();
   assert(bytes.size() == target.size());
-  llvm::copy(bytes, target.begin());
+  char *next = target.begin();
+  forEachBlock(bytes, file, [&](llvm::StringRef block) { next = llvm::copy(block, next); });
   if (dtype == DType::Bool)
     for (char &byte : target)
       byte = static_cast<char>(byte != 0);

@@ -6,11 +6,14 @@
 #include "dialect/Array.h"
 
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace ingot {
 
-/// Copies exactly as many bytes as the shape needs. Any boolean but zero becomes one.
+/// Copies exactly as many bytes as the shape needs. Any boolean but zero becomes one. Give the
+/// `file` that holds large ones, so that they are not in memory twice.
 Array decodeElements(DType dtype, Ints shape, llvm::StringRef bytes,
+                     llvm::MemoryBuffer *file = nullptr,
                      llvm::endianness order = llvm::endianness::little);
 
 /// Integers of fewer than eight `bits`, as bytes. The first is in the lowest bits of the first

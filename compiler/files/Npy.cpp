@@ -114,7 +114,7 @@ static llvm::Expected<Array> decode(llvm::StringRef bytes, const std::shared_ptr
                   llvm::isAddrAligned(llvm::Align(bytesOf(layout->dtype)), data.data());
   if (owner && isNative)
     return Array(layout->dtype, layout->shape, {owner, const_cast<char *>(data.data())});
-  Array array = decodeElements(layout->dtype, layout->shape, data, layout->order);
+  Array array = decodeElements(layout->dtype, layout->shape, data, nullptr, layout->order);
   return layout->isColumnMajor ? fromColumnMajor(array) : array;
 }
 

@@ -2,6 +2,7 @@
 #include "kernels/Schedule.h"
 #include "kernels/Signature.h"
 #include "kernels/cpu/Kernel.h"
+#include "kernels/cpu/Scratch.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -29,6 +30,9 @@ struct GenerateKernels : impl::GenerateKernelsBase<GenerateKernels> {
       scheduleByAnchor(kernel);
       kernel.finish(function);
     }
+    // There nothing guards the stack, and its size is fixed by a linker script.
+    if (target->isMicrocontroller())
+      cpu::moveScratchToArena(getOperation());
   }
 };
 } // namespace

@@ -55,12 +55,13 @@ readExternalData(const proto::TensorProto &tensor, StringRef modelPath,
   return std::move(*bytes);
 }
 
-static Expected<Array> fromBytes(DType dtype, Ints shape, StringRef bytes) {
+static Expected<Array> fromBytes(DType dtype, Ints shape, StringRef bytes,
+                                 MemoryBuffer *file = nullptr) {
   int64_t needed = product(shape) * bytesOf(dtype);
   if (std::ssize(bytes) != needed)
     return makeError("it has " + Twine(bytes.size()) + " bytes, but " + describeType(dtype, shape) +
                      " takes " + Twine(needed));
-  return decodeElements(dtype, shape, bytes);
+  return decodeElements(dtype, shape, bytes, file);
 }
 
 /// A list's numbers may be wider than the elements, whose bits are then the low ones.
@@ -108,7 +109,7 @@ static Expected<Array> readElements(const proto::TensorProto &tensor, DType dtyp
                                     StringRef modelPath) {
   if (isExternal(tensor)) {
     auto data = readExternalData(tensor, modelPath, lengthOf(tensor));
-    return data ? fromBytes(dtype, shape, (*data)->getBuffer()) : data.takeError();
+    return data ? fromBytes(dtype, shape, (*data)->getBuffer(), data->get()) : data.takeError();
   }
   if (tensor.has_raw_data())
     return fromBytes(dtype, shape, tensor.raw_data());

@@ -126,7 +126,7 @@ void Parser::parseTensors(const schema::SubGraph &stored, Subgraph &subgraph, St
     StringRef data;
     if (const schema::Buffer *buffer = tensor.buffer() ? buffers->Get(tensor.buffer()) : nullptr)
       data = bytesOf(buffer->data(), buffer->offset(), buffer->size());
-    subgraph.tensors.push_back({&tensor, &subgraph, std::move(name), data});
+    subgraph.tensors.push_back({&tensor, &subgraph, std::move(name), data, file.bytes.get()});
   }
 }
 

@@ -23,8 +23,9 @@ struct FileTensor {
   const schema::Tensor *stored = nullptr;
   const Subgraph *subgraph = nullptr;
   std::string name;
-  /// A constant's bytes.
+  /// A constant's bytes, and the file that they lie in.
   llvm::StringRef data;
+  llvm::MemoryBuffer *file = nullptr;
   /// Whether it is an input of its subgraph, or the output of a `producer`.
   bool isComputed = false;
   const FileNode *producer = nullptr;

@@ -106,8 +106,9 @@ llvm::Expected<Array> readTensor(const FileTensor &tensor) {
                                : (Twine(describeType(*dtype, shape)) + " needs " + Twine(needed) +
                                   " bytes, but it has " + Twine(size))
                                      .str());
-  Array values = bits < 8 ? unpackElements(*dtype, listed, tensor.data, bits)
-                          : decodeElements(*dtype, listed, tensor.data.take_front(needed));
+  Array values = bits < 8
+                     ? unpackElements(*dtype, listed, tensor.data, bits)
+                     : decodeElements(*dtype, listed, tensor.data.take_front(needed), tensor.file);
   return sparsity ? densify(values, *sparsity, shape) : values;
 }
 

@@ -79,7 +79,7 @@ readFromShard(llvm::StringRef path, const proto::BundleEntryProto &entry, llvm::
         recognizeOtherFormat((*file)->getBuffer())
             .value_or(isWhole ? "the checkpoint's data fails its checksum; copy the file again"
                               : "the checkpoint's data is cut short; copy the file again"));
-  return decodeElements(*toDType(entry.dtype()), shapeOf(entry), bytes, order);
+  return decodeElements(*toDType(entry.dtype()), shapeOf(entry), bytes, file->get(), order);
 }
 
 llvm::Expected<Array> Bundle::readData(const proto::BundleEntryProto &entry) const {
