@@ -18,7 +18,8 @@ function(_ingot_files_of result path)
     file(GLOB files CONFIGURE_DEPENDS "${path}" "${folder}/*.bin" "${folder}/*shard*of*")
   else()
     string(REGEX REPLACE "\\.(meta|index)$" "" prefix "${path}")
-    file(GLOB files CONFIGURE_DEPENDS "${prefix}.index" "${prefix}.data-*")
+    # An ONNX model's external data is NAME.onnx.data or NAME.onnx_data.
+    file(GLOB files CONFIGURE_DEPENDS "${prefix}.index" "${prefix}[._]data*" "${prefix}.npz")
     # A file that is not there yet may be another rule's output.
     if(EXISTS "${path}" OR NOT files)
       list(APPEND files "${path}")

@@ -11,5 +11,6 @@ ingot_library(IngotFiles USES IngotDialect SOURCES
   Npy.cpp
   Npz.cpp
   OutputFile.cpp
+  Text.cpp
 )
 target_link_libraries(IngotFiles PRIVATE PkgConfig::LibZip ${INGOT_LIBCSV})

@@ -1,5 +1,7 @@
 #include "compiler/files/CompanionFile.h"
 
+#include "compiler/files/Paths.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -20,13 +22,12 @@ std::optional<std::string> findCompanionFile(StringRef modelPath, StringRef name
   if (sys::path::is_absolute(name) || name.contains('\0') || is_contained(split(name, '/'), ".."))
     return std::nullopt;
   StringRef folder = sys::path::parent_path(modelPath);
-  SmallString<128> path = folder;
-  sys::path::append(path, name);
+  std::string path = joinPath(folder, name);
   // Download caches link a model's files into one store, so a link may lead where the model's does.
   SmallString<128> real = realPath(path);
   if (real.empty() || isInside(real, realPath(folder.empty() ? "." : folder)) ||
       isInside(real, sys::path::parent_path(realPath(modelPath))))
-    return path.str().str();
+    return path;
   return std::nullopt;
 }
 

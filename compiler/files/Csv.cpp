@@ -2,6 +2,7 @@
 
 #include "compiler/files/Decimals.h"
 #include "compiler/files/InputFile.h"
+#include "compiler/files/Text.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -15,6 +16,20 @@ namespace {
 
 /// Enough to outvote a title, and few enough to parse once for each separator.
 constexpr size_t kSampleRows = 64;
+
+/// Spreadsheets still save a code page by default. Names from one must match those from flags and
+/// from other files, which are UTF-8. The result may point into `storage`.
+std::optional<StringRef> decodeTable(StringRef bytes, std::string &storage) {
+  std::optional<StringRef> text = decodeText(bytes, storage);
+  if (!text || text->contains('\0'))
+    return std::nullopt;
+  if (const UTF8 *next = text->bytes_begin(); isLegalUTF8String(&next, text->bytes_end()))
+    return text;
+  std::vector<UTF32> latin1(text->bytes_begin(), text->bytes_end());
+  storage.clear();
+  convertUTF32ToUTF8String(latin1, storage);
+  return storage;
+}
 
 struct ParsedRows {
   std::vector<CsvRow> rows;
@@ -128,7 +143,8 @@ void takeHeader(CsvTable &table, const MessageHandler &onNote) {
   if (first != rows.begin())
     note("leaving out the text above line " + Twine(first->line));
   rows.erase(rows.begin(), first);
-  if (!isHeader(rows)) {
+  table.hasHeader = isHeader(rows);
+  if (!table.hasHeader) {
     for (size_t column : seq(countCells(rows.front())))
       table.names.push_back(utostr(column + 1));
     return note("there is no header, so the columns are called 1 to " + table.names.back());
@@ -172,17 +188,13 @@ Expected<CsvTable> CsvTable::read(StringRef path, const MessageHandler &onNote) 
   auto file = readFile(path);
   if (!file)
     return file.takeError();
-  StringRef text = (*file)->getBuffer();
-  std::string converted;
-  if (ArrayRef bytes(text.data(), text.size());
-      hasUTF16ByteOrderMark(bytes) && convertUTF16ToUTF8String(bytes, converted))
-    text = converted;
-  text.consume_front("\xEF\xBB\xBF");
-  if (text.contains('\0'))
+  std::string storage;
+  std::optional<StringRef> text = decodeTable((*file)->getBuffer(), storage);
+  if (!text)
     return fileError(path, "this is neither NumPy's arrays nor text; save it as CSV in UTF-8");
 
-  CsvTable table{path.str(), findSeparator(text)};
-  ParsedRows parsed = parseRows(text, table.separator);
+  CsvTable table{path.str(), findSeparator(*text)};
+  ParsedRows parsed = parseRows(*text, table.separator);
   if (parsed.brokenLine != 0)
     return fileError(path,
                      "row " + Twine(parsed.brokenLine) +

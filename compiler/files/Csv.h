@@ -19,11 +19,12 @@ struct CsvRow {
 
 struct CsvTable {
   /// Finds the separator, and leaves out empty rows, titles above the header and repeats of the
-  /// header. Takes UTF-16 if it has a byte-order mark. `onNote` hears of what was guessed.
+  /// header. Takes UTF-8, UTF-16 and Latin-1. `onNote` hears of what was guessed.
   static llvm::Expected<CsvTable> read(llvm::StringRef path, const MessageHandler &onNote);
 
   std::string path;
   char separator = ',';
+  bool hasHeader = true;
   /// Any may be empty. Without a header they are "1", "2" and so on.
   std::vector<std::string> names;
   /// There is at least one, and each has a cell for every name.

@@ -1,6 +1,7 @@
 #include "compiler/files/OutputFile.h"
 
 #include "compiler/files/Diagnostics.h"
+#include "compiler/files/Paths.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"
@@ -43,14 +44,8 @@ static llvm::Error writeInPlace(llvm::StringRef path, Writer write) {
   return code ? cannotWrite(path, code) : llvm::Error::success();
 }
 
-static std::string beside(llvm::StringRef path, const llvm::Twine &name) {
-  llvm::SmallString<128> sibling(llvm::sys::path::parent_path(path));
-  llvm::sys::path::append(sibling, name);
-  return std::string(sibling);
-}
-
 std::string backupPathOf(llvm::StringRef path) {
-  return beside(path, ".ingot-old-" + llvm::sys::path::filename(path));
+  return pathBeside(path, ".ingot-old-" + llvm::sys::path::filename(path));
 }
 
 static void discard(llvm::StringRef temporary) {
@@ -79,7 +74,7 @@ llvm::Error OutputFiles::add(const llvm::Twine &path, Writer write) {
   // fs::TempFile would also replace each '%' in the names of the folders.
   llvm::SmallString<32> name;
   fs::createUniquePath(".ingot-%%%%%%%%%%%%", name, /*MakeAbsolute=*/false);
-  std::string temporary = beside(target, name);
+  std::string temporary = pathBeside(target, name);
   int descriptor = -1;
   if (std::error_code code = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew))
     return cannotWrite(path, code);

@@ -2,6 +2,7 @@
 
 #include "codegen/Link.h"
 #include "compiler/files/InputFile.h"
+#include "compiler/files/Paths.h"
 #include "compiler/run/Description.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -97,10 +98,9 @@ Expected<std::unique_ptr<Runner>> Runner::load(StringRef path, const RunOptions 
       options.runner.empty())
     return fileError(path, "code for " + llvm::Triple::getArchTypeName(library->arch) +
                                " cannot run on this machine; give a --runner that emulates it");
-  llvm::SmallString<128> weights = llvm::sys::path::parent_path(path);
-  llvm::sys::path::append(weights, library->name + ".weights");
+  std::string weights = pathBeside(path, library->name + ".weights");
   auto process =
-      startOn(path, library->name, llvm::sys::fs::exists(weights) ? weights.str() : "", options);
+      startOn(path, library->name, llvm::sys::fs::exists(weights) ? weights : "", options);
   if (!process)
     return inFile(path, process.takeError());
   Expected<Interface> interface = describe(**process);

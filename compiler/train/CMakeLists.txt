@@ -1,6 +1,7 @@
 ingot_library(IngotTrain SOURCES
   Calibration.cpp
   Cells.cpp
+  ColumnFinder.cpp
   Columns.cpp
   DataFeeds.cpp
   DataFiles.cpp
@@ -10,6 +11,7 @@ ingot_library(IngotTrain SOURCES
   Samples.cpp
   Save.cpp
   Scores.cpp
+  TableLayout.cpp
   Trainer.cpp
   TrainingRun.cpp
   Validation.cpp

@@ -129,9 +129,9 @@ Expected<DataArray> CellReader::readLabels(ArrayRef<size_t> columns,
   for (auto [row, cell, number] : zip_equal(table.rows, cells, array.values.elements<int32_t>())) {
     if (!numbers.contains(cell))
       return errorAt(table, row, column,
-                     isMissing(cell)
-                         ? "the label is missing; fill it in, or remove the row"
-                         : "'" + cell.str() + "' is none of the classes " + quoteAll(classes));
+                     isMissing(cell) ? "the label is missing; fill it in, or remove the row"
+                                     : "'" + cell.str() + "' is none of the classes " +
+                                           quoteAll(classes) + "; list others with --classes");
     number = numbers.at(cell);
   }
   array.classes = std::move(classes);

@@ -2,150 +2,160 @@
 
 #include "compiler/frontends/Wording.h"
 #include "compiler/train/Cells.h"
-
-#include "llvm/Support/GlobPattern.h"
+#include "compiler/train/ColumnFinder.h"
 
 using namespace llvm;
 
 namespace ingot {
 namespace {
 
-using Positions = std::vector<size_t>;
-
-/// Headers are typed by people: "Sepal Length" is "sepal_length".
-std::string normalize(StringRef name) {
-  std::string plain = name.lower();
-  erase_if(plain, [](char c) { return is_contained({' ', '_', '-', '\n', '\r'}, c); });
-  return plain;
-}
-
-class ColumnFinder {
+class ColumnChooser {
 public:
-  explicit ColumnFinder(const CsvTable &table) : table(table) {}
+  ColumnChooser(Dataset &data, const CsvTable &table, ArrayRef<DataFeed> feeds,
+                const DataOptions &options, const MessageHandler &onMessage)
+      : data(data), table(table), feeds(feeds), options(options), onMessage(onMessage),
+        finder(table) {}
 
-  /// Those of that name; if there are none, those whose names differ only in how they are typed.
-  Positions findAll(StringRef name) const;
-  Error addOne(Positions &positions, StringRef name) const;
-  Error addList(Positions &positions, StringRef list) const;
-  /// The named ones that no feed has.
-  Positions findRest() const;
-  std::string quoteNames(const Positions &positions) const;
-
-  const CsvTable &table;
-  MapVector<StringRef, Positions> byFeed;
+  Error choose(ArrayRef<ColumnChoice> choices, const Dataset *like);
+  /// Adds the chosen columns to the data, and their names to its layout.
+  Error read();
 
 private:
-  Error addItem(Positions &positions, StringRef item) const;
-  Positions findIf(function_ref<bool(StringRef)> holds) const;
+  bool lacks(StringRef feed) const { return !data.find(feed) && !finder.byFeed.contains(feed); }
+  /// A model with a loss of its own may take its labels as it takes any feed.
+  bool isLabels(StringRef name) const {
+    return name == options.labels && !containsBy(feeds, name, &DataFeed::name);
+  }
+  void report(Severity severity, const Twine &text) const {
+    if (onMessage)
+      onMessage({severity, text.str(), table.path});
+  }
+  /// The columns that a feed or the labels had in training, if those are known.
+  ArrayRef<std::string> findTrained(StringRef feed) const;
+  Error takeTrained(StringRef feed);
+  Error takeChoice(const ColumnChoice &choice);
+  Error chooseLabels();
+  Error chooseFeeds();
+  Expected<DataArray> readLabels(const CellReader &cells, DType real);
+
+  Dataset &data;
+  const CsvTable &table;
+  ArrayRef<DataFeed> feeds;
+  const DataOptions &options;
+  const MessageHandler &onMessage;
+  ColumnFinder finder;
 };
 
-Positions ColumnFinder::findIf(function_ref<bool(StringRef)> holds) const {
-  Positions positions;
-  for (auto [position, name] : enumerate(table.names))
-    if (holds(name))
-      positions.push_back(position);
-  return positions;
+} // namespace
+
+ArrayRef<std::string> ColumnChooser::findTrained(StringRef feed) const {
+  const TableLayout &trained = options.trained;
+  if (isLabels(feed))
+    return trained.labels;
+  if (auto found = trained.feeds.find(feed.str()); found != trained.feeds.end())
+    return found->second;
+  // A feed has several names, such as a signature's key and its node's.
+  bool isOnlyFeed = feeds.size() == 1 && feeds.front().name == feed && trained.feeds.size() == 1;
+  return isOnlyFeed ? ArrayRef(trained.feeds.begin()->second) : ArrayRef<std::string>();
 }
 
-Positions ColumnFinder::findAll(StringRef name) const {
-  Positions exact = findIf([&](StringRef own) { return own == name; });
-  return exact.empty()
-             ? findIf([plain = normalize(name)](StringRef own) { return normalize(own) == plain; })
-             : exact;
+Error ColumnChooser::takeTrained(StringRef feed) {
+  Error error = finder.addEach(finder.byFeed[feed], findTrained(feed));
+  if (!error)
+    return error;
+  Message message = toMessages(std::move(error)).front();
+  message.notes.push_back({Severity::Note,
+                           "in training, '" + feed.str() + "' took " + quoteAll(findTrained(feed)) +
+                               "; choose others with --column " + feed.str() + "=A,B,C",
+                           options.trained.path});
+  return make_error<LocatedError>(message);
 }
 
-Error ColumnFinder::addOne(Positions &positions, StringRef name) const {
-  Positions found = findAll(name);
-  if (found.empty())
-    return fileError(table.path,
-                     "there is no column '" + name + "', only " + quoteAll(table.names));
-  if (found.size() > 1)
-    return fileError(table.path, formatv("columns {0} and {1} are both called '{2}'", found[0] + 1,
-                                         found[1] + 1, name));
-  positions.push_back(found.front());
-  return Error::success();
-}
-
-Error ColumnFinder::addItem(Positions &positions, StringRef item) const {
-  if (!findAll(item).empty())
-    return addOne(positions, item);
-  if (auto [first, last] = item.split(".."); !last.empty()) {
-    Positions ends;
-    for (StringRef name : {first, last})
-      if (Error error = addOne(ends, name))
-        return error;
-    if (ends[0] > ends[1])
-      return fileError(table.path, "the column '" + first + "' comes after '" + last + "'");
-    append_range(positions, seq_inclusive(ends[0], ends[1]));
-    return Error::success();
+Error ColumnChooser::takeChoice(const ColumnChoice &choice) {
+  ColumnPositions &chosen = finder.byFeed[choice.feed];
+  if (Error error = finder.addList(chosen, choice.columns))
+    return error;
+  // A pattern or a range has the order of the file, which need not be that of training.
+  ArrayRef<std::string> names = findTrained(choice.feed);
+  ColumnPositions trained;
+  if (!errorToBool(finder.addEach(trained, names)) && trained != chosen &&
+      std::ranges::is_permutation(trained, chosen)) {
+    chosen = trained;
+    report(Severity::Note,
+           "'" + choice.feed + "' takes its columns in the order of training: " + quoteAll(names));
   }
-  std::optional<GlobPattern> pattern = expectedToOptional(GlobPattern::create(item));
-  Positions found = findIf([&](StringRef name) { return pattern && pattern->match(name); });
-  append_range(positions, found);
-  return found.empty() ? addOne(positions, item) : Error::success();
-}
-
-Error ColumnFinder::addList(Positions &positions, StringRef list) const {
-  if (!findAll(list).empty())
-    return addOne(positions, list);
-  for (StringRef item : split(list, ','))
-    if (Error error = addItem(positions, item.trim()))
-      return error;
   return Error::success();
 }
 
-Positions ColumnFinder::findRest() const {
-  // A column with no name is an index, as pandas and R write it.
-  Positions rest = findIf([](StringRef name) { return !name.empty() && name != "Unnamed: 0"; });
-  for (const Positions &taken : make_second_range(byFeed))
-    erase_if(rest, [&](size_t position) { return is_contained(taken, position); });
-  return rest;
-}
-
-std::string ColumnFinder::quoteNames(const Positions &positions) const {
-  return quoteAll(map_to_vector(positions, [&](size_t position) { return table.names[position]; }));
-}
-
-Error chooseLabels(ColumnFinder &finder, const DataOptions &options) {
+Error ColumnChooser::chooseLabels() {
   StringRef name = options.labels;
-  if (name == DataOptions().labels && finder.findAll(name).empty())
+  bool isDefault = name == DataOptions().labels;
+  if (isDefault && options.needsLabels && !options.trained.labels.empty() &&
+      all_of(options.trained.labels, [&](StringRef own) { return !finder.findAll(own).empty(); }))
+    return takeTrained(name);
+  if (isDefault && finder.findAll(name).empty())
     name = "label";
   if (!finder.findAll(name).empty())
     return finder.addOne(finder.byFeed[options.labels], name);
   if (!options.needsLabels)
     return Error::success();
-  return fileError(finder.table.path, "there is no column '" + options.labels + "' among " +
-                                          quoteAll(finder.table.names) +
-                                          "; name the one with the labels, as in --labels '" +
-                                          finder.table.names.back() + "'");
+  return fileError(table.path, "there is no column '" + options.labels + "' among " +
+                                   quoteAll(table.names) +
+                                   "; name the one with the labels, as in --labels '" +
+                                   table.names.back() + "'");
 }
 
-Error chooseFeeds(ColumnFinder &finder, ArrayRef<std::string> feeds, const MessageHandler &onNote) {
+Error ColumnChooser::chooseFeeds() {
+  auto lacking = filter_to_vector(make_pointer_range(feeds),
+                                  [&](const DataFeed *feed) { return lacks(feed->name); });
   SmallVector<StringRef> open;
-  for (const std::string &feed : feeds) {
-    if (finder.findAll(feed).empty() || feeds.size() == 1)
-      open.push_back(feed);
-    else if (Error error = finder.addOne(finder.byFeed[feed], feed))
+  for (const DataFeed *feed : lacking) {
+    const std::string &name = feed->name;
+    bool isTrained = !findTrained(name).empty();
+    if (!isTrained && (finder.findAll(name).empty() || lacking.size() == 1))
+      open.push_back(name);
+    else if (Error error = isTrained ? takeTrained(name) : finder.addOne(finder.byFeed[name], name))
       return error;
   }
   if (open.empty())
     return Error::success();
-  Positions rest = finder.findRest();
-  if (open.size() > 1 || rest.empty())
-    return fileError(finder.table.path, "say which columns the feed '" + open.front() +
-                                            "' takes, as in --column " + open.front() +
-                                            "=FIRST..LAST");
-  if (onNote)
-    onNote({Severity::Note,
-            "feeding '" + open.front().str() + "' from " + finder.quoteNames(rest) +
-                "; choose other columns with --column",
-            finder.table.path});
+  ColumnPositions rest = finder.findRest();
+  // If some feed was trained on named columns, it may be this one under another name.
+  bool mayBeTrained = rest.size() > 1 && any_of(options.trained.feeds, [&](const auto &entry) {
+                        return !containsBy(feeds, entry.first, &DataFeed::name);
+                      });
+  if (open.size() > 1 || rest.empty() || mayBeTrained)
+    return fileError(table.path, "say which columns the feed '" + open.front() +
+                                     "' takes, as in --column " + open.front() + "=FIRST..LAST");
+  report(Severity::Note, "feeding '" + open.front() + "' from " + quoteAll(finder.namesOf(rest)) +
+                             ", in this order; choose other columns with --column");
   finder.byFeed[open.front()] = rest;
   return Error::success();
 }
 
+Error ColumnChooser::choose(ArrayRef<ColumnChoice> choices, const Dataset *like) {
+  for (const DataArray &array : like ? ArrayRef(like->arrays) : ArrayRef<DataArray>())
+    if (lacks(array.name) && !array.columns.empty())
+      if (Error error = finder.addEach(finder.byFeed[array.name],
+                                       to_vector(make_second_range(array.columns))))
+        return error;
+  auto unchosen =
+      filter_to_vector(choices, [&](const ColumnChoice &own) { return lacks(own.feed); });
+  for (const ColumnChoice &choice : unchosen)
+    if (Error error = takeChoice(choice))
+      return error;
+  if (lacks(options.labels) && isLabels(options.labels))
+    if (Error error = chooseLabels())
+      return error;
+  if (Error error = chooseFeeds())
+    return error;
+  if (!options.needsLabels && isLabels(options.labels))
+    finder.byFeed.erase(options.labels);
+  return Error::success();
+}
+
 /// The shape of a row of `count` columns. One size of the feed may be open.
-std::optional<IntVector> findRowShape(const PartialType &type, int64_t count) {
+static std::optional<IntVector> findRowShape(const PartialType &type, int64_t count) {
   if (!type.shape || type.shape->empty())
     return IntVector{count};
   IntVector shape;
@@ -161,15 +171,16 @@ std::optional<IntVector> findRowShape(const PartialType &type, int64_t count) {
   return product(shape) == count ? std::optional(shape) : std::nullopt;
 }
 
-Expected<DataArray> readFeed(const CellReader &cells, const ColumnFinder &finder, StringRef name,
-                             const PartialType &type, DType real) {
-  const Positions &positions = finder.byFeed.find(name)->second;
+static Expected<DataArray> readFeed(const CellReader &cells, const ColumnFinder &finder,
+                                    StringRef name, const PartialType &type, DType real) {
+  const ColumnPositions &positions = finder.byFeed.find(name)->second;
   std::optional<IntVector> shape = findRowShape(type, std::ssize(positions));
   if (!shape)
     return fileError(finder.table.path,
                      formatv("the feed '{0}' takes {1}, which {2} columns do not fit: {3}; choose "
                              "them with --column {0}=FIRST..LAST or --column {0}=A,B,C",
-                             name, type.str(), positions.size(), finder.quoteNames(positions)));
+                             name, type.str(), positions.size(),
+                             quoteAll(finder.namesOf(positions))));
   shape->insert(shape->begin(), std::ssize(finder.table.rows));
   Expected<DataArray> array =
       cells.readNumbers(positions, type.dtype && !isFloat(*type.dtype) ? DType::I64 : real);
@@ -178,64 +189,53 @@ Expected<DataArray> readFeed(const CellReader &cells, const ColumnFinder &finder
   return array;
 }
 
-} // namespace
+Expected<DataArray> ColumnChooser::readLabels(const CellReader &cells, DType real) {
+  const std::vector<std::string> &classes =
+      options.classes.empty() ? options.trained.classes : options.classes;
+  Expected<DataArray> array = cells.readLabels(finder.byFeed[options.labels], classes, real);
+  if (!array || array->classes.empty())
+    return array;
+  if (classes.empty())
+    report(Severity::Note, "the classes are " + quoteAll(array->classes) +
+                               ", in this order; choose another with --classes");
+  data.layout.classes = array->classes;
+  return array;
+}
 
-Error addColumns(Dataset &data, const CsvTable &table, ArrayRef<ColumnChoice> choices,
-                 ArrayRef<DataFeed> feeds, const DataOptions &options, const Dataset *like,
-                 const MessageHandler &onNote) {
-  ColumnFinder finder(table);
-  auto lacks = [&](StringRef feed) { return !data.find(feed) && !finder.byFeed.contains(feed); };
-  for (const DataArray &array : like ? ArrayRef(like->arrays) : ArrayRef<DataArray>())
-    if (lacks(array.name))
-      for (const std::string &name : make_second_range(array.columns))
-        if (Error error = finder.addOne(finder.byFeed[array.name], name))
-          return error;
-  auto unchosen =
-      filter_to_vector(choices, [&](const ColumnChoice &own) { return lacks(own.feed); });
-  for (const ColumnChoice &choice : unchosen)
-    if (Error error = finder.addList(finder.byFeed[choice.feed], choice.columns))
-      return error;
-  bool hasOwnLabels = containsBy(feeds, options.labels, &DataFeed::name);
-  if (lacks(options.labels) && !hasOwnLabels)
-    if (Error error = chooseLabels(finder, options))
-      return error;
-  std::vector<std::string> lacking;
-  for (const DataFeed &feed : feeds)
-    if (lacks(feed.name))
-      lacking.push_back(feed.name);
-  if (Error error = chooseFeeds(finder, lacking, onNote))
-    return error;
-  if (!options.needsLabels && !hasOwnLabels)
-    finder.byFeed.erase(options.labels);
-
-  Positions used;
-  for (const Positions &positions : make_second_range(finder.byFeed))
+Error ColumnChooser::read() {
+  ColumnPositions used;
+  for (const ColumnPositions &positions : make_second_range(finder.byFeed))
     append_range(used, positions);
   Expected<CellReader> cells = CellReader::create(table, used, options.decimal);
   if (!cells)
     return cells.takeError();
   bool isWide = any_of(feeds, [](const DataFeed &feed) { return feed.type.dtype == DType::F64; });
   DType real = isWide ? DType::F64 : DType::F32;
-  const DataArray *earlier = like ? like->find(options.labels) : nullptr;
+  data.layout.feeds.clear();
+  data.layout.labels.clear();
   for (const auto &[name, positions] : finder.byFeed) {
     const DataFeed *feed = std::ranges::find(feeds, name, &DataFeed::name);
     Expected<DataArray> array =
-        name == options.labels && !hasOwnLabels
-            ? cells->readLabels(
-                  positions,
-                  earlier && options.classes.empty() ? earlier->classes : options.classes, real)
-            : readFeed(*cells, finder, name, feed == feeds.end() ? PartialType() : feed->type,
-                       real);
+        isLabels(name) ? readLabels(*cells, real)
+                       : readFeed(*cells, finder, name,
+                                  feed == feeds.end() ? PartialType() : feed->type, real);
     if (!array)
       return array.takeError();
-    if (onNote && !array->classes.empty() && options.classes.empty() && !like)
-      onNote({Severity::Note,
-              "the classes are " + quoteAll(array->classes) +
-                  ", in this order; choose another with --classes",
-              table.path});
     data.arrays.emplace_back(std::move(*array)).name = name;
+    if (table.hasHeader)
+      (isLabels(name) ? data.layout.labels : data.layout.feeds[name.str()]) =
+          finder.namesOf(positions);
   }
   return Error::success();
+}
+
+Error addColumns(Dataset &data, const CsvTable &table, ArrayRef<ColumnChoice> choices,
+                 ArrayRef<DataFeed> feeds, const DataOptions &options, const Dataset *like,
+                 const MessageHandler &onNote) {
+  ColumnChooser chooser(data, table, feeds, options, onNote);
+  if (Error error = chooser.choose(choices, like))
+    return error;
+  return chooser.read();
 }
 
 } // namespace ingot

@@ -2,6 +2,7 @@
 
 #include "compiler/files/InputFile.h"
 #include "compiler/files/Npy.h"
+#include "compiler/files/Paths.h"
 #include "compiler/frontends/Wording.h"
 #include "compiler/train/Columns.h"
 
@@ -60,7 +61,7 @@ Error DataReader::addNpy(StringRef text) {
 }
 
 Error DataReader::addFile(StringRef text) {
-  std::string extension = sys::path::extension(text).lower();
+  std::string extension = extensionOf(text);
   if (extension == ".npy")
     return addNpy(text);
   if (is_contained({".xlsx", ".xls", ".ods", ".parquet"}, StringRef(extension)))
@@ -122,6 +123,12 @@ Error DataReader::checkRows() const {
 }
 
 Expected<Dataset> DataReader::read(const Dataset *like) {
+  const std::vector<std::string> &known = options.trained.classes;
+  if (options.classes != known && std::ranges::is_permutation(options.classes, known))
+    return fileError(options.trained.path,
+                     "--classes has another order than in training, where they were " +
+                         quoteAll(known));
+  data.layout = options.trained;
   for (const std::string &file : options.files)
     if (Error error = addFile(file))
       return error;

@@ -16,15 +16,18 @@ struct DataOptions {
   /// The name of the labels' array, and whether the data must have one.
   std::string labels = "labels";
   bool needsLabels = false;
-  /// For labels that are text, in the order of their numbers. By default they are sorted.
+  /// For labels that are text, in the order of their numbers. By default they are as in
+  /// `trained`, or else sorted.
   std::vector<std::string> classes;
   /// The decimal mark of a table, or zero to find it.
   char decimal = 0;
   /// As in `Dataset`.
   llvm::StringMap<Array> constants;
+  /// What the model was trained on, as far as that is known.
+  TableLayout trained;
 };
 
-/// If there is a set to be `like`, a table gives the columns of those names and the same classes.
+/// If there is a set to be `like`, a table gives the columns of those names.
 llvm::Expected<Dataset> readDataset(const DataOptions &options, llvm::ArrayRef<DataFeed> feeds,
                                     const MessageHandler &onNote, const Dataset *like = nullptr);
 

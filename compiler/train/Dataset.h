@@ -5,6 +5,7 @@
 
 #include "codegen/Interface.h"
 #include "compiler/files/Diagnostics.h"
+#include "compiler/train/TableLayout.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -48,6 +49,8 @@ struct Dataset {
   std::vector<int64_t> rows;
   /// The feeds that are the same for every batch.
   llvm::StringMap<Array> constants;
+  /// What a model that is trained on this set expects of a table.
+  TableLayout layout;
 };
 
 } // namespace ingot

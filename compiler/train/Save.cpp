@@ -1,10 +1,9 @@
 #include "compiler/train/Save.h"
 
 #include "compiler/files/OutputFile.h"
+#include "compiler/files/Paths.h"
 #include "compiler/frontends/Frontend.h"
 #include "compiler/train/DataFeeds.h"
-
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -25,8 +24,6 @@ static Selection forInference(const Graph &graph, const Selection &selection) {
       inference.feeds.push_back({constant.name});
   return inference;
 }
-
-static std::string extensionOf(StringRef path) { return sys::path::extension(path).lower(); }
 
 static bool isFrozen(StringRef path) { return isModelExtension(extensionOf(path)); }
 

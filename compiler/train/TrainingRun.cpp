@@ -37,6 +37,13 @@ Error TrainingRun::readData(const Model &model, const Selection &selection,
   Expected<std::vector<DataFeed>> feeds = listDataFeeds(model, selection, options.data.constants);
   if (!feeds)
     return feeds.takeError();
+  TableLayout &trained = options.data.trained;
+  if (!options.resumeFrom.empty())
+    if (Error error = TableLayout::read(options.resumeFrom).moveInto(trained))
+      return error;
+  if (trained.empty())
+    if (Error error = TableLayout::read(model).moveInto(trained))
+      return error;
   if (Error error = readDataset(options.data, *feeds, onNote).moveInto(data))
     return error;
   if (!options.validation.isWanted())
@@ -178,8 +185,10 @@ Error TrainingRun::save() {
   if (!values)
     return inFile(path, values.takeError());
   Error errors = Error::success();
-  for (const std::string &output : options.outputs)
-    errors = joinErrors(std::move(errors), saver->save(*values, output));
+  for (const std::string &output : options.outputs) {
+    Error error = saver->save(*values, output);
+    errors = joinErrors(std::move(errors), error ? std::move(error) : data.layout.write(output));
+  }
   for (const std::string &output : options.histories)
     errors = joinErrors(std::move(errors), writeHistory(output, history, loss));
   return errors;

@@ -31,6 +31,7 @@ Expected<Validation> Validation::create(const ValidationOptions &options, DataOp
   Validation validation;
   validation.patience = options.patience;
   dataOptions.files = options.files;
+  dataOptions.trained = training.layout;
   if (Error error = (options.files.empty() ? holdOut(training, options.split, plan)
                                            : readDataset(dataOptions, feeds, onNote, &training))
                         .moveInto(validation.data))

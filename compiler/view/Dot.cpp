@@ -50,7 +50,10 @@ static StringRef colorOf(const Picture::Box &box) {
     return box.role == Role::Input ? "#c5e8c0" : "#ffe3a3";
   if (box.role == Role::Repeats)
     return "#e4e7eb";
-  bool isHeavy = op.contains("MatMul") || op.contains("Conv") || op == "Einsum";
+  // As TensorFlow, ONNX and TFLite spell their products.
+  constexpr std::array kProducts = {"matmul", "conv", "einsum", "gemm", "fully_connected"};
+  bool isHeavy =
+      llvm::any_of(kProducts, [&](StringRef word) { return op.contains_insensitive(word); });
   return isHeavy ? "#bcd7f5" : "#ffffff";
 }
 

@@ -5,6 +5,7 @@
 #include "compiler/files/Diagnostics.h"
 #include "compiler/files/InputFile.h"
 #include "compiler/files/OutputFile.h"
+#include "compiler/files/Paths.h"
 #include "compiler/frontends/Frontend.h"
 #include "compiler/view/Picture.h"
 #include "dialect/Location.h"
@@ -12,15 +13,12 @@
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 
 using namespace mlir;
 using llvm::Expected;
 
 namespace ingot {
-
-static std::string extensionOf(StringRef path) { return llvm::sys::path::extension(path).lower(); }
 
 std::optional<ExportFormat> findExportFormat(StringRef path) {
   std::string extension = extensionOf(path);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import mmap
 import os
 import platform
@@ -50,12 +51,12 @@ def instantiate(path: Path, threads: int, seed: int, device: int) -> _native.Ins
 
 
 def stamp(*paths: Path) -> dict[Path, tuple[int, int]]:
-    """The size and time of the files that are read for each path: itself, those below it, or those
-    of a checkpoint with that prefix."""
+    """The size and time of the files that are read for each path: itself, those below it, an ONNX
+    model's external data, or those of a checkpoint with that prefix."""
     files: list[Path] = []
     for path in paths:
-        files += path.rglob("*") if path.is_dir() else [path]
-        files += path.parent.glob(f"{path.name}.data-*")
+        files += path.rglob("*") if path.is_dir() else [path, Path(f"{path}.npz")]
+        files += path.parent.glob(f"{glob.escape(path.name)}[._]data*")
     return {own: (own.stat().st_size, own.stat().st_mtime_ns) for own in files if own.is_file()}
 
 

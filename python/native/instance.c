@@ -50,6 +50,15 @@ static bool loadLibrary(struct Instance *self, const char *path, const char *nam
   return false;
 }
 
+/// Comes before the first call of OpenCL, at which its loader would load them.
+static bool loadAnyDrivers(const struct Instance *self) {
+  if (!dlsym(self->library, "clGetPlatformIDs"))
+    return true;
+  PyObject *result = PyObject_CallNoArgs(loadDrivers);
+  Py_XDECREF(result);
+  return result != NULL;
+}
+
 static ingot_status create(struct Instance *self, void *options) {
   return self->api.create(options, &self->model);
 }
@@ -71,7 +80,8 @@ static PyObject *newInstance(PyTypeObject *type, PyObject *arguments, PyObject *
   // A library that holds its weights ignores this.
   options.weights_path = weights;
   options.opencl_index = device;
-  if (!loadLibrary(self, path, name) || !runUnlocked(self, create, &options))
+  if (!loadLibrary(self, path, name) || !loadAnyDrivers(self) ||
+      !runUnlocked(self, create, &options))
     Py_CLEAR(self);
   return (PyObject *)self;
 }

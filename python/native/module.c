@@ -1,6 +1,6 @@
 #include "python/native/native.h"
 
-PyObject *ingotError, *numpyEmpty, *numpyFromDlpack;
+PyObject *ingotError, *loadDrivers, *numpyEmpty, *numpyFromDlpack;
 
 void freeObject(PyObject *object) {
   PyTypeObject *type = Py_TYPE(object);
@@ -36,6 +36,7 @@ static bool addType(PyObject *module, PyType_Spec *spec) {
 PyMODINIT_FUNC PyInit__native(void) {
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "ingot._native", .m_size = -1};
   if (!importFrom("ingot._command", "Error", &ingotError) ||
+      !importFrom("ingot._drivers", "load_drivers", &loadDrivers) ||
       !importFrom("numpy", "empty", &numpyEmpty) ||
       !importFrom("numpy", "from_dlpack", &numpyFromDlpack))
     return NULL;

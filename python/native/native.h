@@ -55,7 +55,7 @@ static inline const ingot_sizes *sizesOf(const struct Instance *instance, size_t
 PyObject *toTuple(const int64_t *numbers, size_t count);
 
 extern PyType_Spec instanceSpec, bindingSpec;
-/// Set when the module is imported: ingot.Error, and two functions of NumPy.
-extern PyObject *ingotError, *numpyEmpty, *numpyFromDlpack;
+/// Set when the module is imported: ingot.Error, `load_drivers`, and two functions of NumPy.
+extern PyObject *ingotError, *loadDrivers, *numpyEmpty, *numpyFromDlpack;
 
 #endif

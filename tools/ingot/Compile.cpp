@@ -53,7 +53,8 @@ public:
       return error;
     if (Error error = compiling.calibrate(model, columns.complete({.labels = training.labels()})))
       return error;
-    Expected<Library> library = model.compile(compiling.options);
+    TableLayout layout;
+    Expected<Library> library = model.compile(compiling.options, &layout);
     if (!library)
       return library.takeError();
     if (Error error = renameArguments(library->interface, argumentNames))
@@ -63,6 +64,8 @@ public:
     for (const auto &[node, shortName, isReadOnly] : model.shortNames.variables)
       output.tfcompile.variables.push_back({node, shortName, isReadOnly});
     if (Error error = writeLibrary(*library, output))
+      return error;
+    if (Error error = layout.write(output.libraryPath(*library)))
       return error;
     if (!isQuiet)
       summarize(*library);

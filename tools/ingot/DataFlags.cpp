@@ -15,7 +15,9 @@ DataFlags::DataFlags(Command command)
           "Examples: a CSV table, an .npz archive, or FEED=FILE.npy; may be repeated")),
       columns(command) {
   Command group = command.group("Data");
-  group.option("--classes", "A,B,C", classes, "Labels that are text, in order (default: sorted)")
+  group
+      .option("--classes", "A,B,C", classes,
+              "Labels that are text, in order (default: as trained, or sorted)")
       .needs(flag);
 }
 
@@ -53,6 +55,8 @@ Error DataCalls::prepareLibrary(ModelFlags &model, const RunOptions &runOptions)
   if (Error error = chooseFunction(model))
     return error;
   flags.resolve(model);
+  if (Error error = TableLayout::read(model.path).moveInto(flags.options.trained))
+    return error;
   return readDataset(flags.options, listDataFeeds(*function, model.inputs), printMessage)
       .moveInto(data);
 }
@@ -69,6 +73,8 @@ Error DataCalls::prepareModel(ModelFlags &model, CompileFlags &compiling,
   if (!read)
     return read.takeError();
   if (Error error = listDataFeeds(**read, model.selection, model.inputs).moveInto(feeds))
+    return error;
+  if (Error error = TableLayout::read(**read).moveInto(flags.options.trained))
     return error;
   read->reset();
   if (Error error = readDataset(flags.options, feeds, printMessage).moveInto(data))

@@ -28,9 +28,14 @@ public:
     llvm::Expected<std::unique_ptr<Model>> model = flags.readModel();
     if (!model)
       return model.takeError();
-    return exportModel(
-        **model, flags.selection, output, *format,
-        {.byKernel = byKernel, .isUnfolded = isUnfolded, .listener = terminalListener()});
+    if (llvm::Error error = exportModel(
+            **model, flags.selection, output, *format,
+            {.byKernel = byKernel, .isUnfolded = isUnfolded, .listener = terminalListener()}))
+      return error;
+    if (format != ExportFormat::Model)
+      return llvm::Error::success();
+    llvm::Expected<TableLayout> layout = TableLayout::read(**model);
+    return layout ? layout->write(output) : layout.takeError();
   }
 
 private:

@@ -37,7 +37,8 @@ llvm::Expected<Array> readFeed(StringRef name, StringRef file) {
 } // namespace
 
 ModelFlags::ModelFlags(Command command) : command(command) {
-  Flag model = command.option("MODEL", "", path, "A GraphDef, MetaGraph, SavedModel or model.json");
+  Flag model =
+      command.option("MODEL", "", path, "A TensorFlow, TensorFlow.js, ONNX or TFLite model");
   command.option("--graph", "FILE", path, "tfcompile's way to name it").hidden().excludes(model);
   Command group = command.group("What to compile");
   group.option("--feed", "NAME[=SHAPE]", feedFlags,
@@ -182,10 +183,14 @@ llvm::Expected<std::unique_ptr<Model>> ModelFlags::readModel() const {
   return model;
 }
 
-llvm::Expected<Library> ModelFlags::compile(const CompileOptions &options) const {
+llvm::Expected<Library> ModelFlags::compile(const CompileOptions &options,
+                                            TableLayout *layout) const {
   llvm::Expected<std::unique_ptr<Model>> model = readModel();
   if (!model)
     return model.takeError();
+  if (layout)
+    if (Error error = TableLayout::read(**model).moveInto(*layout))
+      return error;
   return Session(options, terminalListener()).compile(std::move(*model), selection);
 }
 

@@ -4,6 +4,7 @@
 #define INGOT_TOOLS_INGOT_FLAGS_H
 
 #include "compiler/driver/Session.h"
+#include "compiler/train/TableLayout.h"
 #include "tools/ingot/CommandLine.h"
 #include "tools/ingot/QuantizeFlags.h"
 #include "tools/ingot/SizeFlags.h"
@@ -20,8 +21,10 @@ public:
   /// Checks the flags, reads the files that they name, and completes `selection` and `inputs`.
   llvm::Error resolve();
   llvm::Expected<std::unique_ptr<Model>> readModel() const;
-  /// These read the model, and hand it to a session that reports to the terminal.
-  llvm::Expected<Library> compile(const CompileOptions &options) const;
+  /// These read the model, and hand it to a session that reports to the terminal. `layout`, if
+  /// given, gets the model's.
+  llvm::Expected<Library> compile(const CompileOptions &options,
+                                  TableLayout *layout = nullptr) const;
   llvm::Expected<std::unique_ptr<Instance>> instantiate(const CompileOptions &options,
                                                         const RunOptions &runOptions) const;
 

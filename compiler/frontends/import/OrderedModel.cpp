@@ -121,18 +121,30 @@ Tensor FunctionImporter::result(const NamedTensor &named) {
 }
 
 /// The constants that a node takes as weights, directly or through nodes that pass them on.
-static DenseSet<const NeededNode *> findLikelyWeights(const OrderedModel &model,
-                                                      const NeededGraph &graph) {
-  DenseSet<const NeededNode *> likely, rounded;
-  for (const NeededNode &node : llvm::reverse(graph.nodes)) {
-    for (auto [index, input] : llvm::enumerate(node.inputs)) {
-      OrderedModel::Use use = model.useOf(*node.definition, index);
+static DenseSet<const GraphNode *> findLikelyWeights(const OrderedModel &model,
+                                                     const NeededGraph &graph) {
+  DenseSet<const GraphNode *> likely, rounded, used;
+  auto visit = [&](const GraphNode &user, const GraphNode *result) {
+    for (auto [index, input] : llvm::enumerate(user.inputs)) {
+      if (!input.node)
+        continue;
+      used.insert(input.node);
+      OrderedModel::Use use = model.useOf(user, index);
       if (use == OrderedModel::Use::Weights ||
-          (use == OrderedModel::Use::PassedOn && likely.contains(&node)))
+          (use == OrderedModel::Use::PassedOn && likely.contains(result)))
         likely.insert(input.node);
-      if (use == OrderedModel::Use::Rounded || rounded.contains(&node))
+      if (use == OrderedModel::Use::Rounded || rounded.contains(result))
         rounded.insert(input.node);
     }
+  };
+  for (const NeededNode &node : llvm::reverse(graph.nodes)) {
+    if (node.feed)
+      continue;
+    const GraphNode *outer = node.definition;
+    // What no node of a branch or a body uses is a result of the node around it.
+    for (const GraphNode *inner : llvm::reverse(outer->inside))
+      visit(*inner, used.contains(inner) ? inner : outer);
+    visit(*outer, outer);
   }
   return llvm::set_difference(likely, rounded);
 }
@@ -142,7 +154,7 @@ static FailureOr<std::vector<Variable *>> unfreezeWeights(const OrderedModel &mo
                                                           const NeededGraph &graph, ModuleOp module,
                                                           const Training &training,
                                                           VariableTable &variables) {
-  DenseSet<const NeededNode *> likely = findLikelyWeights(model, graph);
+  DenseSet<const GraphNode *> likely = findLikelyWeights(model, graph);
   std::vector<const GraphNode *> constants;
   std::vector<WeightCandidate> candidates;
   for (const NeededNode &node : graph.nodes) {
@@ -154,8 +166,9 @@ static FailureOr<std::vector<Variable *>> unfreezeWeights(const OrderedModel &mo
     std::string name = weightName(*node.definition);
     bool isScalar = type.shape && type.shape->empty();
     constants.push_back(node.definition);
-    candidates.push_back(
-        {.name = name, .variable = name, .looksLikeWeights = !isScalar && likely.contains(&node)});
+    candidates.push_back({.name = name,
+                          .variable = name,
+                          .looksLikeWeights = !isScalar && likely.contains(node.definition)});
   }
   FailureOr<std::vector<size_t>> chosen =
       chooseWeights(module.getLoc(), candidates, training.weights);

@@ -38,7 +38,8 @@ public:
     /// The node rounds it to quantised levels, so no gradient reaches it or what it is made from.
     Rounded,
   };
-  /// `input` is a position in `user.inputs`.
+  /// `input` is a position in `user.inputs`. The user may be among those `inside` a node. Those are
+  /// in order too, and have edges to each other and to the constants around them; others are null.
   virtual Use useOf(const GraphNode &user, size_t input) const = 0;
 
   /// The nodes that a function with these results runs for their effects on variables.

@@ -92,45 +92,57 @@ static void forgetSizes(proto::GraphProto &graph) {
         dim.Clear();
 }
 
-template <typename Message, typename Predicate>
-static void keepIf(google::protobuf::RepeatedPtrField<Message> &list, Predicate keeps) {
-  list.erase(std::remove_if(list.begin(), list.end(), std::not_fn(keeps)), list.end());
+/// All but the contents of its graph, of which the weights may be large.
+static proto::ModelProto copyHeader(const proto::ModelProto &from) {
+  // Before this version, each initializer had to be an input too.
+  constexpr int64_t kPlainInitializers = 4;
+  proto::ModelProto model;
+  model.set_ir_version(std::max(from.ir_version(), kPlainInitializers));
+  model.set_producer_name(from.producer_name());
+  *model.mutable_opset_import() = from.opset_import();
+  *model.mutable_functions() = from.functions();
+  model.mutable_unknown_fields()->MergeFrom(from.unknown_fields());
+  model.mutable_graph()->mutable_unknown_fields()->MergeFrom(from.graph().unknown_fields());
+  return model;
+}
+
+static void copyKept(const proto::GraphProto &whole, proto::GraphProto &part,
+                     function_ref<bool(StringRef tensor)> isKept) {
+  for (const proto::TensorProto &tensor : whole.initializer())
+    if (isKept(tensor.name()))
+      *part.add_initializer() = tensor;
+  for (const proto::SparseTensorProto &tensor : whole.sparse_initializer())
+    if (isKept(tensor.values().name()))
+      *part.add_sparse_initializer() = tensor;
+  for (const proto::ValueInfoProto &value : whole.value_info())
+    if (isKept(value.name()))
+      *part.add_value_info() = value;
+  for (const proto::NodeProto &node : whole.node()) {
+    if (none_of(node.output(), [&](StringRef name) { return !name.empty() && isKept(name); }))
+      continue;
+    // A node that is needed for one output may have another that is fed now.
+    for (std::string &name : *(*part.add_node() = node).mutable_output())
+      if (!name.empty() && !isKept(name))
+        name += "/unused";
+  }
 }
 
 Expected<std::string> extractModel(const File &file, const Outline &outline, const Graph &graph,
                                    const ResolvedSelection &selected,
                                    const StringMap<Array> &trained, const OutputTypes &types) {
-  // Before this version, each initializer had to be an input too.
-  constexpr int64_t kPlainInitializers = 4;
-  proto::ModelProto model = file.model;
-  model.set_ir_version(std::max(model.ir_version(), kPlainInitializers));
+  proto::ModelProto model = copyHeader(file.model);
   proto::GraphProto &part = *model.mutable_graph();
   Dependencies needed(selected);
-  auto isKept = [&](StringRef tensor) {
+  copyKept(file.model.graph(), part, [&](StringRef tensor) {
     std::optional<GraphTensor> found = graph.find(tensor);
     return found && needed.contains(found->node) && !trained.contains(tensor) &&
            !containsBy(selected.feeds, *found, &FedTensor::tensor);
-  };
-  keepIf(*part.mutable_initializer(), [&](const auto &tensor) { return isKept(tensor.name()); });
-  keepIf(*part.mutable_sparse_initializer(),
-         [&](const auto &tensor) { return isKept(tensor.values().name()); });
-  keepIf(*part.mutable_value_info(), [&](const auto &value) { return isKept(value.name()); });
-  // A node that is needed for one output may have another that is fed now.
-  for (proto::NodeProto &node : *part.mutable_node()) {
-    if (none_of(node.output(), [&](StringRef name) { return !name.empty() && isKept(name); }))
-      node.clear_output();
-    for (std::string &name : *node.mutable_output())
-      if (!name.empty() && !isKept(name))
-        name += "/unused";
-  }
-  keepIf(*part.mutable_node(), [](const auto &node) { return node.output_size() > 0; });
+  });
   for (const GraphNode &node : graph.nodes)
     if (auto found = trained.find(GraphTensor{&node}.name());
         found != trained.end() && needed.contains(&node))
       *part.add_initializer() = toTensorProto(found->first(), found->second);
 
-  part.clear_input();
-  part.clear_output();
   for (const FedTensor &feed : selected.feeds) {
     if (!needed.usesFeed(feed.tensor))
       continue;

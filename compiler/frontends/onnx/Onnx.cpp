@@ -34,7 +34,7 @@ public:
   }
 
   Use useOf(const GraphNode &user, size_t input) const override {
-    return findUse(*outline.definitionOf(user), user.inputs[input].name());
+    return findUse(*outline.definitionOf(user), input);
   }
 
   Expected<std::string> serialize(MLIRContext &context, const ResolvedSelection &selected,
@@ -48,16 +48,19 @@ public:
 private:
   /// Imports as far as it can, if the file declares no shape for some fetch.
   OutputTypes findUndeclaredTypes(MLIRContext &context, ResolvedSelection selected) const {
-    // Any size gives the ranks. This one survives the strides of most networks.
-    constexpr int64_t kTrialSize = 256;
     OutputTypes types;
     if (llvm::all_of(selected.fetches, [](const NamedTensor &fetch) {
           return fetch.tensor.declaredType().shape.has_value();
         }))
       return types;
-    for (FedTensor &feed : selected.feeds)
-      if ((feed.shape = feed.type().shape))
-        std::ranges::replace_if(*feed.shape, isOpen, kTrialSize);
+    // With a name in place of a number, no open size can be one that the model does not take.
+    for (FedTensor &feed : selected.feeds) {
+      PartialType type = feed.type();
+      feed.shape = type.shape;
+      for (auto [axis, name] : llvm::enumerate(nameOpenSizes(type)))
+        if (!name.empty())
+          (*feed.shape)[axis] = Dim::named(name, 1, selected.maxSize);
+    }
     context.loadDialect<IngotDialect>();
     holdDiagnostics(&context, [&] { import(context, selected, &types); });
     return types;

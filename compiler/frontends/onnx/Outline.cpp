@@ -33,13 +33,20 @@ NodeOrigin Outline::originOf(const proto::NodeProto &node) {
   return {node.name(), ops.insert(qualifiedOp(node)).first->getKey(), file.path};
 }
 
-void Outline::addInnerNodes(const proto::NodeProto &definition, GraphNode &owner) {
+void Outline::addInnerNodes(const proto::NodeProto &definition, GraphNode &owner,
+                            StringMap<GraphTensor> &visible) {
   for (const proto::GraphProto *inner : graphsIn(definition)) {
     for (const proto::NodeProto &own : inner->node()) {
       GraphNode &node = graph.innerNodes.emplace_back(GraphNode{originOf(own)});
+      definitions[&node] = &own;
       classify(node, own);
+      for (StringRef name : own.input())
+        if (!name.empty())
+          node.inputs.push_back(visible.lookup(name));
       owner.inside.push_back(&node);
-      addInnerNodes(own, owner);
+      addInnerNodes(own, owner, visible);
+      for (auto [output, name] : enumerate(own.output()))
+        visible[name] = {&node, static_cast<int>(output)};
     }
   }
 }
@@ -53,14 +60,15 @@ void Outline::addNode(const proto::NodeProto &definition) {
                       .Default(NodeRole::Other);
   GraphNode &node = graph.add(origin, role, to_vector_of<StringRef>(definition.output()));
   definitions[&node] = &definition;
+  StringMap<GraphTensor> visible;
   for (StringRef name : namesUsedBy(definition))
-    node.inputs.push_back(*graph.find(name));
+    visible[name] = node.inputs.emplace_back(*graph.find(name));
   node.declaredType = [this, &node](int output) {
     const proto::ValueInfoProto *declared = declarationOf(GraphTensor{&node, output}.name());
     return declared ? toPartialType(declared->type()) : PartialType();
   };
   classify(node, definition);
-  addInnerNodes(definition, node);
+  addInnerNodes(definition, node, visible);
 }
 
 Outline::Outline(const File &file, Model &model) : file(file), graph(model.graph) {

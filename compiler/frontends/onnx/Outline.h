@@ -32,7 +32,9 @@ private:
   void classify(GraphNode &node, const proto::NodeProto &definition) const;
   NodeOrigin originOf(const proto::NodeProto &node);
   void addNode(const proto::NodeProto &definition);
-  void addInnerNodes(const proto::NodeProto &definition, GraphNode &owner);
+  /// `visible` has the tensors that the nodes inside may use, and gets theirs.
+  void addInnerNodes(const proto::NodeProto &definition, GraphNode &owner,
+                     llvm::StringMap<GraphTensor> &visible);
 
   const File &file;
   Graph &graph;

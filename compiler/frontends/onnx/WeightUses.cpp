@@ -1,7 +1,5 @@
 #include "compiler/frontends/onnx/WeightUses.h"
 
-#include "compiler/frontends/onnx/Structure.h"
-
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
@@ -40,14 +38,11 @@ static Use useOfInput(StringRef op, size_t input) {
       .Default(Use::Other);
 }
 
-Use findUse(const proto::NodeProto &node, StringRef tensor) {
-  for (const proto::GraphProto *graph : graphsIn(node))
-    for (const proto::NodeProto &inner : graph->node())
-      if (Use use = findUse(inner, tensor); use != Use::Other)
-        return use == Use::Rounded ? use : Use::Weights;
-  auto input = find(node.input(), tensor);
-  return input == node.input().end() ? Use::Other
-                                     : useOfInput(node.op_type(), input - node.input().begin());
+Use findUse(const proto::NodeProto &node, size_t input) {
+  for (auto [position, name] : enumerate(node.input()))
+    if (!name.empty() && input-- == 0)
+      return useOfInput(node.op_type(), position);
+  return Use::Other;
 }
 
 } // namespace ingot::onnx

@@ -8,8 +8,8 @@
 
 namespace ingot::onnx {
 
-/// What a constant with the name `tensor` is to a node, or to the nodes inside it.
-OrderedModel::Use findUse(const proto::NodeProto &node, llvm::StringRef tensor);
+/// What a constant is to a node. `input` counts only the inputs that are there.
+OrderedModel::Use findUse(const proto::NodeProto &node, size_t input);
 
 } // namespace ingot::onnx
 

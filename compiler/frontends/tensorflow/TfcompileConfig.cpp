@@ -1,6 +1,7 @@
 #include "compiler/frontends/tensorflow/TfcompileConfig.h"
 
 #include "compiler/files/InputFile.h"
+#include "compiler/files/Text.h"
 #include "compiler/frontends/tensorflow/formats/Readers.h"
 #include "compiler/frontends/tensorflow/formats/tfcompile.pb.h"
 

@@ -67,9 +67,15 @@ ArrayRef<const GraphNode *> Outline::nodesInside(const Subgraph &subgraph) {
     if (!tensor.isComputed && !tensor.data.empty() && !tensors.contains(&tensor))
       describeSource(graph.innerNodes.emplace_back(GraphNode{originOf(tensor), roleOf(tensor)}),
                      tensor);
+  llvm::DenseMap<const FileTensor *, GraphTensor> computed;
   for (const FileNode &definition : subgraph.nodes) {
     GraphNode &node = graph.innerNodes.emplace_back(GraphNode{file.originOf(definition)});
     describeOperator(node, definition);
+    for (const FileTensor *input : definition.inputs)
+      if (input)
+        node.inputs.push_back((input->isComputed ? computed : tensors).lookup(input));
+    for (auto [index, output] : llvm::enumerate(definition.outputs))
+      computed[output] = {&node, static_cast<int>(index)};
     inside.insert(&node);
     for (const Subgraph *callee : definition.callees)
       inside.insert_range(nodesInside(*callee));

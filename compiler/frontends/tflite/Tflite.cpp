@@ -35,27 +35,9 @@ Use useBy(StringRef op, size_t input) {
       .Default(Use::Other);
 }
 
-/// The tensors of loops and branches that an op there takes as weights, or that lead to such.
-llvm::DenseSet<const FileTensor *> findInnerWeights(const File &file) {
-  llvm::DenseSet<const FileTensor *> weights;
-  for (const Subgraph &subgraph : file.subgraphs) {
-    if (subgraph.isEntry)
-      continue;
-    for (const FileNode &node : llvm::reverse(subgraph.nodes)) {
-      bool givesWeights = !node.outputs.empty() && weights.contains(node.outputs.front());
-      for (auto [index, input] : llvm::enumerate(node.inputs))
-        if (Use use = useBy(node.op, index);
-            input && (use == Use::Weights || (use == Use::PassedOn && givesWeights)))
-          weights.insert(input);
-    }
-  }
-  return weights;
-}
-
 class TfliteModel final : public OrderedModel {
 public:
-  explicit TfliteModel(File read)
-      : file(std::move(read)), outline(file, *this), innerWeights(findInnerWeights(file)) {
+  explicit TfliteModel(File read) : file(std::move(read)), outline(file, *this) {
     path = file.path;
     format = "TFLite model";
   }
@@ -77,11 +59,11 @@ public:
   }
 
   Use useOf(const GraphNode &user, size_t input) const override {
-    const FileTensor *source = outline.definitionOf(*user.inputs[input].node).source;
+    const GraphNode &operand = *user.inputs[input].node;
     // The file has no place for what training would make of its zeros.
-    if (source && source->stored->sparsity())
+    if (operand.read && outline.definitionOf(operand).source->stored->sparsity())
       return Use::Other;
-    return innerWeights.contains(source) ? Use::Weights : useBy(user.op, input);
+    return useBy(user.op, input);
   }
 
   std::vector<NamedTensor> effectsOf(const ResolvedSelection &selected,
@@ -106,7 +88,6 @@ public:
 private:
   File file;
   Outline outline;
-  llvm::DenseSet<const FileTensor *> innerWeights;
 };
 
 Expected<std::unique_ptr<Model>> read(StringRef path, StringRef checkpoint, const Selection &) {

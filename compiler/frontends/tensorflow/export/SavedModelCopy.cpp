@@ -2,6 +2,7 @@
 
 #include "compiler/files/InputFile.h"
 #include "compiler/files/OutputFile.h"
+#include "compiler/files/Paths.h"
 #include "compiler/frontends/Wording.h"
 #include "compiler/frontends/tensorflow/formats/Readers.h"
 #include "dialect/Training.h"

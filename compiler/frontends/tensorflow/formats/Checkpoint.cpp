@@ -2,6 +2,7 @@
 
 #include "compiler/files/Elements.h"
 #include "compiler/files/InputFile.h"
+#include "compiler/files/Paths.h"
 #include "compiler/frontends/tensorflow/formats/CheckpointIndex.h"
 #include "compiler/frontends/tensorflow/formats/Readers.h"
 

@@ -3,6 +3,8 @@
 #include "compiler/frontends/tensorflow/formats/GraphDefModel.h"
 
 #include "compiler/files/InputFile.h"
+#include "compiler/files/Paths.h"
+#include "compiler/files/Text.h"
 #include "compiler/frontends/tensorflow/formats/Checkpoint.h"
 #include "compiler/frontends/tensorflow/formats/Readers.h"
 #include "compiler/frontends/tensorflow/formats/SortedTable.h"
@@ -18,12 +20,6 @@ namespace ingot {
 namespace fs = llvm::sys::fs;
 
 using MetaGraphs = google::protobuf::RepeatedPtrField<proto::MetaGraphDef>;
-
-std::string joinPath(llvm::StringRef folder, llvm::StringRef name) {
-  llvm::SmallString<128> path(folder);
-  llvm::sys::path::append(path, name);
-  return path.str().str();
-}
 
 /// The graph that is tagged for serving and nothing else, such as a GPU, if there is one.
 static proto::MetaGraphDef &chooseMetaGraph(MetaGraphs &graphs) {
@@ -138,7 +134,7 @@ static llvm::Expected<std::string> findGraphFile(llvm::StringRef path) {
 static std::string findOwnCheckpoint(const GraphDefModel &model) {
   std::string prefix;
   if (model.format == kSavedModel)
-    prefix = joinPath(llvm::sys::path::parent_path(model.path), "variables/variables");
+    prefix = pathBeside(model.path, "variables/variables");
   else if (model.format == kMetaGraph)
     prefix = findCheckpointPrefix(model.path);
   return !prefix.empty() && (fs::exists(prefix + ".index") || isV1Checkpoint(prefix)) ? prefix : "";
@@ -154,8 +150,8 @@ static llvm::Error readGraph(GraphDefModel &model, llvm::StringRef checkpoint) {
   if (model.graph->node().empty())
     return fileError(model.path, "the file holds no graph: it has no 'node' entries");
   if (llvm::sys::path::filename(model.path) == "tensorflowjs_model.pb")
-    if (llvm::Error error = readTensorFlowJsManifest(
-            joinPath(llvm::sys::path::parent_path(model.path), "weights_manifest.json"), model))
+    if (llvm::Error error =
+            readTensorFlowJsManifest(pathBeside(model.path, "weights_manifest.json"), model))
       return error;
 
   std::string prefix = checkpoint.empty() ? findOwnCheckpoint(model) : checkpoint.str();

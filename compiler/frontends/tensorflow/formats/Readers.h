@@ -51,9 +51,6 @@ llvm::StringMap<std::string> findObjectKeys(const proto::GraphDef &graph,
 /// What a file is and what to do about it, if it is of a kind that people mistake for a model.
 std::optional<std::string> recognizeOtherFormat(llvm::StringRef bytes);
 
-/// Text as UTF-8 without a byte order mark, or nothing if `bytes` are not text. The result points
-/// into `bytes` or into `storage`.
-std::optional<llvm::StringRef> decodeText(llvm::StringRef bytes, std::string &storage);
 /// Parses protobuf's text format, and records the position of every NodeDef in `model`.
 llvm::Error parseTextProto(llvm::StringRef text, google::protobuf::Message &message,
                            GraphDefModel &model);
@@ -77,8 +74,6 @@ llvm::Error replaceConstants(GraphDefModel &model, const Checkpoint &checkpoint)
 
 /// How many values a tensor lists in the field for `dtype`.
 int countListed(const proto::TensorProto &tensor, DType dtype);
-
-std::string joinPath(llvm::StringRef folder, llvm::StringRef name);
 
 } // namespace ingot
 

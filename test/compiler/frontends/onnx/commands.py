@@ -64,6 +64,12 @@ ingot("export", MODEL, "--fetch", "product", "-o", "head.onnx")
 two_open_axes = field(1, element_type(np.float32)) + field(2, field(1, b"", b""))
 assert field(1, "product") + field(2, field(1, two_open_axes)) in Path("head.onnx").read_bytes()
 
+# That holds for a model that takes only some sizes.
+g = OnnxGraph()
+g.output(g.Relu(g.Add(g.feed(B, "x", ["length"]), g.constant(W, "w"), name="sum")))
+ingot("export", write("sum.onnx", g.serialize()), "--fetch", "sum", "-o", "head.onnx")
+assert field(1, "sum") + field(2, field(1, two_open_axes)) in Path("head.onnx").read_bytes()
+
 # PyTorch stores equal parameters once. A folded one that is used twice stays one.
 g = OnnxGraph()
 x, w = g.feed(B, "x"), g.constant(MEAN, "a.weight")
@@ -93,3 +99,12 @@ np.savez("other.npz", w=B)
 refused(MODEL, "'w'", "float32[3,2]", flags=("--checkpoint", "other"))
 np.savez("other.npz", unknown=B)
 refused(MODEL, "none of", flags=("--checkpoint", "other"))
+
+# In a branch too, what a constant is passed on to decides whether it is trained.
+g = OnnxGraph()
+x, w, bound, b = g.feed(X, "x"), g.constant(W.T, "w"), g.constant(B, "bound"), g.constant(B, "b")
+branch = g.subgraph(lambda: [g.Min(g.MatMul(x, g.Transpose(w)), g.Identity(bound)), g.Identity(b)])
+results = g.If(g.constant(True), then_branch=branch, else_branch=branch, outputs=2)
+g.output(g.Add(results[0], results[1]))
+flags = "--loss=mse", "--data=data.npz", "--batch=64", "--target=reference"
+assert "training 'b' and 'w';" in ingot("train", write("if.onnx", g.serialize()), *flags).stderr
