@@ -5,21 +5,24 @@ import os
 import platform
 import shlex
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, closing
-from functools import partial
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from fnmatch import fnmatch
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.prepare import prepare, public_cases, refusal
-from bench.report import INGOT, Report, Row, duration, ratio
-from bench.rivals import DEFAULT_RIVALS, RIVALS, Rival
-from bench.worker import Worker
-from bench.workload import STANDARD, BenchError, Workload
+from bench.measure import Bench, setups
+from bench.prepare import prepare, refusal
+from bench.report import INGOT, Group, Report
+from bench.rivals import RIVALS
+from bench.suites import Suite, make_suites
+from bench.timing import CLOCKS
+from bench.turns import Referee
+from bench.workload import DESCRIPTION, Workload
 
 ROOT = Path(__file__).parent.parent
-
-Measure = Callable[[Workload], float]
 
 
 def words(text: str) -> list[str]:
@@ -36,45 +39,65 @@ def absolute(text: str) -> Path:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    suites = " ".join(dict.fromkeys(suite.name for suite in make_suites([], None)))
     add = parser.add_argument
-    add("workloads", nargs="*", help=f"standard, public, or names: {' '.join(STANDARD)} (all)")
-    add(
-        "--rivals",
-        type=words,
-        default=DEFAULT_RIVALS,
-        help=f"of {','.join(RIVALS)} (all but eigen)",
-    )
-    add("--threads", type=numbers, default=[1, 2], help="1,2; public models run at the first only")
-    add("--seconds", type=float, default=0.25, help="how long to time each rival (0.25)")
+    add("names", nargs="*", metavar="NAME", help=f"workloads, patterns, or of: {suites} (all)")
+    add("--rivals", type=words, default=list(RIVALS), help=f"of {','.join(RIVALS)} (all)")
+    add("--threads", type=numbers, help="like 1,2 (each suite's own)")
+    add("--turns", type=int, default=21, help="for each runtime (21)")
+    add("--clock", choices=CLOCKS, default="wall", help="cpu suits a busy machine, on one thread")
+    add("--reuse", action="store_true", help="time only the rival that was best in earlier runs")
     add("--ingot", type=absolute, default=ROOT / "build/bin/ingot", help="the program to time")
-    add("--ingot-flags", type=shlex.split, default=[], help="more flags for it")
+    add("--ingot-flags", type=shlex.split, default=[], help="more flags for `ingot compile`")
     add("--rivals-only", action="store_true", help="leave ingot out")
     add("--prepare-only", action="store_true", help="build and convert the models, and stop")
     add("--work", type=absolute, default=ROOT / "bench/work", help="where the models are kept")
-    add("--cases", type=absolute, default=ROOT.parent / "shared/cases/real", help="public models")
+    add("--cases", type=absolute, action="append", default=[], help="a folder of public models")
+    add("--language", type=absolute, metavar="DIR", help="what examples/language/export.py wrote")
     add("--markdown", type=absolute, metavar="FILE", help="write the tables")
     add("--json", type=absolute, metavar="FILE", help="write every time, and every failure")
     add("--svg", type=absolute, metavar="FILE", help="write a chart")
+    add("-v", "--verbose", action="store_true", help="print each `ingot compile` command")
     return parser
 
 
-def parse_options() -> argparse.Namespace:
+def choose(suites: list[Suite], names: list[str]) -> Iterator[Suite]:
+    for suite in suites:
+        recipes = {
+            workload: recipe
+            for workload, recipe in suite.recipes.items()
+            if any(name == suite.name or fnmatch(workload, name) for name in names)
+        }
+        if recipes:
+            yield replace(suite, recipes=recipes)
+
+
+def parse_options() -> tuple[argparse.Namespace, list[Suite]]:
     parser = make_parser()
-    options = parser.parse_args()
-    options.public = public_cases(options.cases)
-    suites = {"standard": list(STANDARD), "public": list(options.public)}
-    names = [name for word in options.workloads or suites for name in suites.get(word, [word])]
-    options.workloads = list(dict.fromkeys(names))
-    if unknown := set(names) - {*STANDARD, *options.public}:
-        parser.error(f"no such workload: {', '.join(sorted(unknown))}")
+    options = parser.parse_intermixed_args()
+    every = make_suites(options.cases, options.language)
+    for name in options.names:
+        if not any(choose(every, [name])):
+            parser.error(f"'{name}' matches no workload; some need --cases or --language")
     if unknown := set(options.rivals) - set(RIVALS):
         parser.error(f"no such rival: {', '.join(sorted(unknown))}")
-    cores = len(os.sched_getaffinity(0))
-    if not options.threads or not all(1 <= count <= cores for count in options.threads):
-        parser.error(f"--threads takes numbers from 1 to {cores}, the cores of this machine")
+    most = 1 if options.clock == "cpu" else len(os.sched_getaffinity(0))
+    if options.threads is not None and not set() < set(options.threads) <= {*range(1, most + 1)}:
+        parser.error(f"--threads takes numbers from 1 to {most} here, with this clock")
+    if options.turns < 1:
+        parser.error("--turns must be at least 1")
     if not (options.rivals_only or options.prepare_only or options.ingot.is_file()):
         parser.error(f"{options.ingot} is not built; run make")
-    return options
+    suites = []
+    for suite in choose(every, options.names or ["*"]):
+        counts = suite.threads if suite.baseline else options.threads or suite.threads
+        if possible := [count for count in counts if (suite.cores or count) <= most]:
+            suites.append(replace(suite, threads=possible))
+        else:
+            print(
+                f"leaving out {suite.name}: it needs more cores, by the wall clock", file=sys.stderr
+            )
+    return options, suites
 
 
 def processor() -> str:
@@ -85,92 +108,48 @@ def processor() -> str:
     return f"{facts['model name']} (family {facts.get('cpu family')}, model {facts.get('model')})"
 
 
-def start_worker(options: argparse.Namespace, threads: int, settings: dict[str, str]) -> Worker:
-    # The last cores, since the first one serves most interrupts.
-    cpus = sorted(os.sched_getaffinity(0))[-threads:]
-    common = {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": "1"}
-    return Worker(options.work / "run.log", cpus, common | settings)
+def run(options: argparse.Namespace, suites: list[Suite], scratch: Path) -> Report:
+    def start_referee(cores: int) -> closing[Referee]:
+        return closing(Referee(options.work / "run.log", cores, options.clock, options.turns))
 
-
-def measure_rival(
-    rival: Rival, worker: Worker, threads: int, seconds: float, workload: Workload
-) -> float:
-    path = workload.folder / (rival.conversion or ("model.pb" if workload.trains else "pure.pb"))
-    if reason := refusal(path):
-        raise BenchError(f"cannot convert: {reason}")
-    module = f"bench.rivals.{rival.module}"
-    return float(worker.call(module, "measure", workload, path, threads, seconds))
-
-
-def start_runtimes(
-    options: argparse.Namespace, threads: int, cleanup: ExitStack
-) -> dict[str, Measure]:
-    runtimes: dict[str, Measure] = {}
-    if not options.rivals_only:
-        own = cleanup.enter_context(closing(start_worker(options, threads, {})))
-        arguments = str(options.ingot), options.ingot_flags, threads
-        runtimes[INGOT] = lambda workload: own.call("bench.ingot", "measure", workload, *arguments)
-    for rival in (RIVALS[name] for name in options.rivals):
-        worker = cleanup.enter_context(closing(start_worker(options, threads, rival.settings)))
-        runtimes[rival.title] = partial(measure_rival, rival, worker, threads, options.seconds)
-    return runtimes
-
-
-def measure_row(workload: Workload, threads: int, runtimes: dict[str, Measure]) -> Row:
-    """Times every runtime in turn, so that a machine whose speed drifts still gives fair ratios."""
-    name = workload.folder.name
-    row = Row(name, name not in STANDARD, threads, workload.flops)
-    for title, measure in runtimes.items():
-        try:
-            row.seconds[title] = measure(workload)
-        except BenchError as error:
-            row.failures[title] = str(error)
-    best = f"{row.best_rival} {duration(row.seconds[row.best_rival])}" if row.best_rival else "-"
-    own = duration(row.seconds.get(INGOT))
-    print(f"{name} on {threads}: ingot {own}, best {best}: {ratio(row.speedup)}", file=sys.stderr)
-    for title, reason in row.failures.items():
-        print(f"  {title}: {reason}", file=sys.stderr)
-    return row
-
-
-def load_workloads(options: argparse.Namespace) -> list[Workload]:
-    folders = [options.work / name for name in options.workloads]
-    files = dict.fromkeys(filter(None, (RIVALS[name].conversion for name in options.rivals)))
-    prepare(folders, options.public, list(files), options.work / "prepare.log")
-    workloads = []
-    for folder in folders:
-        if (reason := refusal(folder / "workload.json")) is None:
-            workloads.append(Workload.load(folder))
-        elif folder.name in STANDARD:
-            sys.exit(f"error: cannot build {folder.name}: {reason}")
-        else:
-            print(f"leaving out {folder.name}: {reason}", file=sys.stderr)
-    return workloads
-
-
-def run(options: argparse.Namespace, workloads: list[Workload]) -> Report:
     (options.work / "run.log").write_text("")
-    with closing(start_worker(options, 1, {})) as worker:
-        peak = worker.call("bench.timing", "peak_flops")
-    packages = (RIVALS[name].package for name in options.rivals)
-    report = Report(processor(), peak, {package: version(package) for package in packages}, [])
-    for threads in options.threads:
-        with ExitStack() as cleanup:
-            runtimes = start_runtimes(options, threads, cleanup)
-            report.runtimes = list(runtimes)
-            for workload in workloads:
-                if workload.folder.name in STANDARD or threads == options.threads[0]:
-                    report.rows.append(measure_row(workload, threads, runtimes))
+    with start_referee(1) as referee:
+        bench = Bench(options, scratch, referee.probe("peak_flops"))
+    packages = [rival.package for suite in suites for rival, _ in setups(suite, options)]
+    versions = {package: version(package) for package in packages if package}
+    report = Report(processor(), bench.peak_flops, options.clock, versions)
+    for suite in suites:
+        folders = [options.work / name for name in suite.recipes]
+        workloads = [Workload.load(each) for each in folders if (each / DESCRIPTION).exists()]
+        for threads in suite.threads:
+            with start_referee(suite.cores or threads) as referee:
+                rows = [bench.measure(suite, each, threads, referee) for each in workloads]
+            title = f"{suite.title}, {threads} thread{'s' if threads > 1 else ''}"
+            report.groups.append(Group(title, suite.shortest, rows))
     return report
 
 
-def main() -> int:
-    options = parse_options()
+def prepare_all(options: argparse.Namespace, suites: list[Suite]) -> bool:
+    """Whether every workload could be made."""
     options.work.mkdir(parents=True, exist_ok=True)
-    workloads = load_workloads(options)
+    complete = True
+    for suite in suites:
+        files = dict.fromkeys(setup.file for _, setup in setups(suite, options))
+        prepare(options.work, suite.recipes, files)
+        for name in suite.recipes:
+            if (reason := refusal(options.work / name / DESCRIPTION)) is not None:
+                print(f"error: cannot make {name}: {reason}", file=sys.stderr)
+                complete = False
+    return complete
+
+
+def main() -> int:
+    options, suites = parse_options()
+    complete = prepare_all(options, suites)
     if options.prepare_only:
-        return 0
-    report = run(options, workloads)
+        return int(not complete)
+    with tempfile.TemporaryDirectory() as scratch:
+        report = run(options, suites, Path(scratch))
     print(report.to_markdown(), end="")
     if options.markdown:
         options.markdown.write_text(report.to_markdown())
@@ -180,7 +159,8 @@ def main() -> int:
         from bench.chart import draw  # Matplotlib takes a second to import.
 
         draw(report, options.svg)
-    return int(any(INGOT in row.failures for row in report.rows))
+    failed = any(INGOT in row.failures for group in report.groups for row in group.rows)
+    return int(failed or not complete)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -20,9 +20,19 @@ from bench.graphs import (
     v1,
     write_graph,
 )
-from bench.rivals import XLA_GRAPH
 from bench.worker import run_program
-from bench.workload import BenchError, Workload, input_name, output_name
+from bench.workload import (
+    IREE,
+    ONNX,
+    PURE_GRAPH,
+    TFLITE,
+    XLA_GRAPH,
+    Array,
+    BenchError,
+    Workload,
+    input_name,
+    output_name,
+)
 
 ONNX_OPSET = 18
 
@@ -44,7 +54,7 @@ def tensor_names(workload: Workload) -> tuple[list[str], list[str]]:
 
 def portable_graph(workload: Workload) -> GraphDef:
     """The pure graph, with the gradient ops of dense networks in ops that ONNX and LiteRT have."""
-    graph = read_graph(workload.folder / "pure.pb")
+    graph = read_graph(workload.folder / PURE_GRAPH)
     with tf.Graph().as_default() as imported:
         tf.import_graph_def(graph, name="")
     for node in list(graph.node):
@@ -64,17 +74,22 @@ def portable_graph(workload: Workload) -> GraphDef:
     return graph
 
 
-def to_onnx(workload: Workload) -> bytes:
+def to_onnx(workload: Workload, *, channels_first: bool = False) -> bytes:
     import tf2onnx
 
     inputs, outputs = tensor_names(workload)
     model, _ = tf2onnx.convert.from_graph_def(
-        portable_graph(workload), input_names=inputs, output_names=outputs, opset=ONNX_OPSET
+        portable_graph(workload),
+        input_names=inputs,
+        output_names=outputs,
+        inputs_as_nchw=inputs if channels_first else None,
+        opset=ONNX_OPSET,
     )
     return bytes(model.SerializeToString())
 
 
-def to_tflite(workload: Workload) -> bytes:
+def to_tflite(workload: Workload, calibration: Sequence[Array] = ()) -> bytes:
+    """With samples of the one input, the model is int8 between a float input and result."""
     inputs, outputs = tensor_names(workload)
     with tempfile.NamedTemporaryFile() as file:
         write_graph(Path(file.name), portable_graph(workload))
@@ -83,6 +98,10 @@ def to_tflite(workload: Workload) -> bytes:
             [name.removesuffix(":0") for name in inputs],
             [name.removesuffix(":0") for name in outputs],
         )
+    if calibration:
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        converter.representative_dataset = lambda: ([sample] for sample in calibration)
+        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
     return bytes(converter.convert())
 
 
@@ -115,7 +134,7 @@ def to_iree(workload: Workload) -> bytes:
     arguments = [tf.constant(value) for value in workload.inputs()]
     source = function.experimental_get_compiler_ir(*arguments)(stage="stablehlo_serialized")
     with tempfile.TemporaryDirectory() as scratch:
-        path, module = Path(scratch) / "model.mlirbc", Path(scratch) / "model.vmfb"
+        path, module = Path(scratch) / "model.mlirbc", Path(scratch) / IREE
         path.write_bytes(source)
         compiler = Path(sys.executable).with_name("iree-compile")
         command = [str(compiler), *IREE_FLAGS, str(path), "-o", str(module)]
@@ -127,9 +146,9 @@ def to_iree(workload: Workload) -> bytes:
 
 
 CONVERTERS: dict[str, Callable[[Workload], bytes]] = {
-    "model.onnx": to_onnx,
-    "model.tflite": to_tflite,
-    "model.vmfb": to_iree,
+    ONNX: to_onnx,
+    TFLITE: to_tflite,
+    IREE: to_iree,
     XLA_GRAPH: to_xla,
 }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from bench.workload import Array, Workload, input_name, output_name
+from bench.workload import PURE_GRAPH, Array, Cost, Workload, input_name, output_name
 
 Tensor = Any
 GraphDef = Any
@@ -55,7 +55,7 @@ def replace_node(node: Any, source: str, type_attribute: str = "T") -> None:
 
 def call_pure(workload: Workload, arguments: Sequence[Tensor]) -> list[Tensor]:
     """Adds the workload's pure graph to the current one."""
-    graph = read_graph(workload.folder / "pure.pb")
+    graph = read_graph(workload.folder / PURE_GRAPH)
     # XLA refuses a Placeholder, even one that nothing reads any more.
     for node in graph.node:
         if node.op == "Placeholder":
@@ -65,10 +65,18 @@ def call_pure(workload: Workload, arguments: Sequence[Tensor]) -> list[Tensor]:
     return list(tf.import_graph_def(graph, feeds, fetches))
 
 
-def count_flops(graph: Any, kept: GraphDef) -> int:
-    """Twice the multiply-adds of the products and convolutions among the nodes of `kept`."""
-    operations = (graph.get_operation_by_name(node.name) for node in kept.node)
-    return 2 * sum(multiply_adds(operation) for operation in operations)
+def save_pure(folder: Path, roots: Sequence[Tensor]) -> Cost:
+    """Writes what `roots` depend on as the workload's pure graph."""
+    kept = pruned(roots)
+    write_graph(folder / PURE_GRAPH, kept)
+    operations = [roots[0].graph.get_operation_by_name(node.name) for node in kept.node]
+    cost = Cost(2 * sum(map(multiply_adds, operations)))
+    for constant in (op.outputs[0] for op in operations if op.type == "Const"):
+        size = constant.shape.num_elements() * constant.dtype.size
+        cost.weight_bytes += size
+        if all(user.type.startswith("Gather") for user in constant.consumers()):
+            cost.table_bytes += size
+    return cost
 
 
 def multiply_adds(op: Any) -> int:

@@ -4,11 +4,39 @@
 // Every loop returns the number of calls that failed.
 
 #include <stddef.h>
+#include <stdint.h>
 
-long repeatLiteRt(long calls, int (*invoke)(void *), void *interpreter) {
+typedef int IngotCall(void *model, size_t function, int64_t batch, const int64_t *sizes,
+                      void **arguments);
+
+long repeatIngot(long calls, IngotCall *call, void *model, size_t function, const int64_t *sizes,
+                 void **arguments) {
   long failures = 0;
   for (long i = 0; i < calls; ++i)
-    failures += invoke(interpreter) != 0;
+    failures += call(model, function, 1, sizes, arguments) != 0;
+  return failures;
+}
+
+// One call gives a language model each of `tokens` in turn, from an empty cache.
+long repeatIngotTokens(long calls, IngotCall *call, void *model, size_t function,
+                       const int64_t *sizes, void **arguments, int (*reset)(void *),
+                       int64_t *tokens, int count) {
+  long failures = 0;
+  for (long i = 0; i < calls; ++i) {
+    failures += reset(model) != 0;
+    for (int step = 0; step < count; ++step) {
+      arguments[0] = tokens + step;
+      failures += call(model, function, 1, sizes, arguments) != 0;
+    }
+  }
+  return failures;
+}
+
+// For LiteRT and OpenVINO, whose arguments are bound to the handle.
+long repeatInvoke(long calls, int (*invoke)(void *), void *handle) {
+  long failures = 0;
+  for (long i = 0; i < calls; ++i)
+    failures += invoke(handle) != 0;
   return failures;
 }
 
@@ -75,4 +103,20 @@ long repeatMultiplyAdds(long rounds) {
     for (int lane = 0; lane < kLanes; ++lane)
       failures += sums[chain][lane] < 0;
   return failures;
+}
+
+typedef uint32_t Bits __attribute__((vector_size(sizeof(Vector))));
+
+// One core's prefetcher keeps more reads in flight along several streams than along one.
+enum { kStreams = 4 };
+
+// Reads `size` bytes, which start on a cache line, `rounds` times.
+long repeatReads(long rounds, const volatile Bits *data, size_t size) {
+  size_t length = size / sizeof(Bits) / kStreams;
+  for (long round = 0; round < rounds; ++round)
+    for (size_t i = 0; i < length; ++i)
+#pragma GCC unroll kStreams
+      for (int stream = 0; stream < kStreams; ++stream)
+        (void)data[stream * length + i];
+  return 0;
 }

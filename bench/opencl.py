@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bench.prepare import prepare
 from bench.report import duration, ratio
+from bench.suites import named
 from bench.worker import Worker, run_program
 from bench.workload import STANDARD, BenchError, Workload
 
@@ -48,7 +49,7 @@ def main() -> None:
     options = parse_options()
     options.work.mkdir(parents=True, exist_ok=True)
     folders = [options.work.resolve() / name for name in options.workloads]
-    prepare(folders, {}, [], options.work / "prepare.log")
+    prepare(options.work.resolve(), named("standard", options.workloads))
     cpus = sorted(os.sched_getaffinity(0))[-options.threads :]
     settings = {"POCL_MAX_PTHREAD_COUNT": str(options.threads)}
     print(run_program([options.ingot, "devices"]))

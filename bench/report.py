@@ -2,74 +2,151 @@
 
 import dataclasses
 import json
+import math
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 INGOT = "ingot"
 
-# A call into a rival costs about this much, so a shorter workload measures little else.
-SHORTEST_SECONDS = 1e-5
+CONFIDENCE = 0.95
+# It does next to nothing, so its ratio is that of two empty calls.
+ONLY_A_CALL = "train_linreg"
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A median, and an interval that holds the true one with `CONFIDENCE`."""
+
+    value: float
+    low: float
+    high: float
+
+    @staticmethod
+    def of(samples: Iterable[float]) -> "Ratio":
+        """The sign test's interval, which assumes nothing about the noise. Of fewer than six
+        samples it is their range, with less confidence."""
+        ordered = sorted(samples)
+        count, outside, tail = len(ordered), 0, 1
+        while (tail := tail + math.comb(count, outside + 1)) / 2**count <= (1 - CONFIDENCE) / 2:
+            outside += 1
+        return Ratio(statistics.median(ordered), ordered[outside], ordered[-1 - outside])
+
+    def __str__(self) -> str:
+        return f"{ratio(self.value)} ({ratio(self.low)}-{ratio(self.high)})"
 
 
 @dataclass
 class Row:
-    """One workload at one thread count. Each runtime has either `seconds` or a failure."""
+    """One workload at one thread count."""
 
     workload: str
-    public: bool
-    threads: int
-    flops: int
-    seconds: dict[str, float] = field(default_factory=dict)
+    times: dict[str, list[float]] = field(default_factory=dict)
+    """Of each turn, for each runtime's fastest setup whose result is right."""
+    setups: dict[str, str] = field(default_factory=dict)
+    """The labels of those."""
     failures: dict[str, str] = field(default_factory=dict)
+    flops: int = 0
+    limits: dict[str, float] = field(default_factory=dict)
+    """The least time that each resource of the machine allows."""
+    command: str = ""
+    compile_seconds: float | None = None
+    file_weight_bytes: int = 0
+    library_weight_bytes: int = 0
+
+    def seconds(self, runtime: str | None) -> float | None:
+        return statistics.median(self.times[runtime]) if runtime in self.times else None
 
     @property
     def best_rival(self) -> str | None:
-        rivals = [name for name in self.seconds if name != INGOT]
-        return min(rivals, key=self.seconds.__getitem__, default=None)
+        rivals = {name: statistics.median(own) for name, own in self.times.items() if name != INGOT}
+        return min(rivals, key=rivals.__getitem__, default=None)
 
     @property
-    def speedup(self) -> float | None:
-        if INGOT not in self.seconds or not self.best_rival:
+    def speedup(self) -> Ratio | None:
+        """Each turn of the best rival is compared with ingot's turn beside it."""
+        if INGOT not in self.times or not self.best_rival:
             return None
-        return self.seconds[self.best_rival] / self.seconds[INGOT]
+        pairs = zip(self.times[self.best_rival], self.times[INGOT], strict=False)
+        return Ratio.of(theirs / ours for theirs, ours in pairs)
+
+    def describe_best(self) -> str:
+        name = self.best_rival or "-"
+        return f"{name} ({self.setups[name]})" if self.setups.get(name) else name
+
+    def describe_rate(self) -> str:
+        seconds = self.seconds(INGOT)
+        return f"{self.flops / seconds / 1e9:.1f}" if seconds and self.flops else "-"
+
+    def describe_limit(self) -> str:
+        if not (seconds := self.seconds(INGOT)) or not self.limits:
+            return "-"
+        resource = max(self.limits, key=self.limits.__getitem__)
+        return f"{self.limits[resource] / seconds:.0%} {resource}"
+
+    def describe_weights(self) -> str:
+        known = self.library_weight_bytes and self.file_weight_bytes
+        return ratio(self.library_weight_bytes / self.file_weight_bytes) if known else "-"
+
+
+COLUMNS: dict[str, Callable[[Row], str]] = {
+    "best rival": Row.describe_best,
+    "speed-up": lambda row: str(row.speedup or "-"),
+    "Gop/s": Row.describe_rate,
+    "of limit": Row.describe_limit,
+    "weights": Row.describe_weights,
+    "compile": lambda row: duration(row.compile_seconds),
+}
+
+
+@dataclass
+class Group:
+    """The rows that share a mean."""
+
+    title: str
+    shortest: float
+    rows: list[Row] = field(default_factory=list)
+
+    def summary(self) -> str:
+        rated = [row for row in self.rows if row.workload != ONLY_A_CALL]
+        long = [row for row in rated if (row.seconds(row.best_rival) or 0) >= self.shortest]
+        lines = [f"{describe_mean(rated, len(self.rows))}."]
+        if any(row.speedup and row not in long for row in rated):
+            mean = describe_mean(long, len(self.rows)).lower()
+            lines += [f"Where the best rival takes {duration(self.shortest)} or more: {mean}."]
+        return "\n".join(lines)
+
+    def to_markdown(self) -> str:
+        names = dict.fromkeys(name for row in self.rows for name in row.times)
+        runtimes = sorted(names, key=lambda name: name != INGOT)
+        body = [
+            [
+                f"`{row.workload}`",
+                *(duration(row.seconds(name)) for name in runtimes),
+                *(cell(row) for cell in COLUMNS.values()),
+            ]
+            for row in self.rows
+        ]
+        rows = table(["workload", *runtimes, *COLUMNS], body)
+        return f"### {self.title}\n\n{rows}\n\n{self.summary()}"
 
 
 @dataclass
 class Report:
     processor: str
     peak_flops: float
+    clock: str
     versions: dict[str, str]
-    runtimes: list[str]
-    rows: list[Row] = field(default_factory=list)
-
-    def groups(self) -> dict[str, list[Row]]:
-        """The rows that share a mean, by their title."""
-        groups: dict[str, list[Row]] = {}
-        for row in sorted(self.rows, key=lambda row: (row.public, row.threads)):
-            kind = "Public models" if row.public else "Workloads"
-            title = f"{kind}, {row.threads} thread{'s' if row.threads > 1 else ''}"
-            groups.setdefault(title, []).append(row)
-        return groups
+    groups: list[Group] = field(default_factory=list)
 
     def to_json(self) -> str:
         return json.dumps(dataclasses.asdict(self), indent=2) + "\n"
 
     def to_markdown(self) -> str:
         versions = ", ".join(f"{name} {version}" for name, version in self.versions.items())
-        peak = f"{self.peak_flops / 1e9:.0f} GFLOP/s"
-        parts = [f"{self.processor}; FMA peak of one core {peak}.\n{versions}".strip()]
-        header = ["workload", *self.runtimes, "best rival", "speed-up", "ingot, of peak"]
-        for title, rows in self.groups().items():
-            parts += [f"### {title}", table(header, map(self.cells, rows)), summary(rows)]
-        return "\n\n".join(parts) + "\n"
-
-    def cells(self, row: Row) -> list[str]:
-        share = "-"
-        if row.flops and INGOT in row.seconds:
-            share = f"{row.flops / row.seconds[INGOT] / row.threads / self.peak_flops:.0%}"
-        times = [duration(row.seconds.get(name)) for name in self.runtimes]
-        return [f"`{row.workload}`", *times, row.best_rival or "-", ratio(row.speedup), share]
+        peak = f"FMA peak of one core {self.peak_flops / 1e9:.0f} GFLOP/s"
+        head = f"{self.processor}; {peak}; {self.clock} clock.\n{versions}".strip()
+        return "\n\n".join([head, *(group.to_markdown() for group in self.groups)]) + "\n"
 
 
 def duration(seconds: float | None) -> str:
@@ -82,24 +159,28 @@ def duration(seconds: float | None) -> str:
     return f"{rounded / 1e-9:.3g} ns"
 
 
-def ratio(speedup: float | None) -> str:
-    return "-" if speedup is None else f"{speedup:.2f}"
+def ratio(value: float) -> str:
+    return f"{value:.2f}" if value >= 0.1 else f"{value:.2g}"
 
 
-def summary(rows: Sequence[Row]) -> str:
-    """The typical speed-up, without the workloads that measure only what a call costs."""
-    speedups = {
-        row.workload: row.speedup
-        for row in rows
-        if row.speedup and row.seconds[INGOT] >= SHORTEST_SECONDS
-    }
+def geometric_mean(ratios: Sequence[Ratio]) -> Ratio:
+    """The rows are timed apart, so their errors add in quadrature."""
+    mean = statistics.geometric_mean(each.value for each in ratios)
+    below = math.hypot(*(math.log(each.value / each.low) for each in ratios)) / len(ratios)
+    above = math.hypot(*(math.log(each.high / each.value) for each in ratios)) / len(ratios)
+    return Ratio(mean, mean / math.exp(below), mean * math.exp(above))
+
+
+def describe_mean(rows: Sequence[Row], total: int) -> str:
+    speedups = {row.workload: row.speedup for row in rows if row.speedup}
     if not speedups:
-        return f"No workload of {duration(SHORTEST_SECONDS)} or more has a speed-up."
-    lowest = min(speedups, key=speedups.__getitem__)
+        return "No speed-ups"
+    values = {name: speedup.value for name, speedup in speedups.items()}
+    lowest = min(values, key=values.__getitem__)
     return (
-        f"Median {ratio(statistics.median(speedups.values()))} and "
-        f"geometric mean {ratio(statistics.geometric_mean(speedups.values()))} over "
-        f"{len(speedups)} of {len(rows)}; lowest {ratio(speedups[lowest])} ({lowest})."
+        f"Geometric mean {geometric_mean(list(speedups.values()))} and "
+        f"median {ratio(statistics.median(values.values()))} over {len(values)} of {total}; "
+        f"lowest {ratio(values[lowest])} ({lowest})"
     )
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from bench import networks
-from bench.graphs import Tensor, count_flops, name_outputs, placeholders, pruned, v1, write_graph
+from bench.graphs import Tensor, name_outputs, placeholders, pruned, save_pure, v1, write_graph
 from bench.networks import Layers
-from bench.workload import Array, Workload
+from bench.workload import GRAPH, Array, Workload, fetch_flags
 
 LEARNING_RATE = 0.01
 
@@ -46,17 +46,6 @@ def squared_error(prediction: Tensor, target: Tensor) -> Tensor:
     return tf.square(prediction - target)
 
 
-def save_pure(folder: Path, outputs: Sequence[Tensor]) -> int:
-    """Writes pure.pb, and returns its floating-point operations."""
-    graph = pruned(outputs)
-    write_graph(folder / "pure.pb", graph)
-    return count_flops(outputs[0].graph, graph)
-
-
-def fetch_flags(outputs: Sequence[Tensor]) -> list[str]:
-    return [word for output in outputs for word in ("--fetch", output.op.name)]
-
-
 @dataclass
 class Inference:
     """A frozen network. With `gradient`, ingot derives what the rivals get from tf.gradients."""
@@ -72,14 +61,14 @@ class Inference:
             y = self.network(Layers(lambda weight: tf.constant(adjust(weight))), *feeds)
             outputs = name_outputs([y, *(tf.gradients(y, feeds) if self.gradient else [])])
             expected = session.run(outputs, dict(zip(feeds, values, strict=True)))
-        write_graph(folder / "model.pb", pruned(outputs[:1]))
+        write_graph(folder / GRAPH, pruned(outputs[:1]))
 
         names, result = [feed.op.name for feed in feeds], outputs[0].op.name
-        workload = Workload(folder, "model.pb", names, [result], fetch_flags(outputs[:1]))
+        workload = Workload(folder, GRAPH, names, [result], fetch_flags([result]))
         if self.gradient:
             workload.flags += ["--grad", result, *(w for name in names for w in ("--wrt", name))]
             workload.results += [f"grad:{name}" for name in names]
-        workload.flops = save_pure(folder, outputs)
+        workload.cost = save_pure(folder, outputs)
         workload.save(values, expected)
 
 
@@ -102,19 +91,20 @@ class Training:
             state = [np.asarray(value) for value in session.run(outputs)]
             session.run(step, dict(zip(feeds, values, strict=True)))
             expected = session.run(outputs)
-        write_graph(folder / "model.pb", pruned([init, step, *outputs]))
+        write_graph(folder / GRAPH, pruned([init, step, *outputs]))
 
         with tf.Graph().as_default():
             x, target, *before = placeholders([*values, *state])
-            flops = save_pure(folder, self.add_pure_step(x, target, before))
+            cost = save_pure(folder, self.add_pure_step(x, target, before))
+        results = [output.op.name for output in outputs]
         Workload(
             folder,
-            "model.pb",
+            GRAPH,
             feeds=[feed.op.name for feed in feeds],
-            results=[output.op.name for output in outputs],
-            flags=["--init", init.name, "--step", step.name, *fetch_flags(outputs)],
+            results=results,
+            flags=["--init", init.name, "--step", step.name, *fetch_flags(results)],
             state_count=len(state),
-            flops=flops,
+            cost=cost,
         ).save([*values, *state], expected)
 
     def add_stateful_step(

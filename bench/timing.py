@@ -1,4 +1,4 @@
-"""Times the loops of native.c."""
+"""Times the loops of native.c, in short turns."""
 
 import ctypes
 import functools
@@ -7,8 +7,11 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -17,26 +20,32 @@ from bench.workload import Array, BenchError
 # Makes that many calls, and returns how many failed.
 Repeat = Callable[[int], int]
 
-# Long enough that the one Python call in a sample is less than a thousandth of it.
-SAMPLE_SECONDS = 0.005
+CLOCKS: dict[str, Callable[[], float]] = {"wall": time.perf_counter, "cpu": time.process_time}
+
+# Long enough that the one Python call in a sample is about a thousandth of it.
+SAMPLE_SECONDS = 0.002
+# Long enough to win back the caches from the last runtime, and too short for the machine to drift.
+TURN_SECONDS = 0.02
+# A call this long loses next to nothing to cold caches, so it needs no other before it.
+LONG_CALL_SECONDS = 0.05
 MIN_SAMPLES = 5
-PEAK_SECONDS = 0.5
+PEAK_SECONDS = 0.2
 CACHE_LINE = 64
 
 
 @functools.cache
-def native() -> ctypes.CDLL:
+def native(name: str = "native.c", *flags: str) -> ctypes.CDLL:
+    """A C file of this folder, compiled for this processor."""
     with tempfile.TemporaryDirectory() as scratch:
-        library = f"{scratch}/native.so"
-        flags = ["-O3", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC"]
-        source = Path(__file__).with_name("native.c")
-        subprocess.run([os.environ.get("CC", "cc"), *flags, source, "-o", library], check=True)
+        library, source = f"{scratch}/native.so", Path(__file__).parent / name
+        common = ["-O3", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC", "-o", library]
+        subprocess.run([os.environ.get("CC", "cc"), *common, source, *flags], check=True)
         return ctypes.CDLL(library)
 
 
-def loop(name: str, *arguments: object) -> Repeat:
-    """The loop `name` of native.c, with all of its arguments but the first."""
-    function = native()[name]
+def loop(name: str, *arguments: object, library: ctypes.CDLL | None = None) -> Repeat:
+    """The loop `name` of native.c or `library`, with all of its arguments but the first."""
+    function = (library or native())[name]
     function.restype = ctypes.c_long
     return lambda calls: int(function(ctypes.c_long(calls), *arguments))
 
@@ -49,29 +58,62 @@ def aligned(value: Array) -> Array:
     return copy
 
 
-def elapsed(repeat: Repeat, calls: int) -> float:
-    start = time.perf_counter()
+def elapsed(repeat: Repeat, calls: int, clock: str = "wall") -> float:
+    start = CLOCKS[clock]()
     failures = repeat(calls)
-    seconds = time.perf_counter() - start
+    seconds = CLOCKS[clock]() - start
     if failures:
         raise BenchError("a call failed")
     return seconds
 
 
-def samples(repeat: Repeat, seconds: float) -> list[float]:
-    """Times of one warm call, taken over about `seconds`."""
+def calls_per_sample(repeat: Repeat, clock: str = "wall") -> int:
     calls = 1
-    elapsed(repeat, calls)
-    while elapsed(repeat, calls) < SAMPLE_SECONDS:
+    while elapsed(repeat, calls, clock) < SAMPLE_SECONDS:
         calls *= 2
+    return calls
+
+
+def samples(repeat: Repeat, seconds: float, clock: str = "wall") -> list[float]:
+    """Times of one warm call, taken over about `seconds`."""
+    repeat(1)
+    calls = calls_per_sample(repeat, clock)
     times: list[float] = []
     while len(times) < MIN_SAMPLES or sum(times) * calls < seconds:
-        times.append(elapsed(repeat, calls) / calls)
+        times.append(elapsed(repeat, calls, clock) / calls)
     return times
 
 
-def median_seconds(repeat: Repeat, seconds: float) -> float:
-    return statistics.median(samples(repeat, seconds))
+class Instance(Protocol):
+    """A model that a runtime has loaded, and has called once."""
+
+    @property
+    def results(self) -> Sequence[Array]:
+        """Those of the first call."""
+
+    def turn(self, clock: str) -> float:
+        """The seconds of one warm call, over about `TURN_SECONDS`."""
+
+
+@dataclass
+class Loop:
+    """An instance that a loop in C calls. `overhead` is the part of a call that does not count."""
+
+    results: Sequence[Array]
+    repeat: Repeat
+    overhead: float = 0
+    calls: int = 0
+
+    def turn(self, clock: str) -> float:
+        self.calls = self.calls or calls_per_sample(self.repeat, clock)
+        times = [elapsed(self.repeat, self.calls, clock)]
+        while times[0] < LONG_CALL_SECONDS and (len(times) < 2 or sum(times) < TURN_SECONDS):
+            times.append(elapsed(self.repeat, self.calls, clock))
+        return statistics.median(times[1:] or times) / self.calls - self.overhead
+
+
+def median_seconds(repeat: Repeat, seconds: float, clock: str = "wall") -> float:
+    return statistics.median(samples(repeat, seconds, clock))
 
 
 def median_call_seconds(call: Callable[[], object], seconds: float) -> float:
@@ -85,6 +127,19 @@ def median_call_seconds(call: Callable[[], object], seconds: float) -> float:
     return median_seconds(repeat, seconds)
 
 
-def peak_flops() -> float:
+def peak_flops(clock: str) -> float:
     """The float32 operations a second that one core can do."""
-    return int(native().flopsPerRound()) / min(samples(loop("repeatMultiplyAdds"), PEAK_SECONDS))
+    fastest = min(samples(loop("repeatMultiplyAdds"), PEAK_SECONDS, clock))
+    return int(native().flopsPerRound()) / fastest
+
+
+def bandwidth(size: int, threads: int, clock: str) -> float:
+    """The bytes a second at which threads can read `size` bytes, from whichever cache holds them."""
+    parts = [aligned(np.ones(size // threads, np.uint8)) for _ in range(threads)]
+    reads = [loop("repeatReads", part.ctypes, ctypes.c_size_t(part.size)) for part in parts]
+    with ThreadPoolExecutor(threads) as pool:
+
+        def repeat(calls: int) -> int:
+            return sum(pool.map(lambda read: read(calls), reads))
+
+        return size / min(samples(repeat, TURN_SECONDS, clock))

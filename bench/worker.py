@@ -6,6 +6,7 @@ Runtimes read their settings once a process, bring clashing libraries, and somet
 import importlib
 import multiprocessing
 import os
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from multiprocessing.connection import Connection
@@ -57,6 +58,7 @@ class Worker:
     def call(self, module: str, function: str, *arguments: object) -> Any:
         """Takes names, so that only the worker imports the module. Raises BenchError."""
         _, pipe = self.running or self.start()
+        self.send(signal.SIGCONT)
         try:
             pipe.send((module, function, arguments))
             if not pipe.poll(TIMEOUT_SECONDS):
@@ -69,6 +71,14 @@ class Worker:
         if isinstance(reply, BenchError):
             raise reply
         return reply
+
+    def pause(self) -> None:
+        """Stops the process until the next call, since an idle pool's threads may go on spinning."""
+        self.send(signal.SIGSTOP)
+
+    def send(self, number: signal.Signals) -> None:
+        if self.running and self.running[0].is_alive() and (pid := self.running[0].pid):
+            os.kill(pid, number)
 
     def start(self) -> tuple[BaseProcess, Connection]:
         context = multiprocessing.get_context("spawn")

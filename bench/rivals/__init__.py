@@ -1,50 +1,73 @@
-"""The other runtimes. Each module has `measure(workload, path, threads, seconds)`.
+"""The other runtimes.
 
-It loads the model in `path`, checks the results, and returns the seconds that one warm call takes.
+Each module has `load(workload, path, threads, *options)`, as bench/ingot.py has: a context manager
+that gives a `timing.Instance` of the model in `path`.
 """
 
 import importlib.util
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.workload import BenchError
-
-XLA_GRAPH = "xla.pb"
+from bench.workload import GGUF, IREE, ONNX, PURE_GRAPH, TFLITE, XLA_GRAPH, BenchError
 
 
-@dataclass
+@dataclass(frozen=True)
+class Setup:
+    """One way to run a rival: the file of a workload that it loads, and how."""
+
+    label: str
+    file: str
+    options: tuple[str, ...] = ()
+    settings: dict[str, str] = field(default_factory=dict)
+    """Environment variables."""
+    only_quantised: bool = False
+
+
+@dataclass(frozen=True)
 class Rival:
-    """`conversion` is the file in a workload's folder that it loads, unless it takes a GraphDef."""
+    """Its time is that of its fastest setup whose result is right."""
 
     title: str
     module: str
-    package: str
-    conversion: str | None = None
-    settings: dict[str, str] = field(default_factory=dict)
+    package: str | None
+    setups: tuple[Setup, ...]
 
 
-def tensorflow(title: str, *, onednn: bool) -> Rival:
-    settings = {"TF_ENABLE_ONEDNN_OPTS": str(int(onednn))}
-    return Rival(title, "tensorflow", "tensorflow-cpu", None, settings)
+def tensorflow(label: str, *, onednn: bool) -> Setup:
+    return Setup(label, PURE_GRAPH, settings={"TF_ENABLE_ONEDNN_OPTS": str(int(onednn))})
 
 
-def xla(title: str, *, thunks: bool) -> Rival:
-    settings = {"XLA_FLAGS": f"--xla_cpu_use_thunk_runtime={str(thunks).lower()}"}
-    return Rival(title, "tensorflow", "tensorflow-cpu", XLA_GRAPH, settings)
+def xla(label: str, *, thunks: bool) -> Setup:
+    flags = f"--xla_cpu_use_thunk_runtime={str(thunks).lower()}"
+    return Setup(label, XLA_GRAPH, settings={"XLA_FLAGS": flags})
 
+
+# Without VNNI, ONNX Runtime's uint8 by int8 products saturate. With this they do not, but are slower.
+UNSATURATED = Setup("x64quantprecision", ONNX, ("session.x64quantprecision",), only_quantised=True)
 
 RIVALS = {
-    "onnxruntime": Rival("ONNX Runtime", "onnxruntime", "onnxruntime", "model.onnx"),
-    "litert": Rival("LiteRT", "litert", "ai-edge-litert", "model.tflite"),
-    "xla": xla("XLA", thunks=True),
-    "xla-classic": xla("XLA classic", thunks=False),
-    "onednn": tensorflow("TF oneDNN", onednn=True),
-    "eigen": tensorflow("TF Eigen", onednn=False),
-    "iree": Rival("IREE", "iree", "iree-base-runtime", "model.vmfb"),
+    "onnxruntime": Rival(
+        "ONNX Runtime", "onnxruntime", "onnxruntime", (Setup("", ONNX), UNSATURATED)
+    ),
+    "litert": Rival("LiteRT", "litert", "ai-edge-litert", (Setup("", TFLITE),)),
+    "openvino": Rival(
+        "OpenVINO", "openvino", "openvino", (Setup("ONNX", ONNX), Setup("TFLite", TFLITE))
+    ),
+    "xla": Rival(
+        "XLA",
+        "tensorflow",
+        "tensorflow-cpu",
+        (xla("thunks", thunks=True), xla("classic", thunks=False)),
+    ),
+    "tensorflow": Rival(
+        "TensorFlow",
+        "tensorflow",
+        "tensorflow-cpu",
+        (tensorflow("oneDNN", onednn=True), tensorflow("Eigen", onednn=False)),
+    ),
+    "iree": Rival("IREE", "iree", "iree-base-runtime", (Setup("", IREE),)),
+    "llama": Rival("llama.cpp", "llama", None, (Setup("Q8_0", GGUF),)),
 }
-
-# Without oneDNN, TensorFlow takes longer to load the large models than any other rival.
-DEFAULT_RIVALS = [name for name in RIVALS if name != "eigen"]
 
 
 def installed_file(package: str, pattern: str) -> Path:

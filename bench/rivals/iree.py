@@ -2,16 +2,18 @@
 
 import json
 import os
-import statistics
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from bench.rivals import installed_file
-from bench.timing import MIN_SAMPLES
+from bench.timing import TURN_SECONDS
 from bench.worker import run_program
-from bench.workload import Workload, output_name
+from bench.workload import Array, Workload, output_name
 
 SECONDS_PER_UNIT = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 
@@ -20,7 +22,23 @@ def run_tool(name: str, *flags: str) -> str:
     return run_program([str(installed_file("iree._runtime_libs", name)), *flags])
 
 
-def measure(workload: Workload, path: Path, threads: int, seconds: float) -> float:
+@dataclass
+class Module:
+    """Each turn is a run of the benchmark tool, which does not time the loading."""
+
+    results: list[Array]
+    flags: list[str]
+
+    def turn(self, clock: str) -> float:
+        flags = [f"--benchmark_min_warmup_time={TURN_SECONDS / 2}", "--benchmark_format=json"]
+        flags += [f"--benchmark_min_time={TURN_SECONDS}s"]
+        row = json.loads(run_tool("iree-benchmark-module", *self.flags, *flags))["benchmarks"][0]
+        time = row["cpu_time" if clock == "cpu" else "real_time"]
+        return float(time) * SECONDS_PER_UNIT[row["time_unit"]]
+
+
+@contextmanager
+def load(workload: Workload, path: Path, threads: int) -> Iterator[Module]:
     flags = [f"--module={path}", "--function=main"]
     flags += [f"--input=@{workload.input_path(index)}" for index in range(workload.input_count)]
     if threads == 1:
@@ -32,17 +50,4 @@ def measure(workload: Workload, path: Path, threads: int, seconds: float) -> flo
     with tempfile.TemporaryDirectory() as scratch:
         files = [f"{scratch}/{output_name(index)}.npy" for index in range(len(workload.results))]
         run_tool("iree-run-module", *flags, *(f"--output=@{file}" for file in files))
-        workload.check([np.load(file) for file in files])
-
-    report = run_tool(
-        "iree-benchmark-module",
-        *flags,
-        "--benchmark_format=json",
-        f"--benchmark_repetitions={MIN_SAMPLES}",
-        f"--benchmark_min_time={seconds / MIN_SAMPLES}s",
-    )
-    return statistics.median(
-        float(row["real_time"]) * SECONDS_PER_UNIT[row["time_unit"]]
-        for row in json.loads(report)["benchmarks"]
-        if row["run_type"] == "iteration"
-    )
+        yield Module([np.load(file) for file in files], flags)

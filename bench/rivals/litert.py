@@ -3,13 +3,15 @@
 import ctypes
 import functools
 import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ai_edge_litert.interpreter import Interpreter
 
 from bench import timing
 from bench.rivals import installed_file
-from bench.workload import Workload
+from bench.workload import Array, Workload
 
 INVOKE = "_ZN6tflite4impl11Interpreter6InvokeEv"
 EXPORTED = "Wrapped_PyInit__pywrap_litert_interpreter_wrapper"
@@ -28,15 +30,23 @@ def invoke_address() -> ctypes.c_void_p:
     return ctypes.c_void_p(anchor - offsets[EXPORTED] + offsets[INVOKE])
 
 
-def measure(workload: Workload, path: Path, threads: int, seconds: float) -> float:
+def invoke(interpreter: Interpreter, values: Sequence[Array]) -> list[Array]:
+    tensors = interpreter.get_input_details()
+    for tensor, value in zip(tensors, values, strict=True):
+        if value.size != tensor["shape"].prod():
+            interpreter.resize_tensor_input(tensor["index"], value.shape)
+    interpreter.allocate_tensors()
+    for tensor, value in zip(interpreter.get_input_details(), values, strict=True):
+        interpreter.set_tensor(tensor["index"], value.reshape(tensor["shape"]))
+    interpreter.invoke()
+    return [interpreter.get_tensor(tensor["index"]) for tensor in interpreter.get_output_details()]
+
+
+@contextmanager
+def load(workload: Workload, path: Path, threads: int) -> Iterator[timing.Loop]:
     interpreter = Interpreter(
         str(path), num_threads=threads, experimental_default_delegate_latest_features=True
     )
-    interpreter.allocate_tensors()
-    for tensor, value in zip(interpreter.get_input_details(), workload.inputs(), strict=True):
-        interpreter.set_tensor(tensor["index"], value.reshape(tensor["shape"]))
-    interpreter.invoke()
+    results = invoke(interpreter, workload.inputs())
     handle = ctypes.c_void_p(interpreter._native_handle())
-    time = timing.median_seconds(timing.loop("repeatLiteRt", invoke_address(), handle), seconds)
-    workload.check([interpreter.get_tensor(t["index"]) for t in interpreter.get_output_details()])
-    return time
+    yield timing.Loop(results, timing.loop("repeatInvoke", invoke_address(), handle))

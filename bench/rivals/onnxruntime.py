@@ -2,8 +2,8 @@
 
 import ctypes
 import functools
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from ctypes import byref, c_char_p, c_int64, c_size_t, c_void_p
 from enum import IntEnum
 from pathlib import Path
@@ -14,9 +14,9 @@ from onnx.helper import np_dtype_to_tensor_dtype
 
 from bench import timing
 from bench.rivals import installed_file
-from bench.workload import Array, BenchError, Workload, input_name, output_name
+from bench.workload import Array, BenchError, Workload
 
-API_VERSION = 1
+API_VERSION = 5
 LOG_ERRORS = 3
 OPTIMIZE_ALL = 99
 
@@ -31,9 +31,13 @@ class Slot(IntEnum):
     CreateSessionOptions = 10
     SetSessionGraphOptimizationLevel = 23
     SetIntraOpNumThreads = 24
+    SessionGetInputName = 36
+    SessionGetOutputName = 37
     CreateTensorWithDataAsOrtValue = 49
     CreateCpuMemoryInfo = 69
+    GetAllocatorWithDefaultOptions = 78
     ReleaseSession = 95
+    AddSessionConfigEntry = 130
 
 
 @functools.cache
@@ -82,30 +86,31 @@ def wrap(arrays: Sequence[Array]) -> Any:
     return (c_void_p * len(tensors))(*tensors)
 
 
-def tensor_names(nodes: Sequence[str]) -> Any:
-    return (c_char_p * len(nodes))(*(f"{node}:0".encode() for node in nodes))
+def tensor_names(slot: Slot, session: c_void_p, count: int) -> Any:
+    allocator = create(Slot.GetAllocatorWithDefaultOptions)
+    return (c_void_p * count)(
+        *(create(slot, session, c_size_t(index), allocator) for index in range(count))
+    )
 
 
-def measure(workload: Workload, path: Path, threads: int, seconds: float) -> float:
+@contextmanager
+def load(workload: Workload, path: Path, threads: int, *switches: str) -> Iterator[timing.Loop]:
+    """`switches` are the keys of the session's settings to turn on."""
     inputs = [timing.aligned(value) for value in workload.inputs()]
     outputs = [timing.aligned(np.zeros_like(value)) for value in workload.expected()]
     options = create(Slot.CreateSessionOptions)
     call(Slot.SetSessionGraphOptimizationLevel, options, OPTIMIZE_ALL)
     call(Slot.SetIntraOpNumThreads, options, threads)
-    with ExitStack() as cleanup:
-        session = create(Slot.CreateSession, environment(), bytes(path), options)
-        cleanup.callback(function(Slot.ReleaseSession, None), session)
-        repeat = timing.loop(
-            "repeatOnnxRuntime",
-            c_void_p(table()[Slot.Run]),
-            session,
-            tensor_names([input_name(index) for index in range(len(inputs))]),
-            wrap(inputs),
-            c_size_t(len(inputs)),
-            tensor_names([output_name(index) for index in range(len(outputs))]),
-            wrap(outputs),
-            c_size_t(len(outputs)),
-        )
-        time = timing.median_seconds(repeat, seconds)
-    workload.check(outputs)
-    return time
+    for switch in switches:
+        call(Slot.AddSessionConfigEntry, options, switch.encode(), b"1")
+    session = create(Slot.CreateSession, environment(), bytes(path), options)
+    try:
+        feeds = tensor_names(Slot.SessionGetInputName, session, len(inputs)), wrap(inputs)
+        names = tensor_names(Slot.SessionGetOutputName, session, len(outputs))
+        counts, tensors = (c_size_t(len(inputs)), c_size_t(len(outputs))), wrap(outputs)
+        call(Slot.Run, session, None, *feeds, counts[0], names, counts[1], tensors)
+        arguments = session, *feeds, counts[0], names, tensors, counts[1]
+        run = c_void_p(table()[Slot.Run])
+        yield timing.Loop(outputs, timing.loop("repeatOnnxRuntime", run, *arguments))
+    finally:
+        function(Slot.ReleaseSession, None)(session)

@@ -13,8 +13,8 @@ import tensorflow as tf
 
 from bench import timing
 from bench.graphs import GraphDef, name_outputs, placeholders, read_graph, v1
-from bench.rivals import XLA_GRAPH, installed_file
-from bench.workload import Array, BenchError, Workload, input_name, output_name
+from bench.rivals import installed_file
+from bench.workload import GRAPH, XLA_GRAPH, Array, BenchError, Workload, input_name, output_name
 
 # The cost of an empty call is taken off, since a model compiled ahead of time would not pay it.
 # A remainder below this, or below that cost, is mostly noise, and then the whole call counts.
@@ -127,16 +127,25 @@ def open_session(source: GraphDef, values: Sequence[Array], threads: int) -> Ite
         call("DeleteGraph", session.graph)
 
 
-def empty_call_seconds(threads: int, seconds: float, *, xla: bool) -> float:
+def fastest_call(repeat: timing.Repeat) -> float:
+    """The least of several samples, which is about the same by either clock."""
+    return min(timing.samples(repeat, 0))
+
+
+@functools.cache
+def empty_call_seconds(threads: int, *, xla: bool) -> float:
     values = [np.zeros((), np.float32)]
     with tf.Graph().as_default() as graph:
         negate = tf.function(tf.negative, jit_compile=xla, autograph=False)
         name_outputs([negate(*placeholders(values))])
     with open_session(graph.as_graph_def(), values, threads) as session:
-        return timing.median_seconds(session.loop((c_void_p * 1)()), seconds)
+        return fastest_call(session.loop((c_void_p * 1)()))
 
 
-def measure(workload: Workload, path: Path, threads: int, seconds: float) -> float:
+@contextmanager
+def load(workload: Workload, path: Path, threads: int) -> Iterator[timing.Loop]:
+    if workload.trains and path.name != XLA_GRAPH:
+        path = path.with_name(GRAPH)  # It has variables, which the pure graph has not.
     values = workload.inputs()[: len(workload.feeds)]
     outputs = (c_void_p * len(workload.results))()
     with open_session(read_graph(path), values, threads) as session:
@@ -144,12 +153,13 @@ def measure(workload: Workload, path: Path, threads: int, seconds: float) -> flo
             session.run(targets=["init"])
             session.run(targets=["step"])
         session.run(outputs)
-        workload.check([to_array(c_void_p(tensor)) for tensor in outputs])
+        results = [to_array(c_void_p(tensor)) for tensor in outputs]
         if workload.trains:
             # While a result shares a variable's memory, a step has to copy the variable.
             for tensor in outputs:
                 call("DeleteTensor", c_void_p(tensor))
         repeat = session.loop(targets=["step"]) if workload.trains else session.loop(outputs)
-        whole = timing.median_seconds(repeat, seconds)
-    empty = empty_call_seconds(threads, seconds / 10, xla=path.name == XLA_GRAPH)
-    return whole - empty if whole - empty >= max(empty, LEAST_REMAINDER) else whole
+        empty = empty_call_seconds(threads, xla=path.name == XLA_GRAPH)
+        least = empty + max(empty, LEAST_REMAINDER)
+        is_short = timing.calls_per_sample(repeat) > 1 and fastest_call(repeat) < least
+        yield timing.Loop(results, repeat, 0 if is_short else empty)

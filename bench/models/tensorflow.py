@@ -1,28 +1,17 @@
-"""Makes a workload of a conformance case: a model that somebody else exported."""
+"""Reads the TensorFlow model of a conformance case, in any of its forms, as a pure graph."""
 
-import json
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import numpy as np
 import tensorflow as tf
 from google.protobuf import message, text_format
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 from tensorflow.python.trackable.autotrackable import AutoTrackable
 
-from bench import tfjs
-from bench.graphs import (
-    GraphDef,
-    count_flops,
-    name_outputs,
-    placeholders,
-    pruned,
-    read_graph,
-    v1,
-    write_graph,
-)
-from bench.workload import Array, Workload
+from bench.graphs import GraphDef, name_outputs, placeholders, read_graph, save_pure, v1
+from bench.models import tfjs
+from bench.workload import Array, Cost
 
 
 def add_slot(_: object, var: Any, slot_name: str) -> Any:
@@ -55,13 +44,7 @@ def read_model(path: Path) -> tuple[GraphDef, dict[str, str]]:
         return text_format.Parse(path.read_text(), v1.GraphDef()), {}
 
 
-def read_arrays(path: Path) -> list[Array]:
-    with np.load(path) as arrays:
-        return [arrays[str(index)] for index in range(len(arrays))]
-
-
-def save_pure(folder: Path, model: Path, case: dict[str, Any], values: list[Array]) -> int:
-    """Writes pure.pb, and returns its floating-point operations."""
+def save_case(folder: Path, model: Path, case: dict[str, Any], values: list[Array]) -> Cost:
     source, keys = read_model(model)
 
     def tensor_name(name: str) -> str:
@@ -78,20 +61,4 @@ def save_pure(folder: Path, model: Path, case: dict[str, Any], values: list[Arra
         results = [find(name) for name in case["fetch"]]
         if grad := case.get("grad"):
             results += tf.gradients(find(grad["of"]), [find(name) for name in grad["wrt"]])
-        pure = pruned([*name_outputs(results), *feeds.values()])
-    write_graph(folder / "pure.pb", pure)
-    return count_flops(graph, pure)
-
-
-def build(folder: Path, source: Path) -> None:
-    case = json.loads((source / "case.json").read_text())
-    model = (source / case["model"]).resolve()
-    values = read_arrays(source / "inputs.npz")
-    workload = Workload(folder, str(model), case["inputs"], list(case["fetch"]))
-    workload.flags = [word for name in case["fetch"] for word in ("--fetch", name)]
-    if grad := case.get("grad"):
-        workload.flags += ["--grad", grad["of"], *(w for n in grad["wrt"] for w in ("--wrt", n))]
-        workload.results += [f"grad:{name}" for name in grad["wrt"]]
-    workload.atol = case.get("atol", 1e-5)
-    workload.flops = save_pure(folder, model, case, values)
-    workload.save(values, read_arrays(source / "expected.npz"))
+        return save_pure(folder, [*name_outputs(results), *feeds.values()])
