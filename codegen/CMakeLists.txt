@@ -30,6 +30,7 @@ ingot_library(IngotCodegen USES IngotDialect SOURCES
   Weights.cpp
   opencl/Expressions.cpp
   opencl/Plan.cpp
+  opencl/Printer.cpp
   opencl/Source.cpp
   opencl/Steps.cpp
   opencl/Syntax.cpp

@@ -52,8 +52,22 @@ constexpr const char *kStackSize = R"(
 
 constexpr const char *kOnBuffers = R"(
 /* The same on cl_mem buffers, with no copies. They must belong to the context of
- * ingot_options.opencl_queue. A call returns when that queue has finished. */
+ * ingot_options.opencl_queue. A call returns when that queue has finished. One that ends in _async
+ * returns once its work is in the queue, and gives an event to release unless `theEvent` is NULL. */
 struct _cl_mem;
+struct _cl_event;
+)";
+
+constexpr const char *kOnDevice = R"(
+/* Waits for the queue, and tells whether a check has failed in a call that did not wait. */
+ingot_status {0}_cl_finish({0}_model *model);
+
+/* From now on, the first launch of each kernel times its candidates on the device. The instance and
+ * the cache of programs keep the fastest. `report`, unless it is NULL, hears of each candidate. */
+ingot_status {0}_cl_tune({0}_model *model,
+    void (*report)(void *context, const char *kernel, const char *candidate, double seconds,
+                   int is_kept),
+    void *context);
 )";
 
 constexpr const char *kByName = R"(
@@ -128,6 +142,9 @@ void writeBufferPrototype(raw_ostream &os, StringRef name, const Prototype &func
       function.each([](const Parameter &each) { return "struct _cl_mem *" + each.identifier; });
   os << formatv("ingot_status {0}_{1}_cl({2});\n", name, function.name,
                 function.list((name + "_model *model").str(), "int64_t ", buffers));
+  buffers.push_back("struct _cl_event **theEvent");
+  os << formatv("ingot_status {0}_{1}_cl_async({2});\n", name, function.name,
+                function.list((name + "_model *model").str(), "int64_t ", buffers));
 }
 
 void writeQueries(raw_ostream &os, StringRef name, ArrayRef<Prototype> functions) {
@@ -158,6 +175,7 @@ void writeFunctions(raw_ostream &os, StringRef name, ArrayRef<Prototype> functio
     os << kOnBuffers;
     for (const Prototype &function : functions)
       writeBufferPrototype(os, name, function);
+    os << formatv(kOnDevice, name);
   }
   std::string list = variables.empty() ? " This model has none." : "";
   for (const TensorInfo &variable : variables)

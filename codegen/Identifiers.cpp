@@ -24,9 +24,9 @@ constexpr StringLiteral kReserved =
     "using virtual void volatile while xor xor_eq";
 
 /// What follows `NAME_` in the types and functions that every header has.
-constexpr StringLiteral kOwnNames =
-    "argument_shape call call_sized create destroy instance interface last_error memory_size model "
-    "read_variable reset sizes write_variable";
+constexpr StringLiteral kOwnNames = "argument_shape call call_sized cl_finish cl_tune create "
+                                    "destroy instance interface last_error memory_size model "
+                                    "read_variable reset sizes write_variable";
 
 } // namespace
 
@@ -63,11 +63,13 @@ std::vector<std::string> toExportedNames(const Interface &interface) {
   for (const FunctionInfo &function : interface.functions) {
     std::string name = function.name;
     std::ranges::replace_if(name, [](char c) { return !isAlnum(c); }, '_');
-    // Each has a twin on OpenCL's buffers.
-    while (taken.contains(name) || taken.contains(name + "_cl"))
+    // Each has two twins on OpenCL's buffers.
+    while (taken.contains(name) || taken.contains(name + "_cl") ||
+           taken.contains(name + "_cl_async"))
       name += "_signature";
     taken.insert(name);
     taken.insert(name + "_cl");
+    taken.insert(name + "_cl_async");
     names.push_back(name);
   }
   return names;

@@ -7,6 +7,7 @@
 #include "codegen/Machine.h"
 #include "codegen/Profile.h"
 #include "codegen/Weights.h"
+#include "codegen/opencl/Traffic.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -33,6 +34,8 @@ struct Library {
   llvm::StringMap<SourcePosition> checks;
   /// Empty unless it was compiled for a profile.
   std::vector<TimedLaunch> launches;
+  /// Empty unless it was compiled for OpenCL.
+  std::vector<opencl::FunctionTraffic> traffic;
 };
 
 } // namespace ingot

@@ -83,13 +83,14 @@ Error ObjectBuilder::finishOpenCl(const Interface &interface) {
   std::vector<std::string> exported = toExportedNames(interface);
   SmallVector<Function *> entries;
   for (auto [index, function] : enumerate(interface.functions)) {
-    entries.push_back(
-        opencl::emitEntry(*module, constants, function, index, /*takesBuffers=*/false));
-    Function *onBuffers =
-        opencl::emitEntry(*module, constants, function, index, /*takesBuffers=*/true);
-    if (Error error = joinErrors(exportAs(*entries.back(), name, exported[index]),
-                                 exportAs(*onBuffers, name, exported[index] + "_cl")))
-      return error;
+    for (auto [kind, suffix] :
+         {std::pair{CallOnHost, ""}, {CallOnBuffers, "_cl"}, {CallWithoutWaiting, "_cl_async"}}) {
+      Function *entry = opencl::emitEntry(*module, constants, function, index, kind);
+      if (Error error = exportAs(*entry, name, exported[index] + suffix))
+        return error;
+      if (kind == CallOnHost)
+        entries.push_back(entry);
+    }
   }
   emitTables(*module, constants, interface, entries, storage, machine, /*isParallel=*/false,
              opencl::emitPlan(*module, constants, interface, storage, script));
@@ -132,6 +133,7 @@ void ObjectBuilder::emitObject(Library &library) {
     constants.fillInWeights(library.object);
   else
     library.externalWeights = std::move(constants.weights);
+  library.traffic = script.traffic;
   library.memoryBytes = kInstanceOverhead + storage.totalBytes();
   library.stackBytes = stack ? stack->mostBytes() : 0;
 }

@@ -29,10 +29,16 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   opencl/GenerateGpuKernels.cpp
   opencl/Kernel.cpp
   opencl/Map.cpp
+  opencl/Operands.cpp
+  opencl/Parts.cpp
   opencl/Product.cpp
   opencl/Reduce.cpp
-  opencl/Sequential.cpp
+  opencl/Scan.cpp
+  opencl/Scatter.cpp
+  opencl/Sort.cpp
+  opencl/Stage.cpp
   opencl/Team.cpp
+  opencl/Tiling.cpp
 )
 
 ingot_tablegen(IngotKernels Passes.td Passes.h.inc -gen-pass-decls -name=Kernel)

@@ -16,7 +16,8 @@ def GenerateGpuKernels : Pass<"generate-gpu-kernels", "::mlir::ModuleOp"> {
   let summary = "Turn each kernel's ops into the scalar code of one work-item, for a GPU";
   let description = [{
     A kernel comes to take its inputs and outputs as flat buffers. Neighbouring work-items touch
-    neighbouring elements. Those of a product or a reduction share local memory.
+    neighbouring elements. Those of a product or a reduction share local memory. The kernel keeps no
+    body: it lists its variants, each a series of functions that are launched in turn.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::gpu::GPUDialect",
                            "::mlir::math::MathDialect", "::mlir::memref::MemRefDialect",

@@ -9,8 +9,7 @@ namespace ingot {
 
 /// Calls the overload of `schedule`, in the namespace of `Kernel`, that takes the kernel's anchor.
 template <typename Kernel>
-void scheduleByAnchor(Kernel &kernel) {
-  llvm::SmallVector<mlir::Operation *> anchors = kernel.emitter.anchors();
+void scheduleByAnchor(Kernel &kernel, llvm::ArrayRef<mlir::Operation *> anchors) {
   if (anchors.empty())
     return scheduleMap(kernel);
   visit(anchors.front(), [&]<typename Op>(Op anchor) {

@@ -5,6 +5,12 @@
 
 namespace ingot {
 
+Element outranks(Element a, Element b, Element winsTies) {
+  Element aIsNan = isNan(a), bIsNan = isNan(b);
+  Element ordered = select(compare(Comparison::Eq, a, b), winsTies, a > b);
+  return select(bIsNan, aIsNan & winsTies, aIsNan | ordered);
+}
+
 namespace {
 class Heap {
 public:
@@ -39,9 +45,7 @@ private:
   Element outranks(Element first, Element second) {
     Element a = emitter.at(input, row * size + code.clampedIndex(first, size));
     Element b = emitter.at(input, row * size + code.clampedIndex(second, size));
-    Element aIsNan = isNan(a), bIsNan = isNan(b), earlier = first < second;
-    Element ordered = ingot::select(compare(Comparison::Eq, a, b), earlier, a > b);
-    return ingot::select(bIsNan, aIsNan & earlier, aIsNan | ordered);
+    return ingot::outranks(a, b, first < second);
   }
 
   /// The lower-ranked child of `slot` among the first `used`; `used` or more if it has none.

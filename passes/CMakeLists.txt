@@ -5,8 +5,10 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   AddShapes.cpp
   Arena.cpp
   AssignLayouts.cpp
+  AvoidDoubles.cpp
   CheckNumerics.cpp
   ControlFlow.cpp
+  CountOnHost.cpp
   DeadCode.cpp
   Decompose.cpp
   Differentiate.cpp
@@ -33,7 +35,6 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   Sensitivity.cpp
   Simplify.cpp
   SplitConcats.cpp
-  SplitReductions.cpp
   Storage.cpp
   UseIntegers.cpp
   UseWinograd.cpp

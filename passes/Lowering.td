@@ -59,11 +59,12 @@ def SplitConcats : GraphPass<"split-concats"> {
   let description = "OpenCL promises a kernel only 1024 bytes of arguments.";
 }
 
-def SplitReductions : GraphPass<"split-reductions"> {
-  let summary = "Reduce many elements to few in two steps, for OpenCL";
+def CountOnHost : GraphPass<"count-on-host"> {
+  let summary = "Leave counted loops, and conditions on sizes, to the host of a device";
   let description = [{
-    Work-groups cannot wait for each other, so one result is the work of one group at most. The first
-    step makes enough partial results to keep a device busy.
+    The number of a counted loop's iteration becomes a size, and its counters formulas. The marks in
+    `kernels/opencl/Attributes.h` then take the place of conditions, so only fusion and memory
+    planning may follow.
   }];
 }
 

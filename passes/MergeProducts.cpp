@@ -5,6 +5,7 @@
 #include "dialect/Sizes.h"
 #include "dialect/Tensor.h"
 #include "kernels/cpu/Tile.h"
+#include "kernels/opencl/Costs.h"
 #include "passes/Passes.h"
 #include "passes/Views.h"
 
@@ -20,6 +21,8 @@ namespace ingot {
 
 /// The merged result must stay near the core until its last row is used.
 constexpr int64_t kMaxMergedBytes = 512 << 10;
+/// On a GPU a product in a loop costs a launch in every step, however many rows it has.
+constexpr int64_t kMaxMergedBytesOnGpu = 64 << 20;
 
 static bool isThin(MatMulOp op) {
   return rankOf(op.getLhs()) == 2 && always(shapeOf(op.getLhs()).front() < kBusyAccumulators);
@@ -41,7 +44,7 @@ static std::optional<int64_t> stepAxisOf(Operation *slice) {
 }
 
 /// In a loop, `matmul(steps[i], w)` becomes `matmul(steps, w)[i]`.
-static void hoistFromLoop(MatMulOp op) {
+static void hoistFromLoop(MatMulOp op, int64_t maxBytes) {
   auto loop = mlir::dyn_cast<mlir::scf::WhileOp>(op->getParentOp());
   auto step = withoutReshapes(op.getLhs()).getDefiningOp<DynamicSliceOp>();
   if (!loop || !step || !canCloneViewsBefore(op.getRhs(), loop))
@@ -50,7 +53,7 @@ static void hoistFromLoop(MatMulOp op) {
   if (!axis || !canCloneViewsBefore(step.getInput(), loop) || usesAnyOf(op, namesDefinedIn(loop)))
     return;
   Dim count = shapeOf(step.getInput())[*axis];
-  if (possibly(count * bytesOf(op.getResult()) > kMaxMergedBytes))
+  if (possibly(count * bytesOf(op.getResult()) > maxBytes))
     return;
 
   Builder builder(loop);
@@ -91,9 +94,11 @@ static void mergeSteps(llvm::ArrayRef<MatMulOp> ops, int64_t axis) {
 namespace {
 struct MergeProducts : impl::MergeProductsBase<MergeProducts> {
   void runOnOperation() override {
-    getOperation().walk([](MatMulOp op) {
-      if (isThin(op))
-        hoistFromLoop(op);
+    bool isForGpus =
+        getOperation()->hasAttr(kTargetAttr) && opencl::isForGpus(*Target::of(getOperation()));
+    getOperation().walk([&](MatMulOp op) {
+      if (isForGpus ? rankOf(op.getLhs()) == 2 : isThin(op))
+        hoistFromLoop(op, isForGpus ? kMaxMergedBytesOnGpu : kMaxMergedBytes);
     });
 
     using Key = std::tuple<Value, int64_t, Value, mlir::Block *>;

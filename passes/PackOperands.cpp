@@ -2,6 +2,7 @@
 #include "dialect/Widening.h"
 #include "kernels/cpu/Dot.h"
 #include "kernels/cpu/Tile.h"
+#include "kernels/opencl/Costs.h"
 #include "passes/Panels.h"
 #include "passes/Passes.h"
 #include "passes/Replace.h"
@@ -109,6 +110,9 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
       return multiplyNarrow(op, left, right);
     if (depth == 1)
       return lhs * rhs;
+    // A GPU's tiles take either layout through local memory.
+    if (!isConstant && target.device == Device::OpenclGpu)
+      return {};
 
     // One row by a transposed matrix is a dot product for each column, and needs no copy.
     StrideAnalysis strides;
@@ -138,6 +142,10 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   }
 
   Tile tileFor(MatMulOp op, Value lhs, int64_t temporaries) const {
+    if (opencl::isForGpus(target))
+      return {.columns =
+                  std::min(static_cast<int64_t>(llvm::PowerOf2Ceil(shapeOf(op).back().highest())),
+                           opencl::kPanelColumns)};
     Dim rows = shapeOf(lhs).end()[-2], depth = shapeOf(lhs).back();
     Dim rowRun = StrideAnalysis().loops(lhs, depth, rows * depth).front();
     if (isWeights(op.getRhs()) && (anyRows || sharedWeights.contains(op.getRhs().getType())))
@@ -158,7 +166,8 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
       return false;
     constexpr int64_t kMinReuse = 24;
     Dim rowBytes = strideAlong(rhs, rank - 2) * bytes;
-    return always(shapeOf(op.getLhs()).end()[-2] < kMinReuse * tile.rows) ||
+    return opencl::isForGpus(target) ||
+           always(shapeOf(op.getLhs()).end()[-2] < kMinReuse * tile.rows) ||
            always(rowBytes <= 2 * tile.columns * bytes) ||
            always(rowBytes * shapeOf(rhs).end()[-2] <= target.level1Bytes);
   }

@@ -34,6 +34,10 @@ def AddDerivatives : GraphPass<"add-derivatives"> {
   }];
 }
 
+def AvoidDoubles : GraphPass<"avoid-doubles"> {
+  let summary = "Take the second form of each formula that prefers float64, for OpenCL";
+}
+
 def Differentiate : GraphPass<"differentiate"> {
   let summary = "Generate the ops that compute each `gradient` and `jacobian`";
   let description = [{

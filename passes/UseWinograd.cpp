@@ -1,6 +1,7 @@
 #include "dialect/Access.h"
 #include "dialect/Winograd.h"
 #include "kernels/cpu/Tile.h"
+#include "kernels/opencl/Costs.h"
 #include "passes/ControlFlow.h"
 #include "passes/Passes.h"
 #include "passes/Replace.h"
@@ -51,11 +52,27 @@ static double cyclesWith(const Target &target, ConvOp op, int64_t tile) {
   return std::max(sums, weights) + static_cast<double>(transforms);
 }
 
+/// Likewise on a GPU, in the time of a multiply-add. There the transformed tiles go through global
+/// memory, and each transform is a launch.
+static double gpuCostWith(ConvOp op, int64_t tile) {
+  Dims result = shapeOf(op.getResult());
+  auto in = static_cast<double>(shapeOf(op.getInput()).back().value()),
+       out = static_cast<double>(result.back().value()),
+       tiles = static_cast<double>(countTiles(result, tile).highest()),
+       points = static_cast<double>(Winograd::spanOf(tile) * Winograd::spanOf(tile));
+  double elementCost = opencl::kByteCost * sizeof(float);
+  double products = points * in * out * std::max(tiles, elementCost);
+  double transforms = opencl::kLaunchCost * 2 + 2 * tiles * points * (in + out) * elementCost;
+  return products + (tile == 1 ? 0 : transforms);
+}
+
 /// The faster of the two tiles, unless the direct form is about as fast.
 static std::optional<int64_t> chooseTileSize(const Target &target, ConvOp op) {
-  int64_t tile = cyclesWith(target, op, 2) <= cyclesWith(target, op, 4) ? 2 : 4;
-  bool isFaster = cyclesWith(target, op, tile) * kMinGain <= cyclesWith(target, op, 1);
-  return isFaster ? std::optional(tile) : std::nullopt;
+  auto costWith = [&](int64_t tile) {
+    return opencl::isForGpus(target) ? gpuCostWith(op, tile) : cyclesWith(target, op, tile);
+  };
+  int64_t tile = costWith(2) <= costWith(4) ? 2 : 4;
+  return costWith(tile) * kMinGain <= costWith(1) ? std::optional(tile) : std::nullopt;
 }
 
 /// The functions' arguments, and all that is computed from them without a product.

@@ -6,7 +6,8 @@ find_program(INGOT_LLVM_LINK llvm-link HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT
 
 set(common builtins.c layouts.c model.c report.c sizes.c weights.c)
 set(posix pool.c system/posix.c)
-set(opencl build.c cache.c call.c devices.c error.c instance.c lock.c shared.c timers.c)
+set(opencl build.c cache.c call.c devices.c error.c instance.c kernel.c lock.c shared.c
+           timers.c tune.c variants.c)
 list(TRANSFORM opencl PREPEND opencl/)
 file(GLOB_RECURSE headers *.h *.def)
 set(flags -std=gnu11 -Wall -Wextra -Werror=switch -I${PROJECT_SOURCE_DIR})

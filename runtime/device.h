@@ -16,11 +16,6 @@ void deviceDestroy(struct Device *device);
 ingot_status deviceRead(struct Model *model, const struct Slot *slot, void *data);
 ingot_status deviceWrite(struct Model *model, const struct Slot *slot, const void *data);
 
-/// Calls a function of the model, whose arguments are in the host's memory, or else are `cl_mem`s.
-/// `batch` is 1 for a function that has none.
-ingot_status deviceCall(struct Model *model, size_t function, int64_t batch, const int64_t *sizes,
-                        void *const *arguments, int areBuffers);
-
 struct Device *modelDevice(struct Model *model);
 
 #endif

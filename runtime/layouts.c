@@ -14,6 +14,8 @@ struct Room layoutOfRoom;
 struct Signature layoutOfSignature;
 struct Slot layoutOfSlot;
 struct Program layoutOfProgram;
+struct StageEntry layoutOfStageEntry;
+struct VariantEntry layoutOfVariantEntry;
 struct KernelEntry layoutOfKernelEntry;
 struct Family layoutOfFamily;
 struct Plan layoutOfPlan;

@@ -53,6 +53,8 @@ private:
       return call(request);
     case Action::Time:
       return time(request);
+    case Action::Tune:
+      return tune();
     default:
       return accessVariable(request);
     }
@@ -123,6 +125,25 @@ private:
     return true;
   }
 
+  static void addTrial(void *server, const char *kernel, const char *candidate, double seconds,
+                       int isKept) {
+    Trial trial{.seconds = seconds, .isKept = isKept != 0};
+    std::snprintf(trial.kernel.data(), trial.kernel.size(), "%s", kernel);
+    std::snprintf(trial.candidate.data(), trial.candidate.size(), "%s", candidate);
+    static_cast<Server *>(server)->trials.push_back(trial);
+  }
+
+  bool tune() {
+    if (!library.tune) {
+      replyError("this library has nothing to tune; compile the model with --target opencl");
+      return true;
+    }
+    if (library.tune(model, addTrial, this) != INGOT_OK)
+      return false;
+    reply({false, trials.size() * sizeof(Trial)}, trials.data());
+    return true;
+  }
+
   bool accessVariable(const Request &request) {
     const ingot_tensor &variable = library.interface()->variables[request.index];
     Buffer value(variable.bytes, 1);
@@ -145,6 +166,7 @@ private:
   /// By the name of their function.
   std::map<std::string, Call> lastCalls;
   Clock::duration spentOnRestarts{};
+  std::vector<Trial> trials;
 };
 
 } // namespace

@@ -1,6 +1,9 @@
 #include "codegen/opencl/Expressions.h"
 
+#include "kernels/opencl/Attributes.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -159,19 +162,52 @@ Text Expressions::comparison(Operation *op) const {
                     op->getResult(0).getType());
 }
 
+/// The arguments are the two signs, the two types of a byte, and that of the sum.
+constexpr const char *kDot = R"(uint dot_{0}{1}(uint a, uint b) {{
+#ifdef __opencl_c_integer_dot_product_input_4x8bit_packed
+  return dot_4x8packed_{0}{1}_{4}(a, b);
+#else
+  int4 products = convert_int4(as_{2}4(a)) * convert_int4(as_{3}4(b));
+  return products.x + products.y + products.z + products.w;
+#endif
+}
+)";
+
+Text Expressions::dot(Operation *op) {
+  auto call = dyn_cast<func::CallOp>(op);
+  StringRef signs = call ? call.getCallee() : "";
+  if (!signs.consume_front(kDotPrefix))
+    return std::nullopt;
+  auto byteOf = [](char sign) { return sign == 'u' ? "uchar" : "char"; };
+  helpers.insert(formatv(kDot, signs[0], signs[1], byteOf(signs[0]), byteOf(signs[1]),
+                         signs == "uu" ? "uint" : "int"));
+  return formatv("dot_{0}({1}, {2})", signs, textOf(op->getOperand(0)), textOf(op->getOperand(1)));
+}
+
 //===------------------------------------------------------------------------------------------===//
 // Conversions
 //===------------------------------------------------------------------------------------------===//
 
+// The runtime defines EXACT_HALVES where `cl_khr_fp16` keeps denormals and rounds to nearest.
+// Without it, a float16 can only be converted on its way through memory.
+
 constexpr const char *kFromHalves = R"(float{0} from_half{0}(ushort{0} bits) {{
+#ifdef EXACT_HALVES
+  return convert_float{0}(as_half{0}(bits));
+#else
   return vload_half{0}(0, (const private half *)&bits);
+#endif
 }
 )";
 
 constexpr const char *kToHalves = R"(ushort{0} to_half{0}(float{0} value) {{
+#ifdef EXACT_HALVES
+  return as_ushort{0}(convert_half{0}_rte(value));
+#else
   ushort{0} bits;
   vstore_half{0}_rte(value, 0, (private half *)&bits);
   return bits;
+#endif
 }
 )";
 
@@ -359,6 +395,7 @@ Text Expressions::print(Operation *op) {
                      .Default({});
   Text text = id.empty() ? arithmetic(op) : id.str();
   text = text ? text : comparison(op);
+  text = text ? text : dot(op);
   text = text ? text : conversion(op);
   text = text ? text : lanes(op);
   return text ? text : memory(op);

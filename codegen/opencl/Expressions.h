@@ -39,6 +39,7 @@ private:
 
   std::optional<std::string> arithmetic(mlir::Operation *op) const;
   std::optional<std::string> comparison(mlir::Operation *op) const;
+  std::optional<std::string> dot(mlir::Operation *op);
   std::optional<std::string> conversion(mlir::Operation *op);
   std::optional<std::string> lanes(mlir::Operation *op) const;
   std::optional<std::string> memory(mlir::Operation *op);

@@ -50,15 +50,19 @@ std::vector<Routine> stage(const Interface &interface, const Script &script,
   for (auto [number, function] : enumerate(interface.functions)) {
     const std::vector<RoutineDraft> &forms = script.routines.at(function.name);
     auto mostRows = static_cast<int64_t>(forms.front().routine.rows);
-    for (auto [routine, usedBytes] : forms) {
+    for (auto [routine, usedBytes, readArguments] : forms) {
       routine.function = number;
       routine.staging = places.size();
       routines.push_back(routine);
       uint64_t offset = 0;
-      for (auto [tensor, used] : zip_equal(function.arguments(), usedBytes)) {
+      for (auto [index, tensor, used] : enumerate(function.arguments(), usedBytes)) {
         uint64_t bytes = tensor.bytesFor(mostRows).highest();
-        places.push_back(
-            {.offset = offset, .bytes = bytes, .space = SpaceStaging, .usedBytes = used});
+        bool isReadBack = index >= function.inputs.size() && readArguments.contains(index);
+        places.push_back({.offset = offset,
+                          .bytes = bytes,
+                          .space = SpaceStaging,
+                          .usedBytes = used,
+                          .isReadBack = isReadBack});
         offset = alignTo(offset + bytes, kAlignment);
       }
     }
@@ -66,49 +70,86 @@ std::vector<Routine> stage(const Interface &interface, const Script &script,
   return routines;
 }
 
-Constant *family(Records &records, Constants &constants, const FamilySource &source,
-                 bool isPresent) {
+std::string digestOf(StringRef text) {
   constexpr size_t kDigestBytes = 16;
-  std::string text = source.text();
-  int64_t groupSize = 0;
-  Constant *kernels = records.array("kernels", seq(source.kernels.size()), [&](size_t index) {
-    const Source::Kernel &kernel = source.kernels[index];
-    groupSize = std::max(groupSize, kernel.groupSize);
-    return records.record("KernelEntry",
-                          {constants.string(kernel.name), records.number(source.items[index]),
-                           records.number(kernel.groupSize)});
-  });
-  return records.record(
-      "Family",
-      {
-          isPresent ? constants.string(text) : records.null(),
-          constants.string(toHex(BLAKE3::hash<kDigestBytes>(arrayRefFromStringRef(text)), true)),
-          kernels,
-          records.number(groupSize),
-          records.number(source.localBytes),
-      });
+  return toHex(BLAKE3::hash<kDigestBytes>(arrayRefFromStringRef(text)), /*LowerCase=*/true);
 }
 
-/// A buffer and an offset for each place.
-uint64_t argumentBytesOf(const Script &script) {
+struct FamilyRecords : Records {
+  using Records::Records;
+
+  Constant *stage(const StageSource &stage) {
+    return record("StageEntry", {constants.string(stage.name), number(stage.itemsFormula),
+                                 number(stage.groupSize), number(stage.workspaceBytes),
+                                 number(stage.sizes.size()),
+                                 stage.sizes.empty() ? null() : plainArray("sizes", stage.sizes)});
+  }
+
+  Constant *variant(const VariantSource &variant) {
+    return record("VariantEntry",
+                  {constants.string(variant.label), constants.string(variant.text),
+                   number(variant.most(&StageSource::groupSize)),
+                   number(variant.most(&StageSource::localBytes)), number(variant.stages.size()),
+                   array("stages", variant.stages, [&](const auto &each) { return stage(each); })});
+  }
+
+  Constant *kernel(const KernelSource &kernel, std::string &allText) {
+    std::string text;
+    for (const VariantSource &each : kernel.variants)
+      text += each.text;
+    std::string digest = digestOf(text);
+    allText += digest;
+    return record("KernelEntry", {kernel.candidateCount > 1 ? constants.string(digest) : null(),
+                                  number(kernel.operands.inputs), number(kernel.operands.outputs),
+                                  number(kernel.candidateCount), number(kernel.variants.size()),
+                                  array("variants", kernel.variants,
+                                        [&](const auto &each) { return variant(each); })});
+  }
+
+  Constant *family(const Source &source, bool isPresent) {
+    std::string prelude = source.prelude(), allText = prelude;
+    Constant *kernels =
+        array("kernels", source.kernels, [&](const auto &each) { return kernel(each, allText); });
+    return record("Family", {isPresent ? constants.string(prelude) : null(),
+                             constants.string(digestOf(allText)), kernels,
+                             number(source.most(&StageSource::workspaceBytes))});
+  }
+};
+
+uint64_t mostPlacesOf(const Script &script) {
   uint64_t most = 0;
   for (const Step &step : script.steps)
     if (step.kind == StepLaunch)
-      most = std::max(most, sizeof(uint64_t) * (2 * step.placeCount + (step.number != 0 ? 1 : 0)));
+      most = std::max<uint64_t>(most, step.placeCount);
   return most;
+}
+
+/// A buffer and an offset for each place, then the workspace, and sizes or the step's number.
+uint64_t argumentBytesOf(const Script &script) {
+  uint64_t most = 0;
+  for (const Step &step : script.steps)
+    for (const Source *source : {&script.gpu, &script.cpu})
+      if (step.kind == StepLaunch && !source->kernels.empty())
+        for (const VariantSource &variant : source->kernels[step.subject].variants)
+          for (const StageSource &stage : variant.stages)
+            most = std::max<uint64_t>(most, 2 * step.placeCount + (stage.workspaceBytes != 0) +
+                                                stage.sizes.size() + (step.number != 0));
+  return sizeof(uint64_t) * most;
 }
 
 } // namespace
 
-Function *emitEntry(Module &module, Constants &constants, const FunctionInfo &info, size_t number,
-                    bool takesBuffers) {
+Function *emitEntry(Module &module, Constants &constants, FunctionInfo info, size_t number,
+                    CallKind kind) {
+  // The place for the event is one more pointer.
+  if (kind == CallWithoutWaiting)
+    info.outputs.emplace_back();
   Function *entry = declareEntry(module, info);
   StatusBuilder builder(entry, constants);
   EntryArguments given(builder, info);
   builder.CreateRet(builder.callRuntime(
-      "deviceCall",
-      {builder.model(), builder.getInt64(number), given.batch, given.sizes,
-       builder.onStack(builder.getPtrTy(), given.tensors), builder.getInt32(takesBuffers)}));
+      "deviceCall", {builder.model(), builder.getInt64(number), given.batch, given.sizes,
+                     builder.onStack(builder.getPtrTy(), given.tensors), builder.getInt32(kind)}));
   return entry;
 }
 
@@ -126,16 +167,17 @@ Constant *emitPlan(Module &module, Constants &constants, const Interface &interf
 
   // A model with no kernels runs as either family.
   size_t kernels = script.kernelCount();
-  Records records(module, constants);
+  FamilyRecords records(module, constants);
   return constants.global(
       "plan",
       records.record(
           "Plan",
           {
-              family(records, constants, script.gpu, script.gpu.kernels.size() == kernels),
-              family(records, constants, script.cpu, script.cpu.kernels.size() == kernels),
+              records.family(script.gpu, script.gpu.kernels.size() == kernels),
+              records.family(script.cpu, script.cpu.kernels.size() == kernels),
               records.number(kernels),
-              records.number(script.gpu.usesDoubles || script.cpu.usesDoubles ? 1 : 0),
+              records.number(script.gpu.usesDoubles() || script.cpu.usesDoubles() ? 1 : 0),
+              records.number(mostPlacesOf(script)),
               records.number(argumentBytesOf(script)),
               records.number(allocations.size()),
               records.plainArray("allocations", allocations),

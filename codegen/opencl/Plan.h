@@ -12,10 +12,9 @@ class Function;
 
 namespace ingot::opencl {
 
-/// Hands a call of the interface's function `number` to the runtime. Its tensors are in the host's
-/// memory, or else in `cl_mem` buffers.
-llvm::Function *emitEntry(llvm::Module &module, Constants &constants, const FunctionInfo &info,
-                          size_t number, bool takesBuffers);
+/// Hands a call of the interface's function `number` to the runtime.
+llvm::Function *emitEntry(llvm::Module &module, Constants &constants, FunctionInfo info,
+                          size_t number, CallKind kind);
 
 /// The address of the runtime's `Plan`.
 llvm::Constant *emitPlan(llvm::Module &module, Constants &constants, const Interface &interface,

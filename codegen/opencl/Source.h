@@ -1,47 +1,59 @@
-// The OpenCL C 1.2 program of one family of schedules.
+// The OpenCL C 1.2 of one family of schedules. A program is the prelude and one variant of each
+// kernel, which the runtime chooses for its device.
 
 #ifndef INGOT_CODEGEN_OPENCL_SOURCE_H
 #define INGOT_CODEGEN_OPENCL_SOURCE_H
 
-#include "codegen/opencl/Expressions.h"
-#include "dialect/Dim.h"
+#include "codegen/opencl/Printer.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/SymbolTable.h"
 
 namespace ingot::opencl {
 
-/// A kernel takes each operand as a buffer and a `ulong` count of elements to skip in it. That lets
-/// many tensors share a buffer, at any alignment.
+struct VariantSource {
+  /// Over the stages.
+  int64_t most(int64_t StageSource::*need) const;
+
+  std::string label, text;
+  std::vector<StageSource> stages;
+};
+
+struct KernelSource {
+  /// Whether any variant reads that operand.
+  bool reads(size_t operand) const;
+
+  KernelOperands operands;
+  /// In the order of `kVariantsAttr`.
+  std::vector<VariantSource> variants;
+  size_t candidateCount = 1;
+};
+
 class Source {
 public:
-  struct Kernel {
-    std::string name;
-    Dim items = 1;
-    /// Zero leaves it to the device.
-    int64_t groupSize = 0;
-  };
-
-  /// Adds a function that has been through `generate-kernels` or `generate-gpu-kernels`, and that
-  /// reads its first `inputs` buffers. A guarded one takes one more operand, the failure word, and
-  /// does nothing once that is set.
-  mlir::LogicalResult add(mlir::func::FuncOp function, const std::string &name, size_t inputs,
-                          bool isGuarded);
+  /// Adds the kernel `symbol` under `name`.
+  mlir::LogicalResult add(mlir::SymbolTable &symbols, llvm::StringRef symbol,
+                          const std::string &name, const KernelOperands &operands);
   /// Adds a kernel that takes a condition, the failure word, and a number to set it to.
   void addCheck();
   /// Adds a guarded kernel that takes a source, a target, the failure word, and the count of bytes.
   void addGuardedCopy(const Dim &bytes);
 
+  std::string prelude() const;
+  /// The program with each kernel's default.
   std::string text() const;
+  /// Over all the stages.
+  int64_t most(int64_t StageSource::*need) const;
+  bool usesDoubles() const { return hasDoubles; }
 
   /// In the order that they were added.
-  std::vector<Kernel> kernels;
-  /// The most that a kernel needs.
-  int64_t localBytes = 0;
-  bool usesDoubles = false;
+  std::vector<KernelSource> kernels;
 
 private:
+  /// One that the prelude defines, and that reads its first operand.
+  void addBuiltIn(const char *definition, StageSource stage);
+
   Helpers helpers;
-  std::string definitions;
+  bool hasDoubles = false;
 };
 
 } // namespace ingot::opencl

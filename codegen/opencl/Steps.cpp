@@ -4,9 +4,12 @@
 #include "codegen/Interface.h"
 #include "codegen/Profile.h"
 #include "codegen/Runtime.h"
-#include "dialect/Sizes.h"
-
 #include "dialect/FunctionNames.h"
+#include "dialect/Location.h"
+#include "dialect/Sizes.h"
+#include "kernels/opencl/Attributes.h"
+
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -59,14 +62,18 @@ public:
 private:
   void write(func::FuncOp function) {
     routine = {.rows = static_cast<uint64_t>(rows), .hasChecks = hasChecks(function)};
+    readArguments.clear();
+    script.traffic.push_back({publicNameOf(function).str(), rows});
     routine.openingStep = script.steps.size();
-    giveSizes(givenSizesOf(function));
+    for (auto [index, name] : llvm::enumerate(givenSizesOf(function)))
+      add(StepGiveSize, {}, indexOfSize(name, sizeTable), index);
     add(StepEnd);
     routine.firstStep = script.steps.size();
     for (StringRef variable : unsetVariables(function, kReadsAttr))
       add(StepNeedVariable, {}, message(unsetVariableMessage(variable)),
           storage.slot(variable).flag);
     write(function.front());
+    report({.kind = DeviceStep::Wait}, function);
     add(StepEnd);
     routine.finalStep = script.steps.size();
     for (StringRef variable : unsetVariables(function, kWritesAttr))
@@ -80,33 +87,27 @@ private:
       auto tensor = function.getArgAttrOfType<TypeAttr>(argument.getArgNumber(), kTypeAttr);
       usedBytes.push_back(bytesIn(tensor ? tensor.getValue() : argument.getType()));
     }
-    script.routines[publicNameOf(function).str()].push_back({routine, std::move(usedBytes)});
+    script.routines[publicNameOf(function).str()].push_back(
+        {routine, std::move(usedBytes), readArguments});
   }
 
   Formula formulaOf(const Dim &size) { return constants.formulas.add(size, sizeTable); }
   Formula bytesIn(Type tensor) { return formulaOf(sizeOf(tensor) * bytesOf(dtypeOf(tensor))); }
 
-  /// Sends the size table's entries from `first` up to and including `last`.
-  void sendSizes(size_t first, size_t last) {
-    add(StepSendSizes,
-        Place{first * sizeof(int64_t), (last + 1 - first) * sizeof(int64_t), SpaceArena});
-  }
-
-  void giveSizes(Dims given) {
-    size_t last = 0;
-    for (auto [index, name] : llvm::enumerate(given)) {
-      size_t entry = indexOfSize(name, sizeTable);
-      add(StepGiveSize, {}, entry, index);
-      last = std::max(last, entry);
-    }
-    if (!given.empty())
-      sendSizes(0, last);
+  /// The formula that the host has in place of the operand of a predicate or a definition.
+  std::optional<Formula> findFormula(Operation *op) {
+    Attribute formula = op->getAttr(kFormulaAttr);
+    return formula ? std::optional(formulaOf(fromSizeAttr(formula))) : std::nullopt;
   }
 
   void write(DefineSizeOp definition) {
     size_t entry = indexOfSize(definition.getSize(), sizeTable);
-    add(StepDefineSize, placeOf(definition.getValue()), entry);
-    sendSizes(entry, entry);
+    if (std::optional<Formula> formula = findFormula(definition)) {
+      add(StepSetSize, {}, entry, *formula);
+    } else if (!definition->hasAttr(kTripsAttr)) {
+      add(StepDefineSize, placeOf(definition.getValue()), entry);
+      report({.kind = DeviceStep::Wait}, definition);
+    }
   }
 
   void write(RequireOp requirement) {
@@ -142,6 +143,17 @@ private:
     return script.steps.size() - 1;
   }
 
+  /// Lists what the device does for `op`.
+  void report(DeviceStep step, Operation *op) {
+    llvm::SetVector<StringRef> nodes;
+    for (const NodeOrigin &node : originsOf(op->getLoc()))
+      nodes.insert(node.name);
+    step.nodes = {nodes.begin(), nodes.end()};
+    for (Operation *outer = op->getParentOp(); outer; outer = outer->getParentOp())
+      step.loops += isa<scf::WhileOp>(outer) ? 1 : 0;
+    script.traffic.back().steps.push_back(std::move(step));
+  }
+
   uint32_t message(const std::string &text) {
     return script.messages.insert({text, script.messages.size()}).first->second;
   }
@@ -169,27 +181,50 @@ private:
       return entry->second;
     for (auto &[source, symbols] : sources) {
       define(*source, symbols);
-      source->items.push_back(formulaOf(source->kernels.back().items));
+      for (VariantSource &variant : source->kernels.back().variants)
+        for (StageSource &stage : variant.stages)
+          stage.itemsFormula = formulaOf(stage.items);
     }
     return entry->second;
   }
 
-  void write(LaunchOp launch) {
-    StringRef symbol = launch.getKernel();
-    bool isGuarded = guardedKernels.contains(symbol);
+  /// Adds a step that launches a kernel for `op`.
+  void launch(Operation *op, uint32_t number, ArrayRef<Place> places, Formula last = 0) {
+    add(StepLaunch, places, number, last);
+    time(op);
+    for (auto &[source, symbols] : sources)
+      for (auto [index, place] : llvm::enumerate(places))
+        if (place.space == SpaceArguments && source->kernels[number].reads(index))
+          readArguments.insert(place.offset);
+    for (const StageSource &stage : sources.front().first->kernels[number].variants.front().stages)
+      report({DeviceStep::Launch, stage.name, stage.items, stage.operations, stage.chain}, op);
+  }
+
+  /// It is first in the arena. Kernels get its entries as arguments, so no device holds it.
+  bool isSizeTable(Value buffer) const {
+    auto scratch = buffer.getDefiningOp<BufferOp>();
+    return !sizeTable.empty() && scratch && scratch.getOffset() == 0;
+  }
+
+  void write(LaunchOp op) {
+    StringRef symbol = op.getKernel();
+    SmallVector<Place> places;
+    for (Value buffer : op->getOperands())
+      if (!isSizeTable(buffer))
+        places.push_back(placeOf(buffer));
+    KernelOperands operands{.inputs = places.size() - op.getOutputs().size(),
+                            .outputs = op.getOutputs().size(),
+                            .hasSizeTable = places.size() != op->getNumOperands(),
+                            .isGuarded = guardedKernels.contains(symbol)};
     std::string name = symbol.str() + (rows > 1 ? "_rows" + std::to_string(rows) : "");
     uint32_t number = kernel(name, [&](Source &source, SymbolTable &symbols) {
-      hasFailed |= failed(source.add(symbols.lookup<func::FuncOp>(symbol), name,
-                                     launch.getInputs().size(), isGuarded));
+      hasFailed |= failed(source.add(symbols, symbol, name, operands));
     });
-    auto places =
-        llvm::map_to_vector(launch->getOperands(), [&](Value buffer) { return placeOf(buffer); });
-    if (isGuarded) {
+    if (operands.isGuarded) {
       places.push_back(kFailureWord);
       routine.hasChecks = true;
     }
-    add(StepLaunch, places, number);
-    time(launch);
+    launch(op, number, places);
   }
 
   void write(CopyOp copy) {
@@ -202,17 +237,17 @@ private:
       uint32_t number = kernel("copy " + toString(bytes), [&](Source &source, SymbolTable &) {
         source.addGuardedCopy(bytes);
       });
-      add(StepLaunch, {from, to, kFailureWord}, number, from.usedBytes);
-    } else {
-      add(StepCopy, {from, to});
+      return launch(copy, number, {from, to, kFailureWord}, from.usedBytes);
     }
+    add(StepCopy, {from, to});
     time(copy);
+    report({.kind = DeviceStep::Copy, .items = bytes}, copy);
   }
 
   void write(CheckOp check) {
     uint32_t number = kernel("check", [](Source &source, SymbolTable &) { source.addCheck(); });
-    add(StepLaunch, {placeOf(check.getCondition()), kFailureWord}, number,
-        formulaOf(message(messageOf(check)) + 1));
+    launch(check, number, {placeOf(check.getCondition()), kFailureWord},
+           formulaOf(message(messageOf(check)) + 1));
   }
 
   void write(PrintOp print) {
@@ -224,10 +259,17 @@ private:
     }
     // A negative limit becomes one that nothing reaches.
     add(StepPrint, places, message(print.getMessage().str()), print.getLimit());
+    report({.kind = DeviceStep::Wait}, print);
   }
 
   void write(PredicateOp test) {
-    add(StepTest, placeOf(test.getCondition()), predicates[test] = script.predicateCount++);
+    uint32_t number = predicates[test] = script.predicateCount++;
+    if (std::optional<Formula> formula = findFormula(test)) {
+      add(StepTestSizes, {}, number, *formula);
+    } else {
+      add(StepTest, placeOf(test.getCondition()), number);
+      report({.kind = DeviceStep::Wait}, test);
+    }
   }
 
   /// Has an earlier jump go to the next step.
@@ -243,7 +285,23 @@ private:
     land(jump);
   }
 
+  /// `trip` numbers the iterations.
+  void writeCounted(scf::WhileOp loop, const Dim &trip, const Dim &trips) {
+    size_t entry = indexOfSize(trip, sizeTable);
+    uint32_t goesOn = script.predicateCount++;
+    add(StepSetSize, {}, entry, formulaOf(0));
+    size_t start = add(StepTestSizes, {}, goesOn, formulaOf(trips - trip));
+    size_t exit = add(StepJumpUnless, {}, goesOn);
+    write(*loop.getAfterBody());
+    add(StepSetSize, {}, entry, formulaOf(trip + 1));
+    add(StepJump, {}, 0, start);
+    land(exit);
+  }
+
   void write(scf::WhileOp loop) {
+    for (auto definition : loop.getAfterBody()->getOps<DefineSizeOp>())
+      if (Attribute trips = definition->getAttr(kTripsAttr))
+        return writeCounted(loop, definition.getSize(), fromSizeAttr(trips));
     size_t start = script.steps.size();
     write(*loop.getBeforeBody());
     size_t exit = add(StepJumpUnless, {}, predicates.lookup(loop.getConditionOp().getCondition()));
@@ -265,13 +323,14 @@ private:
   Constants &constants;
   const InstanceLayout &storage;
   int64_t rows;
-  SmallVector<std::pair<FamilySource *, SymbolTable>, 2> sources;
+  SmallVector<std::pair<Source *, SymbolTable>, 2> sources;
   Shape sizeTable;
   llvm::StringMap<uint32_t> kernels;
   /// Those that write a variable where a check may have failed.
   llvm::StringSet<> guardedKernels;
   llvm::DenseMap<Value, uint32_t> predicates;
   Routine routine{};
+  std::set<uint64_t> readArguments;
   bool hasFailed = false;
 };
 

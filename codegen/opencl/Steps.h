@@ -6,6 +6,7 @@
 
 #include "codegen/Data.h"
 #include "codegen/opencl/Source.h"
+#include "codegen/opencl/Traffic.h"
 #include "runtime/opencl/plan.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -17,24 +18,20 @@ struct Families {
   mlir::ModuleOp gpu, cpu;
 };
 
-/// The runtime's `Family` in the making.
-struct FamilySource : Source {
-  /// One for each kernel.
-  std::vector<Formula> items;
-};
-
 /// A routine that lacks its function's number and its staging.
 struct RoutineDraft {
   Routine routine;
   /// What each feed and fetch has at a call's sizes.
   std::vector<Formula> usedBytes;
+  /// The numbers of those that a kernel reads.
+  std::set<uint64_t> readArguments;
 };
 
 /// The runtime's `Plan` in the making.
 struct Script {
   size_t kernelCount() const { return std::max(gpu.kernels.size(), cpu.kernels.size()); }
 
-  FamilySource gpu, cpu;
+  Source gpu, cpu;
   std::vector<Step> steps;
   std::vector<Place> places;
   /// By the name of their function.
@@ -43,6 +40,8 @@ struct Script {
   uint32_t predicateCount = 0;
   /// Of the longest size table.
   size_t sizeCount = 0;
+  /// With the family for GPUs, if there is one.
+  std::vector<FunctionTraffic> traffic;
 };
 
 /// Adds the functions of `host`, which is one of `families`, as the forms for that many `rows`.

@@ -2,6 +2,7 @@
 
 #include "kernels/opencl/Attributes.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -97,7 +98,7 @@ std::string Syntax::literal(TypedAttr value) const {
 }
 
 StringRef addressSpaceOf(Value memref) {
-  if (isa<BlockArgument>(memref))
+  if (!memref.getDefiningOp<memref::AllocaOp>())
     return "global";
   return cast<MemRefType>(memref.getType()).getMemorySpaceAsInt() == kLocalMemory ? "local"
                                                                                   : "private";

@@ -28,6 +28,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createAddDerivatives());
   reach(Phase::Imported);
 
+  add(createAvoidDoubles(), usesOpenCl);
   // Derivatives come before anything is folded or merged, so that none is lost.
   add(createQuantize({.beforeDerivatives = true}), quantizes);
   add(createDifferentiate({options.maxIterations}));
@@ -57,7 +58,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createFoldConstants());
   add(createMergeProducts());
   add(createUseWinograd({options.remarks}), mayRound);
-  add(createLengthenRuns());
+  add(createLengthenRuns(), options.device != Device::OpenclGpu);
   add(createPackIntegers());
   add(createLowerConvolutions());
   add(createPackOperands({isPiece}));
@@ -65,7 +66,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createSimplify({options.exact}));
   add(createPackNibbles());
   add(createSplitConcats(), usesOpenCl);
-  add(createSplitReductions(), usesOpenCl);
+  add(createCountOnHost(), usesOpenCl);
   reach(Phase::Lowered);
 
   add(createFuse({!options.noFusion, options.remarks}));

@@ -1,6 +1,7 @@
 #include "compiler/formulas/Random.h"
 
 #include "compiler/formulas/Common.h"
+#include "compiler/formulas/Precision.h"
 
 #include <numbers>
 
@@ -77,22 +78,43 @@ Tensor uniformIntegers(const PhiloxStream &stream, Tensor index, Tensor low, Ten
   return low + bitcast(bits % bitcast(high - low, bits.dtype()), low.dtype());
 }
 
-/// A sample is the number of classes whose cumulative weight a uniform number passes.
+/// A sample is the number of classes whose cumulative weight its target passes. `scale` gives the
+/// targets from the total weight.
+static Tensor countPassed(Tensor weights, llvm::function_ref<Tensor(Tensor)> scale, DType dtype) {
+  Tensor cumulative = expandDims(scan(Binary::Add, weights, 1), 1);
+  Tensor target = scale(sliceAxis(cumulative, 2, weights.dim(1) - 1, 1));
+  return reduceAway(Binary::Add, cast(~(target < cumulative), dtype), 2);
+}
+
 Tensor categorical(llvm::function_ref<PhiloxStream()> openStream, Tensor logits, Dim samples,
                    DType dtype) {
   Builder &builder = logits.builder();
-  logits = cast(logits, DType::F64);
   Tensor index = builder.iota(DType::U64, {logits.dim(0), samples, 1}, 0) * samples +
                  builder.iota(DType::U64, {samples, 1}, 0);
   if (builder.failed())
     return index;
   PhiloxStream stream = openStream();
-  logits = select(isFinite(logits), logits, -INFINITY);
-  Tensor weights = exp(logits - reduce(Binary::Max, logits, 1));
-  Tensor cumulative = expandDims(scan(Binary::Add, weights, 1), 1);
-  Tensor target =
-      uniform(stream, index, DType::F64) * sliceAxis(cumulative, 2, logits.dim(1) - 1, 1);
-  return reduceAway(Binary::Add, cast(~(target < cumulative), dtype), 2);
+  auto weightsIn = [&](DType precision) {
+    Tensor x = cast(logits, precision);
+    x = select(isFinite(x), x, -INFINITY);
+    return exp(x - reduce(Binary::Max, x, 1));
+  };
+  Tensor inDoubles = countPassed(
+      weightsIn(DType::F64),
+      [&](Tensor total) { return uniform(stream, index, DType::F64) * total; }, dtype);
+  if (logits.dtype() == DType::F64)
+    return inDoubles;
+
+  // Sums of float32 would lose the rare classes, so these are in fixed point, with 32 bits of
+  // fraction. Of the 52 bits of the same uniform number, the second word has the lower 32.
+  constexpr double kOne = 0x1p32, kFraction = kOne - 1;
+  Tensor share =
+      (joinWords(stream.words(2 * index + 1), stream.words(2 * index)) >> 20) & kFraction;
+  auto scale = [&](Tensor total) {
+    return (total >> 32) * share + (((total & kFraction) * share) >> 32);
+  };
+  return preferDoubles(inDoubles,
+                       countPassed(cast(weightsIn(DType::F32) * kOne, DType::U64), scale, dtype));
 }
 
 } // namespace ingot

@@ -4,6 +4,7 @@
 #include "compiler/formulas/Conditions.h"
 #include "compiler/formulas/Interpolation.h"
 #include "compiler/formulas/Limits.h"
+#include "compiler/formulas/Precision.h"
 #include "compiler/formulas/Slicing.h"
 #include "compiler/formulas/Spans.h"
 #include "dialect/Evaluator.h"
@@ -95,12 +96,13 @@ static Tensor linear(Mapping &map, const Condition &copies) {
   return surrogate(value, before * rest + after * share);
 }
 
-static Tensor cubic(Mapping &map) {
+/// Those of the four pixels around each position, computed in `precision`.
+static Tensors cubicWeights(Mapping &map, DType precision) {
   // The weights are those of a table with this many steps between two pixels, like TensorFlow's.
   constexpr double kSteps = 1024;
   bool isHalfPixel = map.coordinates == ResizeCoordinates::HalfPixel;
   Tensor position = map.position(), base = floor(position);
-  Tensor fraction = cast(unary(Unary::Round, (position - base) * kSteps), DType::F64) / kSteps;
+  Tensor fraction = cast(unary(Unary::Round, (position - base) * kSteps), precision) / kSteps;
   auto rawWeight = [&](double tap) {
     Tensor weight = keysWeight(abs(tap - fraction), isHalfPixel ? -0.5 : -0.75);
     Tensor source = base + tap;
@@ -108,7 +110,16 @@ static Tensor cubic(Mapping &map) {
   };
   Tensors raw = {rawWeight(-1), rawWeight(0), rawWeight(1), rawWeight(2)};
   Tensor total = raw[0] + raw[1] + raw[2] + raw[3];
-  auto term = [&](int tap) { return map.pixels(base + tap) * map.weights(raw[tap + 1] / total); };
+  return llvm::map_to_vector<4>(raw, [&](Tensor weight) { return map.weights(weight / total); });
+}
+
+static Tensor cubic(Mapping &map) {
+  Tensors weights = cubicWeights(map, DType::F64);
+  if (map.x.dtype() != DType::F64 && !areFixed({map.size, map.count}))
+    for (auto [weight, without] : llvm::zip_equal(weights, cubicWeights(map, DType::F32)))
+      weight = preferDoubles(weight, without);
+  Tensor base = floor(map.position());
+  auto term = [&](int tap) { return map.pixels(base + tap) * weights[tap + 1]; };
   return term(-1) + term(0) + term(1) + term(2);
 }
 

@@ -30,7 +30,7 @@ public:
       : runner(runner), library(library), options(std::move(options)) {}
 
   Expected<Timings> measure(int64_t threads) {
-    if (Error error = checkSizes())
+    if (Error error = checkSizeValues(runner.interface, options.sizes))
       return error;
     Expected<const FunctionInfo *> function = prepare();
     if (!function)
@@ -57,22 +57,6 @@ public:
   }
 
 private:
-  Error checkSizes() const {
-    Shape sizes;
-    for (const FunctionInfo &function : runner.interface.functions)
-      llvm::append_range(sizes, function.sizes);
-    for (const auto &[name, value] : options.sizes) {
-      const Dim *size = llvm::find_if(sizes, [&](const Dim &each) { return each.name() == name; });
-      std::string flag = ("--at " + name + "=" + llvm::Twine(value) + ": ").str();
-      if (size == sizes.end())
-        return makeError(flag + "no function takes a size of that name");
-      if (value < size->lowest() || value > size->highest())
-        return makeError(flag + "the size was compiled for " + llvm::Twine(size->lowest()) + ".." +
-                         llvm::Twine(size->highest()));
-    }
-    return Error::success();
-  }
-
   /// Makes the calls that come first, and gives the function to time.
   Expected<const FunctionInfo *> prepare() {
     const Interface &interface = runner.interface;
@@ -171,6 +155,22 @@ private:
 };
 
 } // namespace
+
+Error checkSizeValues(const Interface &interface, const SizeValues &values) {
+  Shape sizes;
+  for (const FunctionInfo &function : interface.functions)
+    llvm::append_range(sizes, function.sizes);
+  for (const auto &[name, value] : values) {
+    const Dim *size = llvm::find_if(sizes, [&](const Dim &each) { return each.name() == name; });
+    std::string flag = ("--at " + name + "=" + llvm::Twine(value) + ": ").str();
+    if (size == sizes.end())
+      return makeError(flag + "no function takes a size of that name");
+    if (value < size->lowest() || value > size->highest())
+      return makeError(flag + "the size was compiled for " + llvm::Twine(size->lowest()) + ".." +
+                       llvm::Twine(size->highest()));
+  }
+  return Error::success();
+}
 
 Expected<Timings> benchmark(Runner &runner, const Library *library, int64_t threads,
                             BenchmarkOptions options) {

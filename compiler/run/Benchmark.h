@@ -48,6 +48,9 @@ struct BenchmarkOptions {
   llvm::StringMap<Array> inputs;
 };
 
+/// Whether each of the sizes that `--at` gives is one that a function takes, within its bounds.
+llvm::Error checkSizeValues(const Interface &interface, const SizeValues &values);
+
 /// `runner` has `library` loaded, on that many `threads`. That is null for one from a file.
 llvm::Expected<Timings> benchmark(Runner &runner, const Library *library, int64_t threads,
                                   BenchmarkOptions options);

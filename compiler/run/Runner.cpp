@@ -153,15 +153,23 @@ Expected<Arrays> Runner::call(const FunctionInfo &function, ArrayRef<Array> inpu
   return outputs;
 }
 
-Expected<std::vector<double>> Runner::time(const FunctionInfo &function, ArrayRef<Array> inputs,
-                                           int64_t milliseconds) {
-  Expected<size_t> bytes = requestCalls(runner::Action::Time, function, inputs, milliseconds);
+template <typename Plain>
+Expected<std::vector<Plain>> Runner::receiveList(Expected<size_t> bytes) {
   if (!bytes)
     return bytes.takeError();
-  std::vector<double> samples(*bytes / sizeof(double));
-  if (Error error = process->receive(samples.data(), *bytes))
+  std::vector<Plain> list(*bytes / sizeof(Plain));
+  if (Error error = process->receive(list.data(), *bytes))
     return error;
-  return samples;
+  return list;
+}
+
+Expected<std::vector<double>> Runner::time(const FunctionInfo &function, ArrayRef<Array> inputs,
+                                           int64_t milliseconds) {
+  return receiveList<double>(requestCalls(runner::Action::Time, function, inputs, milliseconds));
+}
+
+Expected<std::vector<runner::Trial>> Runner::tune() {
+  return receiveList<runner::Trial>(request({runner::Action::Tune}));
 }
 
 Expected<Array> Runner::read(const TensorInfo &variable) {

@@ -30,6 +30,9 @@ public:
   llvm::Expected<std::vector<double>> time(const FunctionInfo &function,
                                            llvm::ArrayRef<Array> inputs, int64_t milliseconds);
 
+  /// Has later calls tune the kernels that they launch, and gives the trials of earlier ones.
+  llvm::Expected<std::vector<runner::Trial>> tune();
+
   /// From now on, a call that fails is tried once more, after a reset and the last call of `init`.
   /// That lets a model whose state grows be called any number of times. Timers keep counting.
   void restartOnFailure() { restarts = true; }
@@ -42,6 +45,8 @@ private:
   llvm::Expected<size_t> request(runner::Request request, llvm::ArrayRef<Array> payload = {});
   llvm::Expected<size_t> requestCalls(runner::Action action, const FunctionInfo &function,
                                       llvm::ArrayRef<Array> inputs, int64_t amount);
+  template <typename Plain>
+  llvm::Expected<std::vector<Plain>> receiveList(llvm::Expected<size_t> bytes);
   llvm::Expected<Array> receiveArray(DType dtype, Ints shape);
 
   std::unique_ptr<RunnerProcess> process;

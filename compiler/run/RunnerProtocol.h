@@ -8,6 +8,7 @@
 #ifndef INGOT_COMPILER_RUN_RUNNERPROTOCOL_H
 #define INGOT_COMPILER_RUN_RUNNERPROTOCOL_H
 
+#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -37,6 +38,16 @@ enum class Action : uint8_t {
   Read,
   /// The variable's value follows the request.
   Write,
+  /// Later calls tune an OpenCL library's kernels. A `Trial` follows the reply for each candidate
+  /// that has been timed so far.
+  Tune,
+};
+
+struct Trial {
+  /// Each ends in a zero byte.
+  std::array<char, 80> kernel, candidate;
+  double seconds;
+  bool isKept;
 };
 
 struct Request {

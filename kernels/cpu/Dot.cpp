@@ -1,6 +1,7 @@
 #include "kernels/cpu/Dot.h"
 
 #include "kernels/Code.h"
+#include "kernels/opencl/Costs.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/TargetParser/Triple.h"
@@ -111,6 +112,10 @@ static Element wasmDot(Element sums, Element left, Element right) {
 SmallVector<Dot> dotsOf(const Target &target) {
   const Dot plain = {DType::I16, DType::I16, 1};
   llvm::Triple triple(target.triple);
+  // A GPU multiplies four bytes at once, however they are laid out. A group of them is one load,
+  // but the family for CPUs has no vectors that are long enough for those.
+  if (opencl::isForGpus(target))
+    return {{DType::I8, DType::I8, target.device == Device::OpenclGpu ? 4 : 1}, plain};
   if (target.usesOpenCl())
     return {plain};
   if (triple.isX86())

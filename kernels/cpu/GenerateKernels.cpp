@@ -27,7 +27,7 @@ struct GenerateKernels : impl::GenerateKernelsBase<GenerateKernels> {
       Region graph;
       Block &body = takeBuffers(function, launches, {index, index}, graph);
       cpu::Kernel kernel(*target, graph.front(), body);
-      scheduleByAnchor(kernel);
+      scheduleByAnchor(kernel, kernel.emitter.anchors());
       kernel.finish(function);
     }
     // There nothing guards the stack, and its size is fixed by a linker script.

@@ -1,52 +1,59 @@
 #include "kernels/opencl/Kernel.h"
 
+#include "dialect/CacheLine.h"
 #include "kernels/Signature.h"
 #include "kernels/opencl/Attributes.h"
 
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
 namespace ingot::opencl {
 
-Kernel::Kernel(Block &graph, Block &body)
-    : code(body, {.hasMathFunctions = true, .hasNarrowIndex = true}, valuesIn(graph)),
-      emitter(code, graph, body.getArguments()) {}
+Kernel::Kernel(func::FuncOp declaration, Block &graph, int64_t groupSize, size_t candidate)
+    : groupSize(groupSize), operations(fromSizeAttr(declaration->getAttr(kFlopsAttr))),
+      label("groups of " + std::to_string(groupSize)), declaration(declaration), graph(graph),
+      candidate(candidate) {}
 
-void Kernel::forEachItem(const Dim &count, function_ref<void(const Index &)> body) {
-  // The device picks a size for the groups that divides the count, so it must have good divisors.
-  items = count == 1 ? 1 : ceilDiv(count, kGroupSize) * kGroupSize;
-  ifBelow(code.index(gpu::GlobalIdOp::create(code, gpu::Dimension::x), {0, items - 1}), count,
-          body);
+SmallVector<Operation *> Kernel::anchors() const {
+  return llvm::filter_to_vector(llvm::make_pointer_range(graph), isAnchor);
 }
 
-std::pair<Index, Index> Kernel::startGroups(const Dim &count) {
-  items = count * kGroupSize;
-  hasGroups = true;
-  Index group = code.index(gpu::BlockIdOp::create(code, gpu::Dimension::x), {0, count - 1});
-  return {group, code.index(gpu::ThreadIdOp::create(code, gpu::Dimension::x), {0, kGroupSize - 1})};
+void Kernel::addStage(const Work &work, function_ref<void(Stage &)> build) {
+  OpBuilder builder(declaration);
+  func::FuncOp function = builder.cloneWithoutRegions(declaration);
+  function.setName(llvm::formatv("{0}.groups{1}.candidate{2}.stage{3}", declaration.getName(),
+                                 groupSize, candidate, stages.size())
+                       .str());
+  stages.push_back(function);
+  Stage stage(graph, *function.addEntryBlock());
+  build(stage);
+  stage.code.finish();
+
+  MLIRContext *context = builder.getContext();
+  function->setAttr(kTasksAttr, toSizeAttr(context, stage.items * isLaunched));
+  function->setAttr(kFlopsAttr, toSizeAttr(context, work.operations));
+  function->setAttr(kChainAttr, toSizeAttr(context, work.chain));
+  function->setAttr(kIndexTypeAttr, TypeAttr::get(registerType(context, stage.code.indexType())));
+  if (stage.groupSize != 0)
+    function->setAttr(kGroupSizeAttr, builder.getI64IntegerAttr(stage.groupSize));
 }
 
-void Kernel::ifBelow(const Index &index, const Dim &size, function_ref<void(const Index &)> body) {
-  code.branch(code.isWithin(index, size), [&] { body(code.assume(index, {0, size - 1})); });
+void Kernel::when(const Condition &condition, function_ref<void()> add) {
+  llvm::SaveAndRestore outer(isLaunched, isLaunched * condition.indicator());
+  add();
 }
 
-Memory Kernel::local(DType dtype, int64_t size) {
-  Memory memory = code.scratch(dtype, size);
-  MemRefType::Builder type(cast<MemRefType>(memory.memref.getType()));
-  memory.memref.setType(MemRefType(type.setMemorySpace(code.getI64IntegerAttr(kLocalMemory))));
-  return memory;
+Temporary Kernel::reserve(DType dtype, const Dim &size) {
+  Temporary temporary{dtype, std::max<int64_t>(size.highest(), 1), workspaceBytes};
+  workspaceBytes += llvm::alignTo<int64_t>(temporary.size * bytesOf(dtype), kCacheLine);
+  return temporary;
 }
 
-void Kernel::barrier() { gpu::BarrierOp::create(code); }
-
-void Kernel::finish(func::FuncOp function) {
-  code.finish();
-  function->setAttr(kTasksAttr, toSizeAttr(code.getContext(), items));
-  function->setAttr(kIndexTypeAttr,
-                    TypeAttr::get(registerType(code.getContext(), code.indexType())));
-  if (hasGroups)
-    function->setAttr(kGroupSizeAttr, code.getI64IntegerAttr(kGroupSize));
+size_t Kernel::choose(ArrayRef<std::string> labels) {
+  candidateCount = labels.size();
+  label = labels[candidate];
+  return candidate;
 }
 
 } // namespace ingot::opencl

@@ -1,45 +1,55 @@
-// What the GPU schedules share: work-items, work-groups and local memory.
+// One variant of a kernel for GPUs, as a schedule builds it.
+//
+// Work-groups cannot wait for each other, so a kernel is a series of *stages*, each a launch of its
+// own: a long sum has one that adds up parts, and one that adds those and runs the epilogue.
 
 #ifndef INGOT_KERNELS_OPENCL_KERNEL_H
 #define INGOT_KERNELS_OPENCL_KERNEL_H
 
-#include "kernels/Emitter.h"
+#include "kernels/opencl/Costs.h"
+#include "kernels/opencl/Stage.h"
 
 namespace ingot::opencl {
 
-/// One wavefront of AMD's, two warps of NVIDIA's, and within the limits of the GPUs in phones.
-constexpr int64_t kGroupSize = 64;
-/// With fewer work-items than this, a mid-range GPU has idle cores or cannot hide its latencies.
-constexpr int64_t kBusyItems = 8192;
+/// What the report of launches says of a stage.
+struct Work {
+  Dim operations;
+  /// The most terms that one work-item takes one after another.
+  Dim chain = 1;
+};
 
 class Kernel {
 public:
-  /// `body` takes the buffers of `graph`.
-  Kernel(mlir::Block &graph, mlir::Block &body);
+  /// `declaration` takes the buffers of `graph`, and then the workspace.
+  Kernel(mlir::func::FuncOp declaration, mlir::Block &graph, int64_t groupSize, size_t candidate);
 
-  // A schedule calls one of these two, once.
+  llvm::SmallVector<mlir::Operation *> anchors() const;
+  mlir::ValueRange results() const { return graph.getTerminator()->getOperands(); }
 
-  /// Runs `body` on `count` work-items that know nothing of each other.
-  void forEachItem(const Dim &count, llvm::function_ref<void(const Index &)> body);
-  /// Starts `count` work-groups, and gives the number of the group and of the item in it.
-  std::pair<Index, Index> startGroups(const Dim &count);
+  /// Only the last stages may write results, as those may replace inputs.
+  void addStage(const Work &work, llvm::function_ref<void(Stage &)> build);
+  /// The stages that `add` adds are launched only in calls whose sizes meet `condition`.
+  void when(const Condition &condition, llvm::function_ref<void()> add);
+  Temporary reserve(DType dtype, const Dim &size);
+  /// Offers ways to schedule the kernel, for a device to time, and says which of them this variant
+  /// is. The first is the default.
+  size_t choose(llvm::ArrayRef<std::string> labels);
 
-  /// Runs `body` where `index`, which is never negative, is less than `size`.
-  void ifBelow(const Index &index, const Dim &size, llvm::function_ref<void(const Index &)> body);
-  /// Memory that the items of a group share.
-  Memory local(DType dtype, int64_t size);
-  /// Waits for the rest of the group. Every item must get here.
-  void barrier();
+  /// The work-items of a group. Only a candidate may have more. With 1, they cannot cooperate.
+  const int64_t groupSize;
+  /// Those of the whole kernel.
+  const Dim operations;
 
-  /// Ends the function, and says in its attributes how it is launched.
-  void finish(mlir::func::FuncOp function);
-
-  Code code;
-  Emitter emitter;
+  llvm::SmallVector<mlir::func::FuncOp> stages;
+  std::string label;
+  size_t candidateCount = 1;
 
 private:
-  Dim items;
-  bool hasGroups = false;
+  mlir::func::FuncOp declaration;
+  mlir::Block &graph;
+  size_t candidate;
+  Dim isLaunched = 1;
+  int64_t workspaceBytes = 0;
 };
 
 // The schedules, by the kernel's anchor. An anchor that has none is a build error.

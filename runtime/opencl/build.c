@@ -2,7 +2,9 @@
 
 #include "runtime/opencl/cache.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /// Null if the driver refuses the file, as it may after an update that kept its version.
 static cl_program loadProgram(cl_context context, cl_device_id device, const char *options,
@@ -55,10 +57,10 @@ static void failWithLog(struct Error *error, cl_program built, const struct Devi
 }
 
 static cl_program compileProgram(struct Error *error, cl_context context,
-                                 const struct DeviceInfo *device, const char *options,
-                                 const char *source) {
+                                 const struct DeviceInfo *device, const char *options, size_t count,
+                                 const char **sources) {
   cl_int code = CL_SUCCESS;
-  cl_program built = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+  cl_program built = clCreateProgramWithSource(context, (cl_uint)count, sources, NULL, &code);
   if (!isSuccess(error, code, "clCreateProgramWithSource"))
     return NULL;
   code = clBuildProgram(built, 1, &device->id, options, NULL, NULL);
@@ -70,18 +72,27 @@ static cl_program compileProgram(struct Error *error, cl_context context,
   return NULL;
 }
 
-cl_program buildFamily(struct Error *error, cl_context context, const struct DeviceInfo *device,
-                       const struct Family *family) {
-  // Some drivers print their warnings.
-  const char *options = device->roundsDivision
-                            ? "-w -cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt"
-                            : "-w -cl-std=CL1.2";
+enum { kMaxOptions = 128 };
+
+static void chooseOptions(const struct DeviceInfo *device, const char *prelude,
+                          char options[kMaxOptions]) {
+  // Only OpenCL C 3.0 has the dot products. Some drivers print their warnings.
+  bool wantsDots = device->hasIntegerDots && strstr(prelude, "integer_dot_product");
+  snprintf(options, kMaxOptions, "-w -cl-std=%s%s%s", wantsDots ? "CL3.0" : "CL1.2",
+           device->roundsDivision ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+           device->hasExactHalves ? " -DEXACT_HALVES" : "");
+}
+
+cl_program buildProgram(struct Error *error, cl_context context, const struct DeviceInfo *device,
+                        size_t count, const char **sources, const char *digest) {
+  char options[kMaxOptions];
+  chooseOptions(device, sources[0], options);
   char path[kMaxPath];
-  bool isCached = findCacheFile(device, family->digest, options, path);
+  bool isCached = digest && findCacheFile(device, digest, options, path);
   cl_program built = isCached ? loadProgram(context, device->id, options, path) : NULL;
   if (built)
     return built;
-  built = compileProgram(error, context, device, options, family->source);
+  built = compileProgram(error, context, device, options, count, sources);
   if (built && isCached)
     saveProgram(built, device->id, path);
   return built;

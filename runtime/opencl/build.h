@@ -2,10 +2,10 @@
 #define INGOT_RUNTIME_OPENCL_BUILD_H
 
 #include "runtime/opencl/devices.h"
-#include "runtime/opencl/plan.h"
 
-/// Builds a family's program, from the cache if it is there. Null after a failure.
-cl_program buildFamily(struct Error *error, cl_context context, const struct DeviceInfo *device,
-                       const struct Family *family);
+/// Builds a family's prelude and the sources that follow it. With a `digest` of them all, it comes
+/// from the cache if it is there. Null after a failure.
+cl_program buildProgram(struct Error *error, cl_context context, const struct DeviceInfo *device,
+                        size_t count, const char **sources, const char *digest);
 
 #endif

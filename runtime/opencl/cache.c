@@ -1,4 +1,4 @@
-// A file is a header and the driver's binary. Drivers crash on a damaged binary as readily as they
+// A file is a header and its contents. Drivers crash on a damaged binary as readily as they
 // refuse it, so the header has a checksum.
 
 #define _GNU_SOURCE // For secure_getenv
@@ -16,10 +16,8 @@ struct Header {
   uint64_t bytes, checksum;
 };
 
-static const uint64_t kHashStart = 0xcbf29ce484222325, kHashPrime = 0x100000001b3;
-
-/// FNV-1a.
-static uint64_t hashBytes(uint64_t hash, const void *data, size_t bytes) {
+uint64_t hashBytes(uint64_t hash, const void *data, size_t bytes) {
+  const uint64_t kHashPrime = 0x100000001b3;
   for (size_t i = 0; i < bytes; ++i)
     hash = (hash ^ ((const unsigned char *)data)[i]) * kHashPrime;
   return hash;

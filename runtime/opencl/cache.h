@@ -1,4 +1,5 @@
-// Built programs on disk. The cache only saves time, so nothing that goes wrong here is an error.
+// Built programs and the winners of tuning, on disk. The cache only saves time, so nothing that
+// goes wrong here is an error.
 
 #ifndef INGOT_RUNTIME_OPENCL_CACHE_H
 #define INGOT_RUNTIME_OPENCL_CACHE_H
@@ -6,6 +7,10 @@
 #include "runtime/opencl/devices.h"
 
 enum { kMaxPath = 4096 };
+
+/// FNV-1a, from `kHashStart` on.
+uint64_t hashBytes(uint64_t hash, const void *data, size_t bytes);
+static const uint64_t kHashStart = 0xcbf29ce484222325;
 
 /// Names the file for a source's digest on a device, and makes its folder. False if there is to be
 /// no cache.

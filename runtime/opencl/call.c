@@ -1,13 +1,17 @@
 // Runs the steps of a function. They only fill the queue, so a call waits once, at its end, unless
-// a branch, a Print or a size that depends on data needs a value.
+// a branch, a loop, a Print or a size needs a value that depends on data.
 //
 // A check that fails sets a word on the device. Kernels that write variables look at it first, and
 // the host sees it whenever it next waits.
 
 #include "runtime/opencl/instance.h"
 #include "runtime/opencl/timers.h"
+#include "runtime/opencl/tune.h"
 
 #include <stdlib.h>
+
+/// A long loop waits after this many launches, which bounds the queue and shows a failed check.
+enum { kMaxQueued = 1 << 16 };
 
 struct Call {
   struct Error error;
@@ -38,10 +42,19 @@ static size_t rowOffset(const struct Call *call, size_t argument) {
              : 0;
 }
 
+static const struct Place *copyOf(const struct Call *call, size_t argument) {
+  return &program.plan->places[call->routine->staging + argument];
+}
+
+/// Whether kernels work on the caller's own buffer.
+static bool isInPlace(const struct Call *call, size_t argument) {
+  return call->areBuffers && !copyOf(call, argument)->isReadBack;
+}
+
 static struct Address argumentAddress(const struct Call *call, size_t argument) {
-  if (call->areBuffers)
+  if (isInPlace(call, argument))
     return (struct Address){call->arguments[argument], rowOffset(call, argument)};
-  const struct Place *copy = &program.plan->places[call->routine->staging + argument];
+  const struct Place *copy = copyOf(call, argument);
   return findAddress(call->device, copy->space, copy->offset);
 }
 
@@ -76,35 +89,23 @@ static bool resetFailure(struct Call *call) {
 // Steps
 //===------------------------------------------------------------------------------------------===//
 
-static bool setArguments(struct Call *call, cl_kernel kernel, const struct Step *step) {
-  cl_uint next = 0;
+static bool launch(struct Call *call, const struct Step *step, const struct Place *places) {
+  struct Device *device = call->device;
   for (size_t i = 0; i < step->placeCount; ++i) {
-    const struct Place *place = &program.plan->places[step->firstPlace + i];
-    struct Address address = addressOf(call, place);
-    cl_ulong skip = address.offset / place->elementBytes;
-    if (!CL_CALL(&call->error, clSetKernelArg, kernel, next++, sizeof(cl_mem),
-                 (void *)&address.buffer) ||
-        !CL_CALL(&call->error, clSetKernelArg, kernel, next++, sizeof skip, &skip))
-      return false;
+    struct Address address = addressOf(call, &places[i]);
+    device->operands[i] = (struct Operand){address.buffer, address.offset / places[i].elementBytes};
   }
-  cl_ulong number = valueOf(call, step->number);
-  return step->number == 0 ||
-         CL_CALL(&call->error, clSetKernelArg, kernel, next, sizeof number, &number);
+  // After a failed check a kernel may do nothing, in no time.
+  if (needsTuning(device, step) && !(awaitDevice(call) && tuneKernel(&call->error, device, step)))
+    return false;
+  return enqueueKernel(&call->error, device, &device->kernels[step->subject], step,
+                       step->timer != 0);
 }
 
-static bool launch(struct Call *call, const struct Step *step) {
-  struct Device *device = call->device;
-  const struct KernelEntry *entry = &device->shared->family->kernels[step->subject];
-  cl_kernel kernel = device->kernels[step->subject];
-  size_t items = valueOf(call, entry->items);
-  if (items == 0)
-    return true;
-  cl_event event = NULL;
-  return setArguments(call, kernel, step) &&
-         CL_CALL(&call->error, clEnqueueNDRangeKernel, device->queue, kernel, 1, NULL, &items,
-                 entry->groupSize != 0 ? &entry->groupSize : NULL, 0, NULL,
-                 step->timer != 0 ? &event : NULL) &&
-         (!event || addTimedEvent(&call->error, device, event, step));
+static bool enqueueCopy(struct Call *call, struct Address from, struct Address to, size_t bytes,
+                        cl_event *event) {
+  return CL_CALL(&call->error, clEnqueueCopyBuffer, call->device->queue, from.buffer, to.buffer,
+                 from.offset, to.offset, bytes, 0, NULL, event);
 }
 
 static bool copy(struct Call *call, const struct Step *step, const struct Place places[2]) {
@@ -114,9 +115,9 @@ static bool copy(struct Call *call, const struct Step *step, const struct Place 
   if (bytes == 0 || (from.buffer == to.buffer && from.offset == to.offset))
     return true;
   cl_event event = NULL;
-  return CL_CALL(&call->error, clEnqueueCopyBuffer, call->device->queue, from.buffer, to.buffer,
-                 from.offset, to.offset, bytes, 0, NULL, step->timer != 0 ? &event : NULL) &&
-         (!event || addTimedEvent(&call->error, call->device, event, step));
+  ++call->device->queued;
+  return enqueueCopy(call, from, to, bytes, step->timer != 0 ? &event : NULL) &&
+         (!event || addTimedEvent(&call->error, call->device, event, step, true));
 }
 
 /// An earlier check that has failed on the device comes first.
@@ -166,7 +167,7 @@ static bool runStep(struct Call *call, const struct Step *step, size_t *next) {
   int64_t *sizes = call->device->sizes;
   switch (step->kind) {
   case StepLaunch:
-    return launch(call, step);
+    return launch(call, step, places);
   case StepCopy:
     return copy(call, step, places);
   case StepPrint:
@@ -175,25 +176,28 @@ static bool runStep(struct Call *call, const struct Step *step, size_t *next) {
     return enqueueRead(&call->error, call->device, addressOf(call, places), 1,
                        &predicates[step->subject]) &&
            awaitDevice(call);
+  case StepTestSizes:
+    predicates[step->subject] = evaluateFormula(step->number, sizes) > 0;
+    return true;
   case StepGiveSize:
-    // An earlier piece of the batch may have enqueued this entry, which must then stay untouched.
-    if (sizes[step->subject] != call->sizes[step->number])
-      sizes[step->subject] = call->sizes[step->number];
+    sizes[step->subject] = call->sizes[step->number];
+    return true;
+  case StepSetSize:
+    sizes[step->subject] = evaluateFormula(step->number, sizes);
     return true;
   case StepDefineSize:
     return enqueueRead(&call->error, call->device, addressOf(call, places), sizeof *sizes,
                        &sizes[step->subject]) &&
            awaitDevice(call);
-  case StepSendSizes:
-    return enqueueWrite(&call->error, call->device, addressOf(call, places), places->bytes,
-                        (char *)sizes + places->offset);
   case StepRequireArgument:
     return require(call, step, INGOT_INVALID_ARGUMENT);
   case StepRequire:
     return require(call, step, INGOT_CHECK_FAILED);
   case StepJump:
+    *next = step->number;
+    return call->device->queued < kMaxQueued || awaitDevice(call);
   case StepJumpUnless:
-    if (step->kind == StepJump || !predicates[step->subject])
+    if (!predicates[step->subject])
       *next = step->number;
     return true;
   case StepNeedVariable:
@@ -219,11 +223,15 @@ static bool runSteps(struct Call *call, size_t next) {
 // Arguments
 //===------------------------------------------------------------------------------------------===//
 
-static bool checkBuffer(struct Call *call, const ingot_tensor *tensor, cl_mem buffer,
-                        size_t needed) {
+/// Kernels cannot use a buffer that has the flag `unfit`.
+static bool checkBuffer(struct Call *call, const ingot_tensor *tensor, cl_mem buffer, size_t needed,
+                        cl_mem_flags unfit) {
   size_t bytes = 0;
   cl_context context = NULL;
+  cl_mem_flags flags = 0;
   if (!CL_CALL(&call->error, clGetMemObjectInfo, buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL) ||
+      !CL_CALL(&call->error, clGetMemObjectInfo, buffer, CL_MEM_FLAGS, sizeof flags, &flags,
+               NULL) ||
       !CL_CALL(&call->error, clGetMemObjectInfo, buffer, CL_MEM_CONTEXT, sizeof(cl_context),
                (void *)&context, NULL))
     return false;
@@ -231,34 +239,46 @@ static bool checkBuffer(struct Call *call, const ingot_tensor *tensor, cl_mem bu
     return failWith(&call->error, INGOT_INVALID_ARGUMENT,
                     "a buffer is not of the instance's context; give a queue of the buffer's "
                     "context in options.opencl_queue");
+  if (flags & unfit)
+    return failFormatted(&call->error, INGOT_INVALID_ARGUMENT, "the buffer for '%s' is %s-only",
+                         tensor->name, unfit == CL_MEM_READ_ONLY ? "read" : "write");
   return bytes >= needed || failFormatted(&call->error, INGOT_INVALID_ARGUMENT,
                                           "the buffer for '%s' is too small", tensor->name);
 }
 
 static bool checkBuffers(struct Call *call, size_t batch) {
-  for (size_t i = 0; i < call->function->input_count + call->function->output_count; ++i) {
+  size_t inputs = call->function->input_count;
+  for (size_t i = 0; i < inputs + call->function->output_count; ++i) {
     const ingot_tensor *tensor = &call->function->arguments[i];
     size_t bytes = rowBytesOf(call->index, i, call->sizes) * (isBatched(tensor) ? batch : 1);
-    if (bytes != 0 && !checkBuffer(call, tensor, call->arguments[i], bytes))
+    if (bytes != 0 && !checkBuffer(call, tensor, call->arguments[i], bytes,
+                                   i < inputs ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY))
       return false;
   }
   return true;
 }
 
-/// Moves the routine's rows of the feeds to the device, or those of the fetches from it.
+/// Moves the routine's rows of an argument to its copy, or for a fetch from it.
+static bool transferOne(struct Call *call, size_t argument, bool isFetch) {
+  size_t bytes = valueOf(call, copyOf(call, argument)->usedBytes);
+  if (bytes == 0 || isInPlace(call, argument) ||
+      (call->row != 0 && !isBatched(&call->function->arguments[argument])))
+    return true;
+  struct Address copy = argumentAddress(call, argument);
+  void *given = call->arguments[argument];
+  size_t offset = rowOffset(call, argument);
+  if (call->areBuffers)
+    return enqueueCopy(call, copy, (struct Address){given, offset}, bytes, NULL);
+  return isFetch ? enqueueRead(&call->error, call->device, copy, bytes, (char *)given + offset)
+                 : enqueueWrite(&call->error, call->device, copy, bytes, (char *)given + offset);
+}
+
 static bool transfer(struct Call *call, bool fetches) {
   const ingot_function *function = call->function;
   size_t end = function->input_count + (fetches ? function->output_count : 0);
-  for (size_t i = fetches ? function->input_count : 0; i < end && !call->areBuffers; ++i) {
-    size_t bytes = valueOf(call, program.plan->places[call->routine->staging + i].usedBytes);
-    if (bytes == 0 || (call->row != 0 && !isBatched(&function->arguments[i])))
-      continue;
-    struct Address address = argumentAddress(call, i);
-    char *data = (char *)call->arguments[i] + rowOffset(call, i);
-    if (!(fetches ? enqueueRead(&call->error, call->device, address, bytes, data)
-                  : enqueueWrite(&call->error, call->device, address, bytes, data)))
+  for (size_t i = fetches ? function->input_count : 0; i < end; ++i)
+    if (!transferOne(call, i, fetches))
       return false;
-  }
   return true;
 }
 
@@ -277,27 +297,79 @@ static void enqueueBatch(struct Call *call, size_t batch) {
   }
 }
 
+/// Waits for the end of a call, or of all those that did not wait.
+static bool conclude(struct Call *call) {
+  call->hasChecks |= call->device->hasPendingChecks;
+  call->device->hasPendingChecks = false;
+  bool isFine = awaitDevice(call);
+  call->device->needsReset |= !isFine;
+  return isFine;
+}
+
+/// A variable must not count as set before the checks in front of its first value have passed.
+static bool mustWait(const struct Call *call) {
+  if (call->error.status != INGOT_OK)
+    return true;
+  for (const struct Step *step = &program.plan->steps[call->routine->finalStep];
+       call->hasChecks && step->kind != StepEnd; ++step)
+    if (!call->flags[step->number])
+      return true;
+  return false;
+}
+
+static void runBatch(struct Call *call, size_t batch, bool waits) {
+  struct Device *device = call->device;
+  call->hasChecks = device->hasPendingChecks;
+  enqueueBatch(call, batch);
+  device->hasPendingChecks = call->hasChecks;
+  if (!(waits || mustWait(call)) || conclude(call))
+    runSteps(call, call->routine->finalStep);
+  if (device->timers)
+    settleTimers(&call->error, device);
+}
+
+/// Drivers may keep commands back until the queue is flushed.
+static void giveEvent(struct Call *call, cl_event *event) {
+  cl_command_queue queue = call->device->queue;
+  if (CL_CALL(&call->error, clEnqueueMarkerWithWaitList, queue, 0, NULL, event) &&
+      !CL_CALL(&call->error, clFlush, queue) && event) {
+    clReleaseEvent(*event);
+    *event = NULL;
+  }
+}
+
+/// What every function of the model calls. `batch` is 1 for one that has none.
 ingot_status deviceCall(struct Model *model, size_t function, int64_t batch, const int64_t *sizes,
-                        void *const *arguments, int areBuffers) {
+                        void *const *arguments, enum CallKind kind) {
+  const ingot_function *called = &program.interface.functions[function];
+  bool waits = kind != CallWithoutWaiting;
+  cl_event *event =
+      waits ? NULL : (cl_event *)arguments[called->input_count + called->output_count];
+  if (event)
+    *event = NULL;
   ingot_status status = checkCall(model, function, batch, sizes, arguments);
-  if (status != INGOT_OK || batch == 0)
+  if (status != INGOT_OK)
     return status;
   struct Call call = {.device = modelDevice(model),
                       .flags = modelStorage(model),
-                      .function = &program.interface.functions[function],
+                      .function = called,
                       .index = function,
                       .sizes = sizes,
                       .arguments = arguments,
-                      .areBuffers = areBuffers};
-  if (areBuffers && !checkBuffers(&call, (size_t)batch))
-    return reportError(model, &call.error);
+                      .areBuffers = kind != CallOnHost};
+  // A call that waits answers for the earlier ones first, and does nothing if one of them failed.
+  if (batch != 0 && (!call.areBuffers || checkBuffers(&call, (size_t)batch)) &&
+      (!waits || !call.device->hasPendingChecks || conclude(&call)))
+    runBatch(&call, (size_t)batch, waits);
+  if (!waits && call.error.status == INGOT_OK)
+    giveEvent(&call, event);
+  return reportError(model, &call.error);
+}
 
-  enqueueBatch(&call, (size_t)batch);
-  if (awaitDevice(&call))
-    runSteps(&call, call.routine->finalStep);
-  else
-    call.device->needsReset = true;
-  if (call.device->timers)
-    settleTimers(&call.error, call.device);
+ingot_status api_cl_finish(struct Model *model) {
+  if (!model)
+    return modelFail(model, INGOT_INVALID_ARGUMENT, "an argument is null");
+  struct Call call = {.device = modelDevice(model)};
+  conclude(&call);
   return reportError(model, &call.error);
 }

@@ -7,21 +7,20 @@
 enum { kMaxPlatforms = 32, kMaxDevices = 64, kMaxDimensions = 16 };
 
 /// The text is "OpenCL MAJOR.MINOR", and then anything that the vendor likes.
-static bool isTooOld(const char *version) {
-  const char *least = "OpenCL 1.2";
+static bool isOlder(const char *version, const char *least) {
   return strncmp(version, least, strlen(least)) < 0;
 }
 
-static bool findExtension(struct Error *error, cl_device_id id, const char *name, bool *isThere) {
+/// Null after a failure. The caller frees it.
+static char *listExtensions(struct Error *error, cl_device_id id) {
   size_t bytes = 0;
   char *names = CL_CALL(error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes)
                     ? allocateZeroed(error, bytes + 1, 1)
                     : NULL;
-  bool isKnown =
-      names && CL_CALL(error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, bytes, names, NULL);
-  *isThere = isKnown && strstr(names, name);
+  if (names && CL_CALL(error, clGetDeviceInfo, id, CL_DEVICE_EXTENSIONS, bytes, names, NULL))
+    return names;
   free(names);
-  return isKnown;
+  return NULL;
 }
 
 bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info) {
@@ -68,17 +67,29 @@ bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *inf
                  NULL))
       return false;
 
-  // Every kernel takes its offsets as `ulong`, which the embedded profile may lack.
-  bool hasLongs = strcmp(profile, "EMBEDDED_PROFILE") != 0;
-  if (!hasLongs && !findExtension(error, id, "cles_khr_int64", &hasLongs))
+  char *extensions = listExtensions(error, id);
+  if (!extensions)
     return false;
+  // Every kernel takes its offsets as `ulong`, which the embedded profile may lack.
+  bool hasLongs = strcmp(profile, "EMBEDDED_PROFILE") != 0 || strstr(extensions, "cles_khr_int64");
+  bool hasHalves = strstr(extensions, "cl_khr_fp16");
+  info->hasIntegerDots =
+      strstr(extensions, "cl_khr_integer_dot_product") && !isOlder(info->version, "OpenCL 3.0");
+  free(extensions);
+  cl_device_fp_config halves = 0;
+  if (hasHalves &&
+      !CL_CALL(error, clGetDeviceInfo, id, CL_DEVICE_HALF_FP_CONFIG, sizeof halves, &halves, NULL))
+    return false;
+  const cl_device_fp_config exact = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  info->hasExactHalves = (halves & exact) == exact;
+
   if (!isAvailable)
     info->flaw = "is not available";
   else if (!hasCompiler)
     info->flaw = "cannot compile kernels";
   else if (!isLittleEndian)
     info->flaw = "is big-endian";
-  else if (isTooOld(info->version))
+  else if (isOlder(info->version, "OpenCL 1.2"))
     info->flaw = "is older than OpenCL 1.2";
   else if (!hasLongs)
     info->flaw = "has no 64-bit integers";

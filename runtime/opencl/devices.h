@@ -17,6 +17,10 @@ struct DeviceInfo {
   cl_ulong memoryBytes, allocationBytes, localBytes;
   size_t groupSize, argumentBytes;
   bool hasDoubles, roundsDivision;
+  /// Whether it has `cl_khr_fp16` with denormals and rounding to nearest.
+  bool hasExactHalves;
+  /// Whether it has `cl_khr_integer_dot_product`, and the OpenCL 3.0 that this needs.
+  bool hasIntegerDots;
   /// Whether its memory is the host's.
   bool isIntegrated;
   /// Why no model can run on it, to follow its name; null if some can.

@@ -36,6 +36,7 @@ bool enqueueZeros(struct Error *error, struct Device *device, struct Address to,
 }
 
 bool finishQueue(struct Error *error, struct Device *device) {
+  device->queued = 0;
   return CL_CALL(error, clFinish, device->queue) && error->status == INGOT_OK;
 }
 
@@ -57,19 +58,19 @@ static bool openQueue(struct Error *error, struct Device *device, cl_command_que
 
 static bool createKernels(struct Error *error, struct Device *device) {
   const struct Shared *shared = device->shared;
-  for (size_t i = 0; i < program.plan->kernelCount; ++i) {
-    const struct KernelEntry *entry = &shared->family->kernels[i];
-    cl_int code = CL_SUCCESS;
-    device->kernels[i] = clCreateKernel(shared->program, entry->name, &code);
-    if (!isSuccess(error, code, "clCreateKernel"))
+  for (size_t i = 0; i < program.plan->kernelCount; ++i)
+    if (!createKernel(error, shared->program, shared->variants[i], &device->kernels[i]))
       return false;
-  }
   return true;
 }
 
 static bool createBuffers(struct Error *error, struct Device *device) {
   const struct Plan *plan = program.plan;
   cl_int code = CL_SUCCESS;
+  size_t workspaceBytes = device->shared->family->workspaceBytes;
+  if (workspaceBytes != 0)
+    device->workspace =
+        clCreateBuffer(device->shared->context, CL_MEM_READ_WRITE, workspaceBytes, NULL, &code);
   for (size_t i = 0; i < plan->allocationCount && code == CL_SUCCESS; ++i)
     if (plan->allocations[i].space != SpaceWeights)
       device->buffers[i] = clCreateBuffer(device->shared->context, CL_MEM_READ_WRITE,
@@ -80,7 +81,8 @@ static bool createBuffers(struct Error *error, struct Device *device) {
 static bool setUp(struct Error *error, struct Device *device, const ingot_options *options) {
   const struct Plan *plan = program.plan;
   device->needsReset = true;
-  device->kernels = (cl_kernel *)allocateZeroed(error, plan->kernelCount, sizeof(cl_kernel));
+  device->kernels = allocateZeroed(error, plan->kernelCount, sizeof *device->kernels);
+  device->operands = allocateZeroed(error, plan->operandCount, sizeof *device->operands);
   device->buffers = (cl_mem *)allocateZeroed(error, plan->allocationCount, sizeof(cl_mem));
   device->predicates = allocateZeroed(error, plan->predicateCount, 1);
   device->sizes = allocateZeroed(error, plan->sizeCount, sizeof(int64_t));
@@ -105,8 +107,9 @@ ingot_status deviceCreate(const ingot_options *options, struct Device **result) 
 void deviceDestroy(struct Device *device) {
   const struct Plan *plan = program.plan;
   for (size_t i = 0; device->kernels && i < plan->kernelCount; ++i)
-    if (device->kernels[i])
-      clReleaseKernel(device->kernels[i]);
+    releaseKernel(&device->kernels[i]);
+  if (device->workspace)
+    clReleaseMemObject(device->workspace);
   for (size_t i = 0; device->buffers && i < plan->allocationCount; ++i)
     if (device->buffers[i])
       clReleaseMemObject(device->buffers[i]);
@@ -114,7 +117,8 @@ void deviceDestroy(struct Device *device) {
     clReleaseCommandQueue(device->queue);
   if (device->shared)
     releaseShared(device->shared);
-  free((void *)device->kernels);
+  free(device->kernels);
+  free(device->operands);
   free((void *)device->buffers);
   free(device->predicates);
   free(device->sizes);

@@ -2,8 +2,8 @@
 // for each function a list of steps. The compiler writes the structs that hold no pointers as they
 // are, and builds the others field by field in codegen/opencl/Plan.cpp.
 //
-// Its formulas are in the entries of the size table, which lies at the start of the arena. The host
-// keeps a copy.
+// Its formulas are in the entries of the size table, which the host keeps. A kernel gets those that
+// it needs as arguments.
 
 #ifndef INGOT_RUNTIME_OPENCL_PLAN_H
 #define INGOT_RUNTIME_OPENCL_PLAN_H
@@ -25,6 +25,15 @@ enum Space {
   SpaceArguments,
 };
 
+enum CallKind {
+  /// Its tensors are in the host's memory.
+  CallOnHost,
+  /// They are `cl_mem`s.
+  CallOnBuffers,
+  /// Likewise, and a `cl_event *` follows them.
+  CallWithoutWaiting,
+};
+
 enum StepKind {
   /// Enqueues kernel `subject` on its places, and then the formula `number` unless that is zero.
   StepLaunch,
@@ -34,12 +43,14 @@ enum StepKind {
   StepPrint,
   /// Waits, and sets predicate `subject` to the boolean in its place.
   StepTest,
-  /// Sets the host's entry `subject` to the call's size of index `number`.
+  /// Sets predicate `subject` to whether the formula `number` is positive.
+  StepTestSizes,
+  /// Sets entry `subject` to the call's size of index `number`.
   StepGiveSize,
-  /// Waits, and sets the host's entry `subject` to the integer in its place.
+  /// Sets entry `subject` to the formula `number`.
+  StepSetSize,
+  /// Waits, and sets entry `subject` to the integer in its place.
   StepDefineSize,
-  /// Enqueues a copy of the host's entries to its place, which is a part of the size table.
-  StepSendSizes,
   /// These fail with message `subject` if the formula `number` is negative, each with its status.
   StepRequireArgument,
   StepRequire,
@@ -61,6 +72,9 @@ struct Place {
   uint16_t type, elementBytes;
   /// How many of its bytes the host moves or shows at a call's sizes.
   Formula usedBytes;
+  /// For the copy of a fetch: whether a kernel reads it. The caller's buffer may be write-only, so
+  /// such a fetch is always computed in its copy.
+  uint64_t isReadBack;
 };
 
 /// The part of a space that is one buffer. No tensor lies in two.
@@ -90,29 +104,54 @@ struct Routine {
   uint64_t hasChecks;
 };
 
-struct KernelEntry {
+/// One launch. It takes the step's places, then the workspace if it uses any, and then its sizes.
+struct StageEntry {
   const char *name;
   Formula items;
   /// Zero leaves it to the device.
   size_t groupSize;
+  size_t workspaceBytes;
+  /// Entries of the size table.
+  size_t sizeCount;
+  const uint64_t *sizes;
+};
+
+/// One way to run a kernel.
+struct VariantEntry {
+  const char *label, *source;
+  /// The most that a stage needs.
+  size_t groupSize, localBytes;
+  size_t stageCount;
+  const struct StageEntry *stages;
+};
+
+struct KernelEntry {
+  /// Of its variants' sources; null unless it has several candidates.
+  const char *digest;
+  size_t inputCount, outputCount;
+  /// The variants are the default, the other candidates, and then fallbacks with ever smaller
+  /// work-groups. The last fits any device.
+  size_t candidateCount, variantCount;
+  const struct VariantEntry *variants;
 };
 
 /// The kernels for one kind of device. Every family has the same ones, with the same operands.
 struct Family {
-  /// Null if the library lacks this family.
-  const char *source;
-  /// A digest of the source.
+  /// A program is this, and then the source of one variant of each kernel. Null if the library
+  /// lacks this family.
+  const char *prelude;
+  /// Of all those sources.
   const char *digest;
   const struct KernelEntry *kernels;
-  /// The most that a kernel needs.
-  size_t groupSize, localBytes;
+  /// The most that a stage needs.
+  size_t workspaceBytes;
 };
 
 struct Plan {
   struct Family gpu, cpu;
   size_t kernelCount, usesDoubles;
-  /// The most that a kernel's arguments take.
-  size_t argumentBytes;
+  /// The most places that a launch has, and the most bytes that its arguments take.
+  size_t operandCount, argumentBytes;
   size_t allocationCount;
   const struct Allocation *allocations;
   size_t routineCount;

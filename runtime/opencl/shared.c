@@ -1,7 +1,7 @@
 #include "runtime/opencl/shared.h"
 
-#include "runtime/opencl/build.h"
 #include "runtime/opencl/lock.h"
+#include "runtime/opencl/variants.h"
 #include "runtime/program.h"
 
 #include <inttypes.h>
@@ -28,27 +28,21 @@ static bool describeQueue(struct Error *error, cl_command_queue queue, cl_contex
   return describeDevice(error, id, device);
 }
 
-static bool fitsGroups(const struct Family *family, const struct DeviceInfo *device) {
-  return family->source && family->groupSize <= device->groupSize &&
-         family->localBytes <= device->localBytes;
-}
-
-/// The CPU's family needs neither work-groups nor local memory, so any device can fall back on it.
-static const struct Family *chooseFamily(struct Error *error, const struct DeviceInfo *device) {
+static const struct Family *chooseFamily(const struct DeviceInfo *device) {
   const struct Plan *plan = program.plan;
-  if (plan->cpu.source && (isCpu(device) || !fitsGroups(&plan->gpu, device)))
-    return &plan->cpu;
-  if (fitsGroups(&plan->gpu, device))
-    return &plan->gpu;
-  failFormatted(error, INGOT_DEVICE_ERROR,
-                "the GPU schedules need work-groups of %zu with %zu bytes of local memory, but %s "
-                "allows %zu and %" PRIu64 "; compile the model without --schedules gpu",
-                plan->gpu.groupSize, plan->gpu.localBytes, device->name, device->groupSize,
-                device->localBytes);
-  return NULL;
+  return plan->cpu.prelude && (isCpu(device) || !plan->gpu.prelude) ? &plan->cpu : &plan->gpu;
 }
 
-static bool checkLimits(struct Error *error, const struct DeviceInfo *device) {
+static bool checkBufferSize(struct Error *error, const struct DeviceInfo *device, uint64_t bytes) {
+  return bytes <= device->allocationBytes ||
+         failFormatted(error, INGOT_OUT_OF_RESOURCES,
+                       "the model needs a buffer of %" PRIu64
+                       " bytes, but the largest on %s has %" PRIu64,
+                       bytes, device->name, device->allocationBytes);
+}
+
+static bool checkLimits(struct Error *error, const struct DeviceInfo *device,
+                        const struct Family *family) {
   const struct Plan *plan = program.plan;
   if (!checkUsable(error, device))
     return false;
@@ -62,15 +56,13 @@ static bool checkLimits(struct Error *error, const struct DeviceInfo *device) {
                          "a kernel has %zu bytes of arguments, but %s allows %zu; compile the "
                          "model with --no-fusion",
                          plan->argumentBytes, device->name, device->argumentBytes);
-  uint64_t total = 0;
+  uint64_t total = family->workspaceBytes;
+  if (!checkBufferSize(error, device, total))
+    return false;
   for (size_t i = 0; i < plan->allocationCount; ++i) {
-    uint64_t bytes = plan->allocations[i].bytes;
-    if (bytes > device->allocationBytes)
-      return failFormatted(error, INGOT_OUT_OF_RESOURCES,
-                           "the model needs a buffer of %" PRIu64
-                           " bytes, but the largest on %s has %" PRIu64,
-                           bytes, device->name, device->allocationBytes);
-    total += bytes;
+    if (!checkBufferSize(error, device, plan->allocations[i].bytes))
+      return false;
+    total += plan->allocations[i].bytes;
   }
   return total <= device->memoryBytes ||
          failFormatted(error, INGOT_OUT_OF_RESOURCES,
@@ -103,54 +95,10 @@ static bool uploadWeights(struct Error *error, struct Shared *shared, const char
   return isSuccess(error, code, "clCreateBuffer");
 }
 
-/// A kernel that needs many registers may allow smaller groups than its device does. Finds the
-/// limit of the first that cannot have its groups, and leaves `*cramped` null if all can.
-static bool findCrampedKernel(struct Error *error, const struct Shared *shared,
-                              const struct KernelEntry **cramped, size_t *limit) {
-  for (size_t i = 0; i < program.plan->kernelCount && !*cramped; ++i) {
-    const struct KernelEntry *entry = &shared->family->kernels[i];
-    if (entry->groupSize <= 1)
-      continue;
-    cl_int code = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel(shared->program, entry->name, &code);
-    if (!isSuccess(error, code, "clCreateKernel"))
-      return false;
-    code = clGetKernelWorkGroupInfo(kernel, shared->device.id, CL_KERNEL_WORK_GROUP_SIZE,
-                                    sizeof *limit, limit, NULL);
-    clReleaseKernel(kernel);
-    if (!isSuccess(error, code, "clGetKernelWorkGroupInfo"))
-      return false;
-    if (entry->groupSize > *limit)
-      *cramped = entry;
-  }
-  return true;
-}
-
-static bool buildProgram(struct Error *error, struct Shared *shared) {
-  const struct KernelEntry *cramped = NULL;
-  size_t limit = 0;
-  shared->program = buildFamily(error, shared->context, &shared->device, shared->family);
-  if (!shared->program || !findCrampedKernel(error, shared, &cramped, &limit))
-    return false;
-  if (!cramped)
-    return true;
-  if (!program.plan->cpu.source)
-    return failFormatted(error, INGOT_DEVICE_ERROR,
-                         "kernel %s needs work-groups of %zu, but %s allows it %zu; compile the "
-                         "model without --schedules gpu",
-                         cramped->name, cramped->groupSize, shared->device.name, limit);
-  clReleaseProgram(shared->program);
-  shared->family = &program.plan->cpu;
-  shared->program = buildFamily(error, shared->context, &shared->device, shared->family);
-  return shared->program;
-}
-
 static bool setUp(struct Error *error, struct Shared *shared, const char *weights) {
-  if (!checkLimits(error, &shared->device))
-    return false;
-  shared->family = chooseFamily(error, &shared->device);
-  return shared->family && openContext(error, shared) &&
-         (program.plan->kernelCount == 0 || buildProgram(error, shared)) &&
+  shared->family = chooseFamily(&shared->device);
+  return checkLimits(error, &shared->device, shared->family) && openContext(error, shared) &&
+         (program.plan->kernelCount == 0 || buildVariants(error, shared)) &&
          uploadWeights(error, shared, weights);
 }
 
@@ -162,6 +110,7 @@ static void destroyShared(struct Shared *shared) {
     clReleaseProgram(shared->program);
   if (shared->context)
     clReleaseContext(shared->context);
+  free((void *)shared->variants);
   free(shared);
 }
 

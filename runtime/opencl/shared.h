@@ -17,6 +17,8 @@ struct Shared {
   struct DeviceInfo device;
   cl_context context;
   const struct Family *family;
+  /// The variant of each kernel that the program has.
+  const struct VariantEntry **variants;
   /// Null for a model with no kernels.
   cl_program program;
   /// One for each of the plan's allocations; null for those that are not weights.

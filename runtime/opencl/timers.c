@@ -7,6 +7,7 @@ struct Run {
   cl_event event;
   size_t timer;
   int64_t work;
+  bool countsRun;
 };
 
 struct Timers {
@@ -21,10 +22,10 @@ struct Timers *createTimers(struct Error *error) {
 }
 
 bool addTimedEvent(struct Error *error, struct Device *device, cl_event event,
-                   const struct Step *step) {
+                   const struct Step *step, bool countsRun) {
   struct Timers *timers = device->timers;
   timers->pending[timers->count] =
-      (struct Run){event, step->timer - 1, evaluateFormula(step->work, device->sizes)};
+      (struct Run){event, step->timer - 1, evaluateFormula(step->work, device->sizes), countsRun};
   return ++timers->count < kMaxEvents || settleTimers(error, device);
 }
 
@@ -37,7 +38,10 @@ static bool addTime(struct Error *error, const struct Run *run, struct Timer *to
       !CL_CALL(error, clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END, sizeof end, &end,
                NULL))
     return false;
-  timerAdd(totals, run->timer, (int64_t)(end - start), run->work);
+  if (run->countsRun)
+    timerAdd(totals, run->timer, (int64_t)(end - start), run->work);
+  else
+    totals[run->timer].nanoseconds += (int64_t)(end - start);
   return true;
 }
 

@@ -10,6 +10,8 @@ from graphs import Graph
 from libraries import build, compile_graph
 
 INPUTS = Path(__file__).parent.parent / "runtime/opencl/Inputs"
+# It exits with 0 whatever it finds, so it must print nothing.
+OCLGRIND_RUNNER = Path(__file__).with_name("oclgrind-runner.sh")
 
 
 def compile_for_device(graph: Graph, folder: Path, name: str, *flags: object) -> None:

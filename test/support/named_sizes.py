@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from numpy.typing import ArrayLike
 
@@ -46,7 +47,7 @@ class SizedGraph(Graph):
             case.expected[result] = as_array(expected), 1e-4, 1e-4
         return case
 
-    def check_at(self, *flags: object, **values: Sequence[int]) -> None:
+    def check_at(self, *flags: object, runner: Path | None = None, **values: Sequence[int]) -> None:
         """Compiles once, and calls with the first value of each size, the second, and so on."""
         assert self.oracles, "nothing is expected"
         words = list(flags)
@@ -58,5 +59,5 @@ class SizedGraph(Graph):
             self.draw_call(dict(zip(values, each, strict=True)))
             for each in zip(*values.values(), strict=True)
         ]
-        problems = call_one_library(self, words, calls)
+        problems = call_one_library(self, words, calls, runner)
         assert not problems, "\n".join(problems)

@@ -20,8 +20,11 @@ from op_cases import RECORDINGS, Case, merge
 SIZED_RECORDINGS = RECORDINGS / "sizes"
 
 
-def call_one_library(graph: Graph, flags: Sequence[object], calls: Sequence[Case]) -> list[str]:
-    """Compiles the graph once, and says which results of which calls are wrong."""
+def call_one_library(
+    graph: Graph, flags: Sequence[object], calls: Sequence[Case], runner: Path | None = None
+) -> list[str]:
+    """Compiles the graph once, and says which results of which calls are wrong. Whatever a `runner`
+    prints counts as wrong too."""
     fetches = [name for name in calls[0].expected if not name.startswith(DERIVATIVES)]
     words = [*flags, *(word for name in fetches for word in ("--fetch", name))]
     if "--target" not in words:
@@ -37,7 +40,9 @@ def call_one_library(graph: Graph, flags: Sequence[object], calls: Sequence[Case
             graph.feeds = case.feeds
             model, *inputs = graph.write(folder)
             subject = [folder / "libmodel.so"] if is_compiled else [model, *words]
-            call("ingot", "run", *subject, *inputs, "-o", folder / "out.npz")
+            subject += ["--runner", runner] if runner else []
+            messages = call("ingot", "run", *subject, *inputs, "-o", folder / "out.npz")
+            problems += [messages] if runner and messages else []
             results = np.load(folder / "out.npz")
             problems += [
                 f"{case.name}: {result} {problem}"

@@ -13,6 +13,7 @@ ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   Export.cpp
   Flags.cpp
   Inspect.cpp
+  Launches.cpp
   LibraryFlags.cpp
   Main.cpp
   Ops.cpp
@@ -23,8 +24,10 @@ ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   Run.cpp
   SizeFlags.cpp
   Terminal.cpp
+  TimedModel.cpp
   Train.cpp
   TrainingFlags.cpp
+  Tune.cpp
 )
 add_dependencies(ingot ingot-devices ingot-runner)
 # Parsing a command line takes no time, but optimising CLI11 does.

@@ -10,6 +10,8 @@ namespace ingot {
 void addCompileCommand(Command program);
 void addRunCommand(Command program);
 void addBenchCommand(Command program);
+void addLaunchesCommand(Command program);
+void addTuneCommand(Command program);
 void addOpsCommand(Command program);
 void addTrainCommand(Command program);
 void addEvaluateCommand(Command program);

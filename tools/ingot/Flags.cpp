@@ -217,7 +217,9 @@ Error CompileFlags::resolve() {
 
 void CompileFlags::addTo(Command command) {
   Command group = command.group("How to compile");
-  group.option("--target", "TARGET", target, "cpu (default), opencl, or reference to interpret")
+  group
+      .option("--target", "TARGET", target,
+              "cpu, opencl, or reference to interpret (default " + target + ")")
       .oneOf({"cpu", "opencl", "reference"});
   group.option("--schedules", "KIND", schedules, "For OpenCL, only gpu or cpu (default: both)")
       .oneOf({"gpu", "cpu"});

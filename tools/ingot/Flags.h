@@ -51,6 +51,8 @@ private:
 /// The flags that say how to compile.
 class CompileFlags {
 public:
+  explicit CompileFlags(std::string usualTarget = "cpu") : target(std::move(usualTarget)) {}
+
   void addTo(Command command);
   /// Checks the flags, and completes `options`.
   llvm::Error resolve();
@@ -63,7 +65,7 @@ public:
 
 private:
   QuantizeFlags quantizing;
-  std::string target = "cpu", schedules;
+  std::string target, schedules;
 };
 
 void addRunFlags(Command command, RunOptions &options);

@@ -17,5 +17,7 @@ int main(int argc, char **argv) {
     ingot::addInspectCommand(program);
     ingot::addExportCommand(program);
     ingot::addDevicesCommand(program);
+    ingot::addLaunchesCommand(program);
+    ingot::addTuneCommand(program);
   });
 }

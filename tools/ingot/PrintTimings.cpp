@@ -14,32 +14,6 @@ namespace {
 /// For output that is no terminal, and the least that leaves room for a node.
 constexpr size_t kUsualColumns = 100, kLeastColumns = 72;
 
-std::string describeSeconds(double seconds) {
-  for (auto [unit, length] : {std::pair{"s", 1.0}, {"ms", 1e-3}, {"us", 1e-6}})
-    if (seconds >= length)
-      return formatv("{0:F2} {1}", seconds / length, unit);
-  return formatv("{0:F1} ns", seconds * 1e9);
-}
-
-/// As many as fit in `width`, and the end of the first if it does not. JSON has them all.
-std::string describeNodes(ArrayRef<std::string> nodes, StringRef scope, size_t width) {
-  auto rest = [&](size_t shown) {
-    return shown < nodes.size() ? formatv(" +{0}", nodes.size() - shown).str() : "";
-  };
-  std::string text;
-  size_t shown = 0;
-  for (; shown < nodes.size(); ++shown) {
-    StringRef node = shortName(nodes[shown]);
-    node.consume_front(scope);
-    size_t room = width - rest(shown + 1).size();
-    std::string longer = text + (shown == 0 ? "" : ", ") + printable(node);
-    if (longer.size() > room && shown > 0)
-      break;
-    text = longer.size() > room ? "..." + printable(StringRef(longer).take_back(room - 3)) : longer;
-  }
-  return text + rest(shown);
-}
-
 std::string labelOf(const KernelTiming &kernel) {
   return kernel.launch.isCopy() ? formatv("copy of {0:F0} bytes", kernel.work).str()
                                 : printable(kernel.launch.kernel);
@@ -73,8 +47,7 @@ void printProfile(raw_ostream &os, std::vector<KernelTiming> kernels) {
       lastNodes.push_back(shortName(kernel.launch.nodes.back()));
   }
   StringRef scope = sharedScope(lastNodes);
-  size_t columns = sys::Process::StandardOutColumns();
-  columns = std::max(columns == 0 ? kUsualColumns : columns, kLeastColumns);
+  size_t columns = tableColumns();
 
   double copiedBytes = 0;
   os << "      time   share  GFLOP/s  " << left_justify("kernel", width) << "  nodes\n";
@@ -91,6 +64,36 @@ void printProfile(raw_ostream &os, std::vector<KernelTiming> kernels) {
 }
 
 } // namespace
+
+std::string describeSeconds(double seconds) {
+  for (auto [unit, length] : {std::pair{"s", 1.0}, {"ms", 1e-3}, {"us", 1e-6}})
+    if (seconds >= length)
+      return formatv("{0:F2} {1}", seconds / length, unit);
+  return formatv("{0:F1} ns", seconds * 1e9);
+}
+
+std::string describeNodes(ArrayRef<std::string> nodes, StringRef scope, size_t width) {
+  auto rest = [&](size_t shown) {
+    return shown < nodes.size() ? formatv(" +{0}", nodes.size() - shown).str() : "";
+  };
+  std::string text;
+  size_t shown = 0;
+  for (; shown < nodes.size(); ++shown) {
+    StringRef node = shortName(nodes[shown]);
+    node.consume_front(scope);
+    size_t room = width - rest(shown + 1).size();
+    std::string longer = text + (shown == 0 ? "" : ", ") + printable(node);
+    if (longer.size() > room && shown > 0)
+      break;
+    text = longer.size() > room ? "..." + printable(StringRef(longer).take_back(room - 3)) : longer;
+  }
+  return text + rest(shown);
+}
+
+size_t tableColumns() {
+  size_t columns = sys::Process::StandardOutColumns();
+  return std::max(columns == 0 ? kUsualColumns : columns, kLeastColumns);
+}
 
 void printTable(raw_ostream &os, const Timings &timings) {
   if (!timings.kernels.empty())

@@ -42,6 +42,7 @@ struct Library {
     find(reset, "_reset", sizes);
     find(argumentShape, "_argument_shape", sizes);
     find(callSized, "_call_sized", sizes);
+    find(tune, "_cl_tune", false);
   }
 
   size_t sizeCountOf(size_t function) const { return sizes ? sizes(function)->count : 0; }
@@ -63,6 +64,8 @@ struct Library {
   ingot_status (*reset)(void *);
   ingot_status (*argumentShape)(size_t, size_t, int64_t, const int64_t *, int64_t *, size_t *);
   ingot_status (*callSized)(void *, size_t, int64_t, const int64_t *, void *const *);
+  /// Only one for OpenCL has this.
+  ingot_status (*tune)(void *, void (*)(void *, const char *, const char *, double, int), void *);
 };
 
 /// The answer to `Action::Describe`.

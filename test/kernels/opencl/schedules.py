@@ -4,11 +4,11 @@
 """Every schedule, at sizes that leave remainders. Under oclgrind, nothing may be reported."""
 
 import sys
-from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from devices import OCLGRIND_RUNNER
 from graphs import Array, Graph, integers, normal, shape
 
 
@@ -26,6 +26,11 @@ def products(g: Graph) -> None:
     g.expect(both, a.transpose(0, 2, 1) @ b.transpose(0, 2, 1))
     a, b = normal(1, 70), normal(70, 19)
     g.expect(g.MatMul(g.feed(a), b), a @ b)
+    a, b = normal(3, 70), normal(19, 70)
+    g.expect(g.MatMul(g.feed(b), g.feed(a), transpose_b=True), b @ a.T)
+    a, b = integers(-128, 128, 25, 24, dtype=np.int8), integers(-128, 128, 24, 23, dtype=np.int8)
+    wide = [g.Cast(g.feed(each), DstT=np.int32) for each in (a, b)]
+    g.expect(g.MatMul(*wide), a.astype(np.int32) @ b)
     a, b = integers(-9, 9, 24, 5), integers(-9, 9, 5, 24)
     g.expect(g.MatMul(g.feed(a), g.feed(b)), a @ b)
 
@@ -41,6 +46,13 @@ def convolutions(g: Graph) -> None:
     )
     pooled = g.MaxPool(image, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding="VALID")
     g.expect(pooled, x[:, :8].reshape(1, 4, 2, 4, 2, 3).max((2, 4)))
+    whole = g.AvgPool(
+        g.feed(x := normal(1, 25, 24, 2)),
+        ksize=[1, 26, 26, 1],
+        strides=[1, 26, 26, 1],
+        padding="SAME",
+    )
+    g.expect(whole, x.mean((1, 2), keepdims=True))
 
 
 def reductions(g: Graph) -> None:
@@ -79,9 +91,7 @@ for add in (products, convolutions, reductions, movers):
     add(graph)
 flags = updates(graph) + [word for word in sys.argv[1:] if word != "--oclgrind"]
 if "--oclgrind" in sys.argv:
-    runner = Path(__file__).parents[2] / "support/oclgrind-runner.sh"
-    messages = graph.check(*flags, "--runner", runner)
-    # oclgrind exits with 0 whatever it finds.
+    messages = graph.check(*flags, "--runner", OCLGRIND_RUNNER)
     assert not messages, messages
 else:
     graph.check(*flags)

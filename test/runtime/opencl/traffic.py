@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from control import loop
 from devices import build_program, compile_for_device
 from graphs import Graph, normal, shape
 from libraries import call
@@ -47,4 +48,16 @@ g = Graph()
 g.MatMul(g.feed(normal(1, 64), name="x"), normal(64, 64), name="y")
 compile_for_device(g, folder, "layer", "--fetch", "y")
 
-call(build_program("traffic.c", folder, "fills", "learner", "large", "layer"))
+# The sum of the rows of x, in a loop with a checked index.
+g = Graph()
+x = g.feed(normal(100, 4), name="x")
+_, total = loop(
+    g,
+    lambda i, _: g.Less(i, 100),
+    lambda i, y: [g.Add(i, 1), g.Add(y, g.GatherV2(x, i, 0))],
+    0,
+    np.zeros(4, np.float32),
+)
+compile_for_device(g, folder, "rows", "--fetch", total)
+
+call(build_program("traffic.c", folder, "fills", "learner", "large", "layer", "rows"))

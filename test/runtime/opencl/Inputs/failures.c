@@ -22,6 +22,17 @@ static ingot_status useBoth(void) {
   return status;
 }
 
+/// The size that a right call asks for; zero if it leaves that to the device.
+static size_t groupsOfGpuFamily(void) {
+  float y[2] = {0};
+  gpu_model *model = NULL;
+  EXPECT(gpu_create(NULL, &model) == INGOT_OK);
+  EXPECT(gpu_run(model, x, y) == INGOT_OK && y[0] == 1 && y[1] == 2);
+  gpu_destroy(model);
+  EXPECT(spy.liveObjects == 0);
+  return spy.largestGroup;
+}
+
 static void pretend(cl_device_info question, cl_ulong answer) {
   spy = (struct Spy){.question = question, .answer = answer};
 }
@@ -38,18 +49,16 @@ static void testFamilies(void) {
   pretend(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
   EXPECT(useBoth() == INGOT_OK && spy.largestGroup == 64);
 
+  // Work-groups fit the driver's limit for each kernel, and the device's own limits.
   pretend(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
   spy.kernelGroupLimit = 32;
-  EXPECT(useBoth() == INGOT_OK && spy.largestGroup == 1);
-
-  gpu_model *model = NULL;
-  EXPECT(gpu_create(NULL, &model) == INGOT_DEVICE_ERROR && spy.liveObjects == 0);
-  EXPECT(strstr(gpu_last_error(NULL), "allows it 32"));
+  EXPECT(useBoth() == INGOT_OK && spy.largestGroup == 32);
+  spy = (struct Spy){.kernelGroupLimit = 16};
+  EXPECT(groupsOfGpuFamily() == 0);
   pretend(CL_DEVICE_MAX_WORK_GROUP_SIZE, 32);
-  EXPECT(gpu_create(NULL, &model) == INGOT_DEVICE_ERROR);
-  EXPECT(strstr(gpu_last_error(NULL), "work-groups of 64"));
+  EXPECT(groupsOfGpuFamily() == 32);
   pretend(CL_DEVICE_LOCAL_MEM_SIZE, 16);
-  EXPECT(gpu_create(NULL, &model) == INGOT_DEVICE_ERROR && spy.liveObjects == 0);
+  EXPECT(groupsOfGpuFamily() == 0);
 }
 
 static void testLimits(void) {

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <unistd.h>
 
 struct Spy spy;
 
@@ -12,6 +13,11 @@ static bool fails(void) { return ++spy.calls == spy.failingCall; }
 static void keepMost(size_t *most, size_t value) { *most = value > *most ? value : *most; }
 
 static bool isOdd(cl_device_id device) { return !spy.oddDevice || device == spy.oddDevice; }
+
+static void dawdle(void) {
+  if (spy.fastCompile != 0 && spy.compiles != spy.fastCompile)
+    usleep(10000);
+}
 
 static cl_int makeUpAnswer(size_t bytes, void *value, size_t *used) {
   if (!spy.text)
@@ -113,7 +119,7 @@ FUNCTION(clEnqueueNDRangeKernel,
          (cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
           const size_t *items, const size_t *group, EVENTS),
          (queue, kernel, rank, offset, items, group, count, events, event),
-         (++spy.launches, keepMost(&spy.largestGroup, group ? *group : 0)))
+         (++spy.launches, dawdle(), keepMost(&spy.largestGroup, group ? *group : 0)))
 FUNCTION(clEnqueueWriteBuffer,
          (cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset, size_t bytes,
           const void *data, EVENTS),

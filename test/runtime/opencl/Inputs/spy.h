@@ -29,6 +29,8 @@ struct Spy {
   cl_device_id oddDevice;
   /// What every kernel claims for its largest work-group; zero for the truth.
   size_t kernelGroupLimit;
+  /// Each launch is slow, unless that many programs have been compiled; zero for no delay.
+  size_t fastCompile;
 };
 
 extern struct Spy spy;

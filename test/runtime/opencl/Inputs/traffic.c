@@ -2,6 +2,7 @@
 #include "large.h"
 #include "layer.h"
 #include "learner.h"
+#include "rows.h"
 #include "spy.h"
 
 #include <math.h>
@@ -95,7 +96,21 @@ static void testWeights(void) {
   EXPECT(spy.liveObjects == 0);
 }
 
+static void testCountedLoop(void) {
+  float x[100 * 4];
+  float sum[4];
+  fill(x, sizeof x / sizeof *x, 2);
+  rows_model *model = NULL;
+  EXPECT(rows_create(NULL, &model) == INGOT_OK);
+  spy = (struct Spy){0};
+  EXPECT(rows_run(model, x, sum) == INGOT_OK && sum[3] == 200);
+  // One launch fills in the zeros.
+  EXPECT(spy.waits == 1 && spy.launches <= 101 && spy.uploadedBytes == sizeof x);
+  rows_destroy(model);
+}
+
 int main(void) {
+  testCountedLoop();
   testFills();
   testTraining();
   testLargeState();

@@ -1,0 +1,81 @@
+# RUN: %python %s
+# RUN: %python %s --oclgrind
+# RUN: env GROUP_LIMIT=32 %python %s --oclgrind
+# RUN: env GROUP_LIMIT=8 %python %s --oclgrind
+"""The schedules that take several launches, and their variants for small work-groups.
+
+Schedules are chosen at the bounds, so with large bounds even a small call takes every stage.
+"""
+
+import sys
+
+import numpy as np
+
+from devices import OCLGRIND_RUNNER
+from graphs import Array, integers
+from named_sizes import SizedGraph
+
+g = SizedGraph(n=(0, 1 << 20))
+
+
+def whole(*sizes: int) -> Array:
+    """Their sums are exact in any order, and they have many ties."""
+    return integers(-3, 4, *sizes, dtype=np.float32)
+
+
+def softmax(x: Array) -> Array:
+    powers = np.exp(x - x.max(initial=-np.inf))
+    return powers / powers.sum()
+
+
+a, b = g.sized_feed("a", "n", 5, draw=whole), g.sized_feed("b", "n", 9, draw=whole)
+x = g.sized_feed("x", "n", draw=whole)
+g.expect_of(g.Relu(g.MatMul(a, b, transpose_a=True)), lambda a, b: np.maximum(a.T @ b, 0))
+g.expect_of(g.MatMul(g.Reshape(x, [1, -1]), b), lambda x, b: x[None] @ b)
+g.expect_of(g.Sum(b, 0), lambda b: b.sum(0))
+g.expect_of(g.Softmax(x), softmax)
+g.expect_of(g.Cumsum(x, 0), lambda x: x.cumsum())
+g.expect_of(g.Cumsum(a, 0), lambda a: a.cumsum(0))
+
+
+def with_nans(count: int) -> Array:
+    keys = whole(count)
+    return np.where(keys == 3, np.float32(np.nan), keys)
+
+
+def ranked(keys: Array) -> Array:
+    return np.argsort(-np.nan_to_num(keys, nan=9), kind="stable").astype(np.int32)
+
+
+keys = g.sized_feed("keys", "n", draw=with_nans)
+g.expect_of(g.TopKV2(keys, g.Size(keys))[1], ranked)
+g.expect_of(g.TopKV2(keys, g.Minimum(g.Size(keys), 3))[1], lambda keys: ranked(keys)[:3])
+
+
+def mostly_twos(count: int) -> Array:
+    """One segment is longer than the others, and some indices are dropped."""
+    return np.minimum(integers(-1, 9, count), 2)
+
+
+def segment_sums(a: Array, ids: Array) -> Array:
+    return np.stack([a[ids == segment].sum(0) for segment in range(4)])
+
+
+def last_updates(x: Array, ids: Array) -> Array:
+    return np.float32([[7, *x[np.abs(ids) == place]][-1] for place in range(4)])
+
+
+ids = g.sized_feed("ids", "n", draw=mostly_twos)
+g.expect_of(g.UnsortedSegmentSum(a, ids, 4), segment_sums)
+places = g.Reshape(g.Abs(ids), [-1, 1])
+g.expect_of(g.TensorScatterUpdate(np.full(4, 7, np.float32), places, x), last_updates)
+
+flags = "--target", "opencl", "--schedules", "gpu"
+if "--oclgrind" in sys.argv:
+    g.check_at(*flags, runner=OCLGRIND_RUNNER, n=[300])
+else:
+    # One row has a form of its own.
+    g.bounds["rows"] = 1, 64
+    tokens, w = g.sized_feed("tokens", "rows", 2048, draw=whole), whole(2048, 32)
+    g.expect_of(g.MatMul(tokens, w), lambda tokens: tokens @ w)
+    g.check_at(*flags, n=[0, 1, 70001], rows=[1, 2, 64])
