@@ -97,10 +97,12 @@ class Bench:
                 row.times[entry.runtime], row.setups[entry.runtime] = entry.times, entry.label
         if INGOT in row.times:
             library = self.library(workload)
-            row.compile_seconds, row.limits = (
-                library.compile_seconds,
-                self.limits(referee, workload),
-            )
+            row.compile_seconds[INGOT] = library.compile_seconds
+            if (base := suite.baseline) and base.title in row.times:
+                other = self.library(base.vary(workload))
+                if other is not library:
+                    row.compile_seconds[base.title] = other.compile_seconds
+            row.limits = self.limits(referee, workload)
             row.file_weight_bytes = workload.cost.weight_bytes
             row.library_weight_bytes = library.weight_bytes
 

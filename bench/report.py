@@ -50,7 +50,8 @@ class Row:
     limits: dict[str, float] = field(default_factory=dict)
     """The least time that each resource of the machine allows."""
     command: str = ""
-    compile_seconds: float | None = None
+    compile_seconds: dict[str, float] = field(default_factory=dict)
+    """Of ingot, and then of a baseline with a library of its own."""
     file_weight_bytes: int = 0
     library_weight_bytes: int = 0
 
@@ -95,7 +96,7 @@ COLUMNS: dict[str, Callable[[Row], str]] = {
     "Gop/s": Row.describe_rate,
     "of limit": Row.describe_limit,
     "weights": Row.describe_weights,
-    "compile": lambda row: duration(row.compile_seconds),
+    "compile": lambda row: " vs ".join(map(duration, row.compile_seconds.values())) or "-",
 }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from bench import networks
+from bench.draws import Draw, draw_all, labels, normal, tokens
 from bench.graphs import Tensor, name_outputs, placeholders, pruned, save_pure, v1, write_graph
 from bench.networks import Layers
 from bench.workload import GRAPH, Array, Workload, fetch_flags
@@ -15,27 +16,8 @@ from bench.workload import GRAPH, Array, Workload, fetch_flags
 LEARNING_RATE = 0.01
 
 Network = Callable[..., Tensor]
-Draw = Callable[[np.random.Generator], Array]
 # Changes each weight after it is drawn.
 Adjust = Callable[[Array], Array]
-
-
-def normal(*shape: int) -> Draw:
-    return lambda random: np.asarray(random.normal(size=shape), np.float32)
-
-
-def tokens(*shape: int) -> Draw:
-    return lambda random: random.integers(30000, size=shape, dtype=np.int32)
-
-
-def labels(batch: int) -> Draw:
-    """Smoothed, so that the gradients do not sink into denormals as one batch is repeated."""
-    return lambda random: 0.9 * np.eye(10, dtype=np.float32)[random.integers(10, size=batch)] + 0.01
-
-
-def draw_all(draws: Sequence[Draw]) -> list[Array]:
-    random = np.random.default_rng(0)
-    return [draw(random) for draw in draws]
 
 
 def cross_entropy(scores: Tensor, target: Tensor) -> Tensor:

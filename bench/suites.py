@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bench.workload import STANDARD, Workload
+from bench.ops import ONNX_OPS, TENSORFLOW_OPS
+from bench.workload import CHANNELS_LAST, STANDARD, Workload
 
 # A call into a rival costs up to a few microseconds, so less work than this measures little else.
 SHORTEST_SECONDS = 1e-5
@@ -13,6 +14,7 @@ SHORTEST_SECONDS = 1e-5
 EVERY_FORMAT = "onnxruntime", "litert", "openvino", "xla", "tensorflow", "iree"
 PORTABLE = "onnxruntime", "litert", "openvino"
 LENGTHS = 12, 128, 512
+SIZED = "bert_mini_12", "bert_mini_50", "bert_mini_128", "mobilenet_v2_160", "mobilenet_v2_224"
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,11 @@ def find_cases(folders: Iterable[Path]) -> dict[str, dict[str, Recipe]]:
     for path in sorted(path for folder in folders for path in folder.glob("*/case.json")):
         case = json.loads(path.read_text())
         if "inputs" in case and {"error", "init", "step", "checkpoint", "calls"}.isdisjoint(case):
-            suite = "published" if case["model"].endswith((".onnx", ".tflite")) else "public"
+            suite, name, suffix = "public", path.parent.name, Path(case["model"]).suffix
+            if suffix in (".onnx", ".tflite"):
+                suite, name = "published", name + suffix  # A model may come in several formats.
             cases = suites["quantised" if case.get("quantised") else suite]
-            cases |= named("models.cases", [path.parent.name], path.parent)
+            cases |= named("models.cases", [name], path.parent)
     return suites
 
 
@@ -91,5 +95,27 @@ def make_suites(case_folders: Iterable[Path], language: Path | None) -> list[Sui
             "Transformers",
             named("models.hub", [*(f"minilm_{length}" for length in LENGTHS), "whisper_encoder"]),
             PORTABLE,
+        ),
+        Suite("ops", "TensorFlow's ops", named("models.ops", TENSORFLOW_OPS), ["tensorflow"]),
+        Suite("ops", "ONNX's ops", named("models.ops", ONNX_OPS), ["onnxruntime"]),
+        Suite(
+            "sizes",
+            "Sizes at run time",
+            named("models.variants", SIZED),
+            baseline=Baseline("fixed sizes", lambda free: replace(free, size_flags=[])),
+        ),
+        Suite(
+            "layout",
+            "Channels first",
+            named("models.variants", ["mobilenet_v2_nchw", "resnet50_nchw"]),
+            baseline=Baseline("NHWC", lambda first: Workload.load(first.folder / CHANNELS_LAST)),
+        ),
+        Suite(
+            "crowded",
+            "Two cores",
+            named("standard", ["ds_cnn", "mobilenet_v2", "bert_mini", "train_mlp"]),
+            baseline=Baseline("2 threads", lambda same: same, threads=2),
+            threads=(8,),
+            cores=2,
         ),
     ]

@@ -7,6 +7,7 @@ model.pb        the graph that ingot compiles (a public model stays where it is)
 pure.pb         a TensorFlow model as a function from input_N to output_N, for the converters
 model.onnx, model.tflite and so on: what the rivals load, with the inputs and results in order
 model.onnx.npz  the right results of model.onnx, if it is quantised differently from ingot's file
+nhwc/           the workload that a channels-first one was converted from
 """
 
 import json
@@ -23,6 +24,7 @@ Array = NDArray[Any]
 DESCRIPTION = "workload.json"
 GRAPH, PURE_GRAPH, XLA_GRAPH = "model.pb", "pure.pb", "xla.pb"
 ONNX, TFLITE, IREE, GGUF = "model.onnx", "model.tflite", "model.vmfb", "model.gguf"
+CHANNELS_LAST = "nhwc"
 
 STANDARD = (
     "mlp_tiny",

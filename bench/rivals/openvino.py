@@ -14,10 +14,12 @@ from bench import timing
 from bench.rivals import installed_file
 from bench.workload import Array, BenchError, Workload
 
-# Left to itself it computes in bfloat16 where the processor can, and pins its own threads.
+# Left to itself it computes in bfloat16 where the processor can, rounds the activations that meet
+# narrow weights to int8, and pins its own threads.
 PROPERTIES = {
     "PERFORMANCE_HINT": "LATENCY",
     "INFERENCE_PRECISION_HINT": "f32",
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": "0",
     "ENABLE_CPU_PINNING": "NO",
 }
 
