@@ -146,7 +146,7 @@ Tensor LayerRewriter::roundInput(const Layer &layer, Builder &builder) const {
   if (calibrated || !roundsInput(layer))
     return x;
   int64_t first = layer.kind == Layer::Kind::Convolution ? 1 : x.rank() - 1;
-  return quantizeInEachCall(x, IntVector(llvm::seq(first, x.rank())));
+  return quantizeInEachCall(x, llvm::to_vector(llvm::seq(first, x.rank())));
 }
 
 /// The float32 weights that the layer's op takes. `levels` has the shape of `Layer::readWeights`.

@@ -64,7 +64,7 @@ static Levels levelsOf(DType dtype, const QuantizationOptions &options) {
 }
 
 std::pair<Tensor, RealRange> quantize(Tensor x, RealRange range, DType dtype,
-                                      const QuantizeOptions &options) {
+                                      const RoundingOptions &options) {
   QuantizationMode mode = options.quantization.mode;
   Levels levels = levelsOf(dtype, options.quantization);
   Tensor leastWidth = maximum(maximum(abs(range.min), abs(range.max)), 1) * options.leastWidth;

@@ -53,7 +53,7 @@ struct QuantizationOptions {
   bool isNarrow = false;
 };
 
-struct QuantizeOptions {
+struct RoundingOptions {
   QuantizationOptions quantization;
   Ties ties = Ties::AwayFromZero;
   /// The range is made at least this wide, times the magnitude of its larger end if that is above
@@ -63,7 +63,7 @@ struct QuantizeOptions {
 
 /// To integers of `dtype`. Also gives the range that they stand for, which is widened to hold zero.
 std::pair<Tensor, RealRange> quantize(Tensor x, RealRange range, DType dtype,
-                                      const QuantizeOptions &options);
+                                      const RoundingOptions &options);
 /// From integers to floats of `dtype`.
 Tensor dequantize(Tensor quantized, RealRange range, DType dtype,
                   const QuantizationOptions &options);

@@ -20,7 +20,8 @@ Error parseSizeValues(llvm::ArrayRef<std::string> flags, SizeValues &values) {
 }
 
 TimedModel::TimedModel(Command command, std::string usualTarget)
-    : model(command), compiling(std::move(usualTarget)), command(command) {
+    : model(command), compiling(std::move(usualTarget)), command(command), columns(command) {
+  columns.addLabels();
   addRunFlags(command, runOptions);
   command.option("--milliseconds", "N", options.milliseconds, "How long to measure (default 1000)")
       .within(1, kMaxMilliseconds);
@@ -42,6 +43,8 @@ Error TimedModel::start() {
   if (compiling.options.interprets)
     return usageError("--target reference has no compiled code to time");
   if (Error error = model.resolve())
+    return error;
+  if (Error error = compiling.calibrate(model, columns.complete()))
     return error;
   if (Error error = model.compile(compiling.options).moveInto(library))
     return error;

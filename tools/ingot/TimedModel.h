@@ -4,6 +4,7 @@
 #define INGOT_TOOLS_INGOT_TIMEDMODEL_H
 
 #include "compiler/run/Benchmark.h"
+#include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/Flags.h"
 
 namespace ingot {
@@ -25,6 +26,7 @@ public:
 
 private:
   Command command;
+  ColumnFlags columns;
   RunOptions runOptions;
   BenchmarkOptions options;
   std::vector<std::string> sizeFlags;
