@@ -7,6 +7,7 @@ ingot_library(IngotTrain SOURCES
   DataFiles.cpp
   Dataset.cpp
   History.cpp
+  Predictions.cpp
   Predictor.cpp
   Samples.cpp
   Save.cpp

@@ -30,11 +30,6 @@ public:
   int64_t batch;
 };
 
-/// A row for each example, and a column for each of its values. With `classes`, the first column
-/// names the one that the first result makes the most likely.
-llvm::Error writePredictions(llvm::raw_ostream &os, llvm::ArrayRef<NamedArray> results,
-                             llvm::ArrayRef<std::string> classes);
-
 /// The position of the first largest among `count` elements, counted from `start`.
 int64_t findLargest(const Array &array, int64_t start, int64_t count);
 

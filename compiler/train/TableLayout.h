@@ -3,8 +3,8 @@
 // A model knows its features and its classes only by their positions, and few formats have a place
 // for their names. So those are kept in a file beside the weights, `WEIGHTS.columns.json`:
 //
-//     {"version": 1, "feeds": {"x": ["age", "weight"]}, "labels": ["pet"], "classes": ["cat",
-//     "dog"]}
+//     {"version": 1, "feeds": {"x": ["age", "weight"]},
+//      "labels": ["pet"], "classes": ["cat", "dog"]}
 
 #ifndef INGOT_COMPILER_TRAIN_TABLELAYOUT_H
 #define INGOT_COMPILER_TRAIN_TABLELAYOUT_H

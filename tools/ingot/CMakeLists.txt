@@ -6,16 +6,18 @@ ingot_program(ingot USES IngotDriver IngotTrain IngotView CLI11::CLI11 SOURCES
   ColumnFlags.cpp
   CommandLine.cpp
   Compile.cpp
+  CompileFlags.cpp
+  DataCalls.cpp
   DataFlags.cpp
   Devices.cpp
   EpochReport.cpp
   Evaluate.cpp
   Export.cpp
-  Flags.cpp
   Inspect.cpp
   Launches.cpp
   LibraryFlags.cpp
   Main.cpp
+  ModelFlags.cpp
   Ops.cpp
   PrintArray.cpp
   PrintCalibration.cpp

@@ -5,7 +5,9 @@
 #include "tools/ingot/ArgumentNames.h"
 #include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/Commands.h"
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/CompileFlags.h"
+#include "tools/ingot/ModelFlags.h"
+#include "tools/ingot/Terminal.h"
 #include "tools/ingot/TrainingFlags.h"
 
 #include "llvm/Support/Path.h"
@@ -53,8 +55,12 @@ public:
       return error;
     if (Error error = compiling.calibrate(model, columns.complete({.labels = training.labels()})))
       return error;
-    TableLayout layout;
-    Expected<Library> library = model.compile(compiling.options, &layout);
+    Expected<std::unique_ptr<Model>> read = model.readModel();
+    Expected<TableLayout> layout = read ? TableLayout::read(**read) : read.takeError();
+    if (!layout)
+      return layout.takeError();
+    Expected<Library> library =
+        Session(compiling.options, terminalListener()).compile(std::move(*read), model.selection);
     if (!library)
       return library.takeError();
     if (Error error = renameArguments(library->interface, argumentNames))
@@ -65,7 +71,7 @@ public:
       output.tfcompile.variables.push_back({node, shortName, isReadOnly});
     if (Error error = writeLibrary(*library, output))
       return error;
-    if (Error error = layout.write(output.libraryPath(*library)))
+    if (Error error = layout->write(output.libraryPath(*library)))
       return error;
     if (!isQuiet)
       summarize(*library);

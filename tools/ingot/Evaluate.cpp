@@ -3,7 +3,7 @@
 #include "codegen/Link.h"
 #include "compiler/frontends/Wording.h"
 #include "tools/ingot/Commands.h"
-#include "tools/ingot/DataFlags.h"
+#include "tools/ingot/DataCalls.h"
 #include "tools/ingot/EpochReport.h"
 #include "tools/ingot/Terminal.h"
 #include "tools/ingot/TrainingFlags.h"

@@ -1,8 +1,9 @@
 // ingot export
 
 #include "compiler/view/Export.h"
+#include "compiler/train/TableLayout.h"
 #include "tools/ingot/Commands.h"
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/ModelFlags.h"
 #include "tools/ingot/Terminal.h"
 
 namespace ingot {

@@ -2,7 +2,7 @@
 
 #include "compiler/view/Inspect.h"
 #include "tools/ingot/Commands.h"
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/ModelFlags.h"
 
 namespace ingot {
 namespace {

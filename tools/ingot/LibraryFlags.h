@@ -4,7 +4,7 @@
 #define INGOT_TOOLS_INGOT_LIBRARYFLAGS_H
 
 #include "compiler/run/Runner.h"
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/ModelFlags.h"
 
 namespace ingot {
 

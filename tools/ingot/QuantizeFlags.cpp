@@ -1,6 +1,6 @@
 #include "tools/ingot/QuantizeFlags.h"
 
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/ModelFlags.h"
 #include "tools/ingot/PrintCalibration.h"
 #include "tools/ingot/Terminal.h"
 

@@ -3,8 +3,9 @@
 #include "codegen/Link.h"
 #include "compiler/files/OutputFile.h"
 #include "compiler/run/RunOnce.h"
+#include "compiler/train/Predictions.h"
 #include "tools/ingot/Commands.h"
-#include "tools/ingot/DataFlags.h"
+#include "tools/ingot/DataCalls.h"
 #include "tools/ingot/LibraryFlags.h"
 #include "tools/ingot/PrintArray.h"
 
@@ -58,13 +59,13 @@ private:
       return inFile(model.path, results.takeError());
     if (!output.empty() && !llvm::StringRef(output).ends_with_insensitive(".csv"))
       return writeNpz(output, *results);
-    std::string table;
-    llvm::raw_string_ostream os(table);
-    if (Error error =
-            writePredictions(output.empty() ? static_cast<llvm::raw_ostream &>(llvm::outs()) : os,
-                             *results, calls.flags.options.classes))
-      return error;
-    return output.empty() ? Error::success() : writeFile(output, table);
+    Expected<std::string> table = tabulatePredictions(*results, calls.flags.options);
+    if (!table)
+      return table.takeError();
+    if (!output.empty())
+      return writeFile(output, *table);
+    llvm::outs() << *table;
+    return Error::success();
   }
 
   Expected<std::unique_ptr<Instance>> instantiate() {

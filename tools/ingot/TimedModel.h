@@ -5,7 +5,8 @@
 
 #include "compiler/run/Benchmark.h"
 #include "tools/ingot/ColumnFlags.h"
-#include "tools/ingot/Flags.h"
+#include "tools/ingot/CompileFlags.h"
+#include "tools/ingot/ModelFlags.h"
 
 namespace ingot {
 

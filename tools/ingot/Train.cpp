@@ -3,6 +3,7 @@
 #include "compiler/files/Diagnostics.h"
 #include "compiler/train/TrainingRun.h"
 #include "tools/ingot/Commands.h"
+#include "tools/ingot/CompileFlags.h"
 #include "tools/ingot/DataFlags.h"
 #include "tools/ingot/EpochReport.h"
 #include "tools/ingot/Terminal.h"

@@ -62,6 +62,8 @@ for model, *flags in (
     np.testing.assert_allclose(loss_of(model, SHUFFLED, *flags), expected, 1e-5)
 predictions = [call("run", "tuned.pb", data).stdout for data in (CLEAN, table("pø", "p2", "p1"))]
 assert predictions[0] == predictions[1]
+guesses = [line.split(",")[0] for line in predictions[0].splitlines()]
+assert guesses == ["class", *np.array(["käfer", "dog"])[logits.argmax(1)]], guesses
 
 # Training goes on with the same columns and classes.
 train("model.onnx", CLEAN, "--classes=käfer,dog", "--epochs=2", "-o", "twice")
