@@ -1,5 +1,6 @@
 ingot_library(IngotDriver USES IngotFrontends IngotPasses IngotRun SOURCES
   LibraryBuilder.cpp
+  MemoryLimits.cpp
   Options.cpp
   Output.cpp
   Phases.cpp

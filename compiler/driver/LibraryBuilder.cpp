@@ -8,8 +8,6 @@
 #include "dialect/Location.h"
 #include "dialect/Sizes.h"
 
-#include <set>
-
 using namespace mlir;
 using llvm::Error;
 using llvm::Expected;
@@ -21,11 +19,6 @@ namespace ingot {
 constexpr std::array<int64_t, 3> kPieceRows = {32, 4, 1};
 /// Rows that are large fill the kernels' tiles alone, and more at once would only spill the cache.
 constexpr int64_t kMaxPieceElements = 1 << 17;
-
-/// No machine that could run the model is likely to have more, and sums of sizes cannot overflow.
-constexpr int64_t kMaxBytes = int64_t{64} << 30;
-/// All together. Every offset then fits a signed 32-bit integer, with room for code and a stack.
-constexpr int64_t kMaxBytesIn32Bits = int64_t{2000} << 20;
 
 static SmallVector<int64_t> choosePieces(const Interface &interface) {
   int64_t rowElements = 0;
@@ -81,8 +74,8 @@ Expected<OwningOpRef<ModuleOp>> LibraryBuilder::lower(Form &form, const Dim &row
   PassList passes = passesOf(Phase::Imported, last, options, forms.isBatched);
   if (!module || failed(stages.run(*module, std::move(passes), "import")))
     return form.takeError();
-  namedSizes = sizesOf(*module);
-  llvm::append_range(namedSizes, namesDefinedIn(*module));
+  limits.namedSizes = sizesOf(*module);
+  llvm::append_range(limits.namedSizes, namesDefinedIn(*module));
   return module;
 }
 
@@ -96,7 +89,7 @@ Expected<std::unique_ptr<Instance>> LibraryBuilder::interpret(const RunOptions &
   auto module = lower(form, 1, last, nullptr, /*isLastImport=*/true);
   if (!module)
     return module.takeError();
-  if (Error error = checkSizes(Interface::of(**module), {}))
+  if (Error error = limits.checkSizes(Interface::of(**module), {}))
     return error;
   form.diagnostics.reset();
   return createReference(std::move(form.context), std::move(*module), runOptions);
@@ -126,9 +119,9 @@ Expected<Library> LibraryBuilder::build() {
         return error;
 
   library.sizes = (*object)->sizes();
-  if (Error error = checkSizes(library.interface, library.sizes))
+  if (Error error = limits.checkSizes(library.interface, library.sizes))
     return error;
-  if (Error error = checkAddresses(library))
+  if (Error error = limits.checkAddresses(library))
     return error;
   if (Error error = (*object)->finish(library.interface))
     return error;
@@ -231,53 +224,6 @@ Error LibraryBuilder::addForm(ObjectBuilder &object, Library &library, size_t pr
     return form.takeError();
   TimingScope stage = stages.start("translate");
   return object.add(*module, processor, rows);
-}
-
-/// What makes tensors with these sizes smaller.
-static std::string adviceOn(Dims sizes) {
-  llvm::SetVector<std::string, SmallVector<std::string>, std::set<std::string>> flags;
-  for (const Dim &name : namesIn(sizes))
-    flags.insert(dependsOnData(name) ? "--max-size" : "the bound of --size " + toString(name));
-  return flags.empty()
-             ? "use smaller shapes"
-             : "memory is planned for the largest sizes, so lower " + llvm::join(flags, " or ");
-}
-
-Error LibraryBuilder::checkSizes(const Interface &interface, const ProgramSizes &sizes) const {
-  auto tooLarge = [&](const Twine &what, int64_t bytes, Dims causes) {
-    return fileError(forms.path, what + " would take " + Twine(bytes >> 30) +
-                                     " GiB, and the limit is " + Twine(kMaxBytes >> 30) + " GiB; " +
-                                     adviceOn(causes));
-  };
-  for (const FunctionInfo &function : interface.functions)
-    for (const TensorInfo &tensor : function.arguments())
-      if (int64_t bytes = tensor.bytesFor(1).highest(); bytes > kMaxBytes)
-        return tooLarge("the tensor '" + tensor.name + "'", bytes, tensor.shape);
-  if (int64_t bytes = sizes.arenaBytes + sizes.variableBytes; bytes > kMaxBytes)
-    return tooLarge("the variables and intermediate results", bytes, namedSizes);
-  return Error::success();
-}
-
-Error LibraryBuilder::checkAddresses(const Library &library) const {
-  if (library.machine.targets.front().addressBits() == 64)
-    return Error::success();
-  int64_t argumentBytes = 0;
-  for (const FunctionInfo &function : library.interface.functions) {
-    int64_t total = 0;
-    for (const TensorInfo &tensor : function.arguments())
-      total += tensor.bytesFor(1).highest();
-    argumentBytes = std::max(argumentBytes, total);
-  }
-  const ProgramSizes &sizes = library.sizes;
-  int64_t bytes = argumentBytes + sizes.arenaBytes + sizes.variableBytes + sizes.weightBytes;
-  if (bytes <= kMaxBytesIn32Bits)
-    return Error::success();
-  return fileError(forms.path,
-                   llvm::formatv("the weights, variables, intermediate results and arguments would "
-                                 "take {0} MiB, and the limit for {1} is {2} MiB; {3}",
-                                 llvm::divideCeilSigned(bytes, 1 << 20),
-                                 library.machine.platform->name, kMaxBytesIn32Bits >> 20,
-                                 adviceOn(namedSizes)));
 }
 
 Error LibraryBuilder::emitObject(ObjectBuilder &object, Library &library) {

@@ -6,6 +6,7 @@
 
 #include "codegen/Library.h"
 #include "codegen/ObjectBuilder.h"
+#include "compiler/driver/MemoryLimits.h"
 #include "compiler/driver/Stages.h"
 #include "compiler/run/Instance.h"
 
@@ -46,8 +47,6 @@ private:
   llvm::Error fitToBatch(mlir::ModuleOp module, const Interface &batched, int64_t rows) const;
   mlir::LogicalResult schedule(mlir::ModuleOp module, Target target, Device device);
   llvm::Error addForm(ObjectBuilder &object, Library &library, size_t processor, int64_t rows);
-  llvm::Error checkSizes(const Interface &interface, const ProgramSizes &sizes) const;
-  llvm::Error checkAddresses(const Library &library) const;
   llvm::Error emitObject(ObjectBuilder &object, Library &library);
 
   Forms forms;
@@ -56,8 +55,7 @@ private:
   Stages stages;
   bool hasShownNotes = false, hasShownRemarks = false;
   llvm::StringSet<> shownWarnings;
-  /// The named sizes of the last form, those that its ops define included.
-  Shape namedSizes;
+  MemoryLimits limits{forms.path};
 };
 
 } // namespace ingot

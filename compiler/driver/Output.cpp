@@ -5,19 +5,12 @@
 #include "codegen/WebModule.h"
 #include "compiler/files/InputFile.h"
 #include "compiler/files/OutputFile.h"
-
-#include "llvm/Support/Path.h"
+#include "compiler/files/Paths.h"
 
 using llvm::Error;
 using llvm::StringRef;
 
 namespace ingot {
-
-static std::string pathIn(StringRef folder, const llvm::Twine &file) {
-  llvm::SmallString<128> path(folder);
-  llvm::sys::path::append(path, file);
-  return std::string(path);
-}
 
 Error OutputOptions::check(const Platform &platform) const {
   if (!tfcompile.name.empty() && !llvm::all_of(llvm::split(tfcompile.name, "::"), isIdentifier))
@@ -29,7 +22,7 @@ Error OutputOptions::check(const Platform &platform) const {
 
 std::string OutputOptions::libraryPath(const Library &library) const {
   const Platform &platform = *library.machine.platform;
-  return pathIn(folder, fileNameOf(isShared ? platform.shared : platform.archive, library.name));
+  return joinPath(folder, fileNameOf(isShared ? platform.shared : platform.archive, library.name));
 }
 
 static Error addCopy(OutputFiles &files, StringRef from, StringRef to) {
@@ -38,11 +31,11 @@ static Error addCopy(OutputFiles &files, StringRef from, StringRef to) {
 }
 
 static Error addWebModule(OutputFiles &files, const Library &library, StringRef folder) {
-  if (Error error = files.add(pathIn(folder, library.name + ".mjs"), generateWebModule(library)))
+  if (Error error = files.add(joinPath(folder, library.name + ".mjs"), generateWebModule(library)))
     return error;
   // For an import of NAME.mjs, TypeScript looks only for the second.
   for (StringRef suffix : {".d.ts", ".d.mts"})
-    if (Error error = files.add(pathIn(folder, library.name + suffix), generateWebTypes(library)))
+    if (Error error = files.add(joinPath(folder, library.name + suffix), generateWebTypes(library)))
       return error;
   return Error::success();
 }
@@ -59,7 +52,7 @@ static Error addLibrary(OutputFiles &files, const Library &library, const Output
     return error;
   if (StringRef import = library.machine.platform->import; !import.empty())
     return addCopy(files, linked->importLibrary,
-                   pathIn(options.folder, fileNameOf(import, library.name)));
+                   joinPath(options.folder, fileNameOf(import, library.name)));
   return library.machine.triple().isWasm() ? addWebModule(files, library, options.folder)
                                            : Error::success();
 }
@@ -71,12 +64,12 @@ Error writeLibrary(const Library &library, const OutputOptions &options) {
   if (!header)
     return header.takeError();
   OutputFiles files;
-  if (Error error = files.add(pathIn(options.folder, library.name + ".h"), *header))
+  if (Error error = files.add(joinPath(options.folder, library.name + ".h"), *header))
     return error;
   if (Error error = addLibrary(files, library, options))
     return error;
   if (library.externalWeights)
-    if (Error error = files.add(pathIn(options.folder, library.name + ".weights"),
+    if (Error error = files.add(joinPath(options.folder, library.name + ".weights"),
                                 [&](llvm::raw_ostream &os) { library.externalWeights->write(os); }))
       return error;
   return files.commit();

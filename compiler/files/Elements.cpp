@@ -1,12 +1,12 @@
 #include "compiler/files/Elements.h"
 
 #include "dialect/MappedBytes.h"
+#include "dialect/Strided.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 namespace ingot {
@@ -36,37 +36,10 @@ Array unpackElements(DType dtype, Ints shape, llvm::StringRef bytes, int64_t bit
   return array;
 }
 
-/// Pairs each element of `dense` with the element of `strided` that `start` and `strides` give.
-template <typename Visitor>
-static void forEachPair(const Array &dense, const Array &strided, int64_t start, Ints strides,
-                        Visitor visit) {
-  int64_t width = bytesOf(dense.dtype());
-  char *base = strided.bytes().data();
-  IntVector index(dense.rank(), 0);
-  int64_t offset = start;
-  llvm::MutableArrayRef<char> bytes = dense.bytes();
-  for (char *element = bytes.begin(); element != bytes.end(); element += width) {
-    visit(element, base + offset * width, width);
-    for (int64_t axis = dense.rank() - 1; axis >= 0; --axis) {
-      offset += strides[axis];
-      if (++index[axis] < dense.shape()[axis])
-        break;
-      offset -= std::exchange(index[axis], 0) * strides[axis];
-    }
-  }
-}
-
-static Array gather(const Array &source, Ints sizes, int64_t start, Ints strides) {
-  Array result(source.dtype(), sizes);
-  forEachPair(result, source, start, strides,
-              [](char *to, const char *from, int64_t width) { std::memcpy(to, from, width); });
-  return result;
-}
-
 Array fromColumnMajor(const Array &array) {
   IntVector strides = rowMajorStrides(IntVector(llvm::reverse(array.shape())));
   std::ranges::reverse(strides);
-  return gather(array, array.shape(), 0, strides);
+  return extract(array, {0, strides}, array.shape());
 }
 
 bool fitsInside(Ints shape, Ints starts, Ints sizes) {
@@ -78,19 +51,17 @@ bool fitsInside(Ints shape, Ints starts, Ints sizes) {
   });
 }
 
-static int64_t offsetOf(Ints index, Ints strides) {
-  return std::inner_product(index.begin(), index.end(), strides.begin(), int64_t{0});
+static Layout layoutOfBox(const Array &whole, Ints starts) {
+  IntVector strides = rowMajorStrides(whole.shape());
+  return {std::inner_product(starts.begin(), starts.end(), strides.begin(), int64_t{0}), strides};
 }
 
 Array extractBox(const Array &whole, Ints starts, Ints sizes) {
-  IntVector strides = rowMajorStrides(whole.shape());
-  return gather(whole, sizes, offsetOf(starts, strides), strides);
+  return extract(whole, layoutOfBox(whole, starts), sizes);
 }
 
 void insertBox(Array &whole, Ints starts, const Array &box) {
-  IntVector strides = rowMajorStrides(whole.shape());
-  forEachPair(box, whole, offsetOf(starts, strides), strides,
-              [](const char *from, char *to, int64_t width) { std::memcpy(to, from, width); });
+  copyBlock(box.shape(), whole, layoutOfBox(whole, starts), box, denseLayout(box.shape()));
 }
 
 } // namespace ingot

@@ -1,6 +1,7 @@
 #include "compiler/frontends/Wording.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 
@@ -56,6 +57,16 @@ std::string quoteForShell(StringRef word) {
       }))
     return word.str();
   return "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
+}
+
+std::string describeBytes(int64_t bytes) {
+  if (bytes < 1000)
+    return std::to_string(bytes) + " B";
+  double amount = static_cast<double>(bytes) / 1000;
+  size_t unit = 0;
+  for (; amount >= 1000; amount /= 1000)
+    ++unit;
+  return llvm::formatv("{0:F1} {1}B", amount, StringRef("kMGTPE")[unit]);
 }
 
 } // namespace ingot

@@ -25,6 +25,9 @@ std::string quoteAll(llvm::ArrayRef<std::string> names, llvm::StringRef conjunct
 /// As one word of a command that is suggested.
 std::string quoteForShell(llvm::StringRef word);
 
+/// "640 B" or "1.5 MB".
+std::string describeBytes(int64_t bytes);
+
 } // namespace ingot
 
 #endif

@@ -6,9 +6,11 @@ ingot_library(IngotView SOURCES
   Fold.cpp
   GraphML.cpp
   Inspect.cpp
+  InspectJson.cpp
   InspectReport.cpp
   Picture.cpp
   ShapeSearch.cpp
+  Spelling.cpp
   Suggestion.cpp
   USES IngotDriver
 )

@@ -1,6 +1,7 @@
 #include "compiler/view/Export.h"
 
 #include "codegen/Machine.h"
+#include "codegen/ScratchFiles.h"
 #include "compiler/driver/Stages.h"
 #include "compiler/files/Diagnostics.h"
 #include "compiler/files/InputFile.h"
@@ -12,7 +13,6 @@
 #include "dialect/Ops.h"
 
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Program.h"
 
 using namespace mlir;
@@ -44,15 +44,11 @@ static Expected<std::string> layOut(StringRef dot) {
   llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName("dot");
   if (!program)
     return makeError("SVG needs Graphviz's 'dot'; install graphviz, or export to .dot or .graphml");
-  SmallString<128> input, output;
-  std::error_code code = llvm::sys::fs::createTemporaryFile("ingot", "dot", input);
-  llvm::FileRemover inputRemover(input, !code);
-  if (!code)
-    code = llvm::sys::fs::createTemporaryFile("ingot", "svg", output);
-  llvm::FileRemover outputRemover(output, !code);
-  if (code)
-    return makeError("cannot create a temporary file: " + code.message());
-  if (llvm::Error error = writeFile(input, dot))
+  ScratchFiles files;
+  StringRef input, output;
+  if (llvm::Error error = files.add(dot).moveInto(input))
+    return error;
+  if (llvm::Error error = files.add("").moveInto(output))
     return error;
   if (llvm::sys::ExecuteAndWait(*program, {"dot", "-Tsvg", "-o", output, input}) != 0)
     return makeError("Graphviz could not draw the graph; if the disk of TMPDIR is not full, select "

@@ -2,9 +2,10 @@
 
 #include "compiler/files/Diagnostics.h"
 #include "dialect/Flops.h"
-#include "dialect/Ops.h"
-
 #include "dialect/FunctionNames.h"
+#include "dialect/Ops.h"
+#include "dialect/Sizes.h"
+
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -55,7 +56,10 @@ static void listTensors(Analysis &analysis, Inspection &result) {
       result.outputs.push_back({analysis.qualify(function, fetch.name), fetch.tensor.name(),
                                 typeOfResult(findImported(analysis, function), fetch),
                                 analysis.isState(fetch) ? "state" : ""});
-  result.sizes = selected.sizes;
+  Shape sizes = selected.sizes;
+  for (const Inspection::Tensor &output : result.outputs)
+    llvm::append_range(sizes, output.type.shape.value_or(Shape()));
+  result.sizes = namesIn(sizes);
 }
 
 static void forEachNode(const Graph &graph, function_ref<void(const GraphNode &)> visit) {

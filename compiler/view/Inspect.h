@@ -40,7 +40,7 @@ struct Inspection {
   std::map<std::string, OpUse> ops;
   /// The elements of the needed variables and floating-point constants, scalar constants aside.
   int64_t parameters = 0, parameterBytes = 0;
-  /// The sizes that the user named.
+  /// The sizes that the user named, and those in the outputs that depend on data.
   Shape sizes;
   /// For one call of each function, at the upper bounds of its sizes. Nothing unless the model
   /// imports.

@@ -1,15 +1,14 @@
-// An inspection for people to read, and for programs.
+// An inspection for people to read.
 
 #include "compiler/files/Diagnostics.h"
+#include "compiler/frontends/Wording.h"
 #include "compiler/view/Inspect.h"
 #include "dialect/Sizes.h"
 
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/Unicode.h"
 
 namespace ingot {
 
-namespace json = llvm::json;
 using llvm::StringRef;
 
 using Row = std::vector<std::string>;
@@ -22,14 +21,6 @@ static std::string withCommas(int64_t number) { return llvm::formatv("{0:N}", nu
 
 static std::string counted(int64_t number, StringRef noun) {
   return withCommas(number) + " " + noun.str() + (number == 1 ? "" : "s");
-}
-
-static std::string inUnits(int64_t bytes) {
-  auto value = static_cast<double>(bytes);
-  for (const char *unit : {"kB", "MB"})
-    if ((value /= 1000) < 1000)
-      return bytes < 1000 ? counted(bytes, "byte") : llvm::formatv("{0:F1} {1}", value, unit).str();
-  return llvm::formatv("{0:F1} GB", value / 1000);
 }
 
 /// Prints nothing if there are no rows.
@@ -116,14 +107,6 @@ static bool hasOpenBatch(InspectedTensors inputs) {
   });
 }
 
-/// The sizes that the user named, and those in the outputs that depend on data.
-static Shape listNames(const Inspection &inspection) {
-  Shape sizes = inspection.sizes;
-  for (const Inspection::Tensor &output : inspection.outputs)
-    llvm::append_range(sizes, output.type.shape.value_or(Shape()));
-  return namesIn(sizes);
-}
-
 void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
   os << printable(inspection.path) << ": " << inspection.format << ", "
      << counted(inspection.nodes, "node");
@@ -138,14 +121,14 @@ void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
   printTable(os, "Outputs" + (inspection.flops ? batch : ""), tensorRows(inspection.outputs),
              kMaxRows);
   std::vector<Row> bounds;
-  for (const Dim &size : listNames(inspection))
+  for (const Dim &size : inspection.sizes)
     bounds.push_back({size.name().str(), llvm::formatv("{0}..{1}", size.lowest(), size.highest()),
                       dependsOnData(size) ? "depends on data" : ""});
   printTable(os, "Sizes at run time", bounds, kMaxRows);
   printVariables(os, inspection);
 
   std::vector<Row> size = {{"parameters", withCommas(inspection.parameters) + " (" +
-                                              inUnits(inspection.parameterBytes) + ")"}};
+                                              describeBytes(inspection.parameterBytes) + ")"}};
   if (inspection.flops)
     size.push_back(
         {"FLOPs", withCommas(*inspection.flops) + batch +
@@ -165,103 +148,6 @@ void printInspection(llvm::raw_ostream &os, const Inspection &inspection) {
   for (const std::string &note : suggestion.notes)
     notes.push_back({note});
   printTable(os, suggestion.works ? "About that command" : "What is missing", notes);
-}
-
-/// JSON holds only UTF-8.
-static std::string text(StringRef bytes) {
-  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
-}
-
-static void writeType(json::OStream &out, const PartialType &type) {
-  out.attribute("dtype", type.elementName().empty() ? json::Value(nullptr) : type.elementName());
-  if (!type.shape)
-    return out.attribute("shape", nullptr);
-  out.attributeArray("shape", [&] {
-    for (const Dim &size : *type.shape)
-      out.value(isOpen(size)     ? json::Value(nullptr)
-                : size.isFixed() ? json::Value(size.value())
-                                 : json::Value(toString(size)));
-  });
-}
-
-static void writeTensors(json::OStream &out, StringRef key, InspectedTensors tensors) {
-  out.attributeArray(key, [&] {
-    for (const Inspection::Tensor &tensor : tensors)
-      out.object([&] {
-        out.attribute("name", text(tensor.name));
-        out.attribute("tensor", text(tensor.source));
-        writeType(out, tensor.type);
-        if (!tensor.kind.empty())
-          out.attribute("kind", tensor.kind);
-      });
-  });
-}
-
-static void writeOps(json::OStream &out, const Inspection &inspection) {
-  for (auto [key, count] :
-       {std::pair("ops", &Inspection::OpUse::needed), {"all_ops", &Inspection::OpUse::total}})
-    out.attributeObject(key, [&] {
-      for (const auto &[op, use] : inspection.ops)
-        if (use.*count > 0)
-          out.attribute(text(op), use.*count);
-    });
-  for (auto [key, isNeeded] :
-       {std::pair("unsupported_ops", true), {"unneeded_unsupported_ops", false}})
-    out.attributeArray(key, [&] {
-      for (const auto &[op, use] : inspection.ops)
-        if (!use.isSupported && (use.needed > 0) == isNeeded)
-          out.object([&] {
-            out.attribute("op", text(op));
-            out.attribute("count", isNeeded ? use.needed : use.total);
-            out.attribute("example", text(use.example));
-          });
-    });
-}
-
-void printInspectionAsJson(llvm::raw_ostream &os, const Inspection &inspection) {
-  json::OStream out(os, /*IndentSize=*/2);
-  out.object([&] {
-    out.attribute("path", text(inspection.path));
-    out.attribute("format", inspection.format);
-    out.attribute("nodes", inspection.nodes);
-    out.attribute("functions", inspection.functions);
-    out.attributeObject("signatures", [&] {
-      for (const auto &[key, signature] : inspection.signatures)
-        out.attributeObject(text(key), [&] {
-          writeTensors(out, "inputs", signature.inputs);
-          writeTensors(out, "outputs", signature.outputs);
-        });
-    });
-    writeTensors(out, "inputs", inspection.inputs);
-    writeTensors(out, "outputs", inspection.outputs);
-    out.attributeArray("sizes", [&] {
-      for (const Dim &size : listNames(inspection))
-        out.object([&] {
-          out.attribute("name", size.name());
-          out.attribute("lowest", size.lowest());
-          out.attribute("highest", size.highest());
-          out.attribute("depends_on_data", dependsOnData(size));
-        });
-    });
-    out.attributeArray("variables", [&] {
-      for (const Inspection::Variable &variable : inspection.variables)
-        out.object([&] {
-          out.attribute("name", text(variable.name));
-          writeType(out, variable.type);
-          out.attribute("saved", variable.isSaved);
-          out.attribute("needed", variable.isNeeded);
-        });
-    });
-    out.attribute("parameters", inspection.parameters);
-    out.attribute("parameter_bytes", inspection.parameterBytes);
-    out.attribute("flops", inspection.flops);
-    writeOps(out, inspection);
-    out.attribute("problems", json::Array(llvm::map_range(inspection.problems, text)));
-    out.attribute("command", text(inspection.suggestion.command));
-    out.attribute("command_works", inspection.suggestion.works);
-    out.attribute("notes", json::Array(llvm::map_range(inspection.suggestion.notes, text)));
-  });
-  os << '\n';
 }
 
 } // namespace ingot

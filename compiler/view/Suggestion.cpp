@@ -3,76 +3,13 @@
 #include "compiler/frontends/Wording.h"
 #include "compiler/view/FeedPoints.h"
 #include "compiler/view/ShapeSearch.h"
+#include "compiler/view/Spelling.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 
 namespace ingot {
-
-/// An identifier from the name of the model's file or folder.
-static std::string suggestName(StringRef path) {
-  std::string name = llvm::sys::path::filename(path.rtrim('/')).split('.').first.lower();
-  std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
-  // The header's own types are named after ingot.
-  return !name.empty() && llvm::isAlpha(name.front()) && name != "ingot" ? name : "model";
-}
-
-/// `given` is what the user asked for, whose batch sizes stay open.
-static std::string suggestFeed(const Feed &feed, ArrayRef<Feed> given) {
-  if (!feed.shape)
-    return feed.name + "=SHAPE";
-  auto sizes = llvm::map_to_vector(
-      *feed.shape, [](const Dim &size) { return isOpen(size) ? "N" : toString(size); });
-  if (!sizes.empty() &&
-      llvm::any_of(given, [&](const Feed &own) { return own.name == feed.name && hasBatch(own); }))
-    sizes.front() = "?";
-  return feed.name + "=" + llvm::join(sizes, ",");
-}
-
-static std::string spellBounds(const Dim &size) {
-  return llvm::formatv("{0}={1}..{2}", size.name(), size.lowest(), size.highest());
-}
-
-static std::string spellCommand(const Selection &selection, ArrayRef<Feed> given, StringRef path,
-                                StringRef checkpoint) {
-  std::string command = "ingot compile " +
-                        quoteForShell((path.starts_with("-") ? "./" : "") + path.str()) +
-                        " --name " + suggestName(path) + " -o out";
-  auto add = [&](StringRef flag, ArrayRef<std::string> values) {
-    for (const std::string &value : values)
-      if (!value.empty())
-        command += " " + flag.str() + (value.front() == '-' ? "=" : " ") + quoteForShell(value);
-  };
-  add("--checkpoint", checkpoint.str());
-  add("--signature", selection.signatures);
-  for (const Feed &feed : selection.feeds) {
-    // Only an example can tell a type that the graph does not.
-    if (feed.dtype)
-      add("--feed", suggestFeed(feed, given));
-    else
-      add("--input", feed.name + "=FILE.npy");
-  }
-  for (const Dim &size : selection.sizes)
-    add("--size", spellBounds(size));
-  if (selection.maxSize != Selection().maxSize)
-    add("--max-size", std::to_string(selection.maxSize));
-  for (const ConstantFeed &constant : selection.constants)
-    add("--constant", constant.name + "=" + constant.spelling);
-  add("--fetch", selection.fetches);
-  for (const StatePair &state : selection.states)
-    add("--state", state.feed + "=" + state.fetch);
-  add("--init", selection.init);
-  add("--step", selection.step);
-  add("--grad", selection.gradientOf);
-  add("--jacobian", selection.jacobianOf);
-  add("--hessian", selection.hessianOf);
-  add("--row-jacobian", selection.rowJacobianOf);
-  add("--row-hessian", selection.rowHessianOf);
-  add("--wrt", selection.wrt);
-  return command;
-}
 
 /// The variables that the results read and that have no saved value.
 static std::vector<const NeededNode *> findUnsaved(const Analysis &analysis) {
@@ -208,7 +145,7 @@ static std::optional<std::string> suggestNamedSizes(Analysis &analysis,
           known != named.sizes.end() ? *known : named.sizes.emplace_back(Dim::named(name, 1, size));
     }
     if (!areFixed(*feed.shape))
-      feeds += " --feed " + quoteForShell(suggestFeed(feed, analysis.selection.feeds));
+      feeds += " --feed " + quoteForShell(spellFeed(feed, analysis.selection.feeds));
   }
   for (const Dim &size : llvm::drop_begin(named.sizes, numGiven))
     bounds += " --size " + spellBounds(size);

@@ -2,6 +2,7 @@
 
 #include "codegen/Identifiers.h"
 #include "compiler/driver/Output.h"
+#include "compiler/frontends/Wording.h"
 #include "tools/ingot/ArgumentNames.h"
 #include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/Commands.h"
@@ -18,16 +19,6 @@ using llvm::StringRef;
 
 namespace ingot {
 namespace {
-
-std::string describeBytes(int64_t bytes) {
-  if (bytes < 1000)
-    return std::to_string(bytes) + " B";
-  double amount = static_cast<double>(bytes) / 1000;
-  size_t unit = 0;
-  for (; amount >= 1000; amount /= 1000)
-    ++unit;
-  return llvm::formatv("{0:F1} {1}B", amount, StringRef("kMGTPE")[unit]);
-}
 
 class Compile {
 public:
