@@ -177,7 +177,8 @@ static Tensor pack(Operation *op, Builder &builder, const Target &target) {
     operands.push_back(*found);
   }
   for (const Dot &dot : dotsOf(target))
-    if (IntegerProduct product(op, operands[0], operands[1], dot); product.isPossible())
+    if (IntegerProduct product(op, operands[0], operands[1], dot);
+        dot.isWorthPadding() && product.isPossible())
       return product.build();
   return {};
 }

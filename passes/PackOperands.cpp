@@ -129,11 +129,14 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
   }
 
   Tensor multiplyNarrow(MatMulOp op, Tensor lhs, Tensor rhs) {
-    Dot dot = findDot(target, lhs.dtype(), rhs.dtype(), /*hasSmallPairs=*/true);
-    if (dot.needsSmallPairs && !hasSmallPairs(rhs.value()))
-      dot = findDot(target, lhs.dtype(), rhs.dtype(), /*hasSmallPairs=*/false);
-    if (!divides(dot.group, lhs.dim(-1)))
-      dot = findDot(target, lhs.dtype(), rhs.dtype(), /*hasSmallPairs=*/false, 1);
+    auto suits = [&](const Dot &dot) {
+      // A group that has to be gathered pays only if it serves a whole vector of sums.
+      Dim depth = lhs.dim(-1), run = StrideAnalysis().loops(lhs.value(), 1, depth).front();
+      return divides(dot.group, dot.hasScalarSums ? run : depth) &&
+             (!dot.needsSmallPairs || hasSmallPairs(rhs.value()));
+    };
+    Dot dot =
+        findDot(target, lhs.dtype(), rhs.dtype(), suits).value_or(Dot{lhs.dtype(), rhs.dtype(), 1});
     Tile tile = tileFor(op, lhs.value(), dot.temporaries);
     Builder &builder = lhs.builder();
     Tensor panels = builder.wrap(pack(op, rhs.value(), {tile.columns, dot.group}));

@@ -109,6 +109,43 @@ static Element wasmDot(Element sums, Element left, Element right) {
   return sums + call("wasm.dot", DType::I32, sums.width(), {left, right});
 }
 
+/// Bytes 0 and 2 of a word, and bytes 1 and 3, each become a pair of halfwords to multiply.
+static Element smlad(Element sum, Element left, Element right) {
+  for (double bits : {0, 8}) {
+    auto halfwords = [&](Element bytes) {
+      Element word = reinterpret(bytes, DType::I32);
+      Element rotated = call("fshr", DType::I32, 1, {word, word, word.number(bits)});
+      return call("arm.sxtb16", DType::I32, 1, {rotated});
+    };
+    sum = call("arm.smlad", DType::I32, 1, {halfwords(left), halfwords(right), sum});
+  }
+  return sum;
+}
+
+static Element vmlava(Element sum, Element left, Element right) {
+  Element products = convert(left, DType::I32) * convert(right, DType::I32);
+  return sum + call("vector.reduce.add", DType::I32, 1, {products});
+}
+
+/// The general registers hold four sums, beside addresses and the DSP's widened operands. The
+/// temporaries leave a tile no more than that: 2 by 2 for the DSP, and 1 by 4 for Helium.
+static SmallVector<Dot> dotsOfCortexM(const Target &target) {
+  auto scalar = [&](DType dtype, int64_t group, Dot::Add instruction, int64_t registers) {
+    return Dot{dtype,
+               dtype,
+               group,
+               instruction,
+               target.vectorRegisters - registers,
+               /*needsSmallPairs=*/false,
+               /*hasScalarSums=*/true};
+  };
+  const Dot bytes = {DType::I8, DType::I8, 1}, plain = {DType::I16, DType::I16, 1};
+  if (target.has("mve.fp"))
+    return {scalar(DType::I8, 16, vmlava, 2), scalar(DType::I8, 8, vmlava, 2), bytes,
+            scalar(DType::I16, 8, vmlava, 2), plain};
+  return {scalar(DType::I8, 4, smlad, 7), bytes, plain};
+}
+
 SmallVector<Dot> dotsOf(const Target &target) {
   const Dot plain = {DType::I16, DType::I16, 1};
   llvm::Triple triple(target.triple);
@@ -122,32 +159,34 @@ SmallVector<Dot> dotsOf(const Target &target) {
     return dotsOfX86(target);
   if (triple.isWasm())
     return {{DType::I16, DType::I16, 2, wasmDot, 1}};
+  if (target.isMicrocontroller())
+    return dotsOfCortexM(target);
   if (triple.isAArch64() && target.has("dotprod"))
     return {{DType::I8, DType::I8, 4, sdot}, plain};
-  if (target.has("neon"))
-    return {{DType::I8, DType::I8, 2, triple.isAArch64() ? sadalp : vpadal, 1}, plain};
-  return {{DType::I8, DType::I8, 1}, plain};
+  return {{DType::I8, DType::I8, 2, triple.isAArch64() ? sadalp : vpadal, 1}, plain};
 }
 
-Dot findDot(const Target &target, DType left, DType right, bool hasSmallPairs,
-            std::optional<int64_t> group) {
+std::optional<Dot> findDot(const Target &target, DType left, DType right,
+                           function_ref<bool(const Dot &)> suits) {
   for (const Dot &dot : dotsOf(target))
-    if (dot.left == left && dot.right == right && dot.group == group.value_or(dot.group) &&
-        (hasSmallPairs || !dot.needsSmallPairs))
+    if (dot.left == left && dot.right == right && suits(dot))
       return dot;
-  return {left, right, group.value_or(1)};
+  return std::nullopt;
 }
 
 std::optional<Dot> dotOf(const Target &target, Operation *op) {
   auto product = dyn_cast<PackedMatMulOp>(op);
   if (!product || dtypeOf(product.getLhs()) == dtypeOf(product.getType()))
     return std::nullopt;
-  return findDot(target, dtypeOf(product.getLhs()), dtypeOf(product.getRhs()),
-                 product.getSmallPairs(), product.groupSize());
+  Dot plain = {dtypeOf(product.getLhs()), dtypeOf(product.getRhs()), product.groupSize()};
+  auto suits = [&](const Dot &dot) {
+    return dot.group == plain.group && (product.getSmallPairs() || !dot.needsSmallPairs);
+  };
+  return findDot(target, plain.left, plain.right, suits).value_or(plain);
 }
 
 Element Dot::add(Element sums, Element lhs, Element rhs) const {
-  if (!instruction || bytesIn(sums) < kVectorBytes)
+  if (!instruction || (bytesIn(sums) < kVectorBytes && !hasScalarSums))
     return addPlainly(sums, lhs, rhs, group);
   return instruction(sums, lhs.spread(group * sums.width()), rhs.spread(group * sums.width()));
 }

@@ -22,6 +22,11 @@ struct Dot {
   int64_t temporaries = 0;
   /// It adds two products in 16 bits, so it needs weights for which that cannot saturate.
   bool needsSmallPairs = false;
+  /// It adds to one sum in a general register, however long the processor's vectors are.
+  bool hasScalarSums = false;
+
+  /// Whether a depth should be lengthened to whole groups. Long ones would waste too much.
+  bool isWorthPadding() const { return group <= 4; }
 
   /// `sums` with the products of each group added.
   Element add(Element sums, Element lhs, Element rhs) const;
@@ -29,9 +34,9 @@ struct Dot {
 
 /// The fastest first. The last takes `i16` on both sides.
 llvm::SmallVector<Dot> dotsOf(const Target &target);
-/// The fastest that takes these types, in groups of any size or of the given one.
-Dot findDot(const Target &target, DType left, DType right, bool hasSmallPairs,
-            std::optional<int64_t> group = std::nullopt);
+/// The fastest that takes these types and `suits`.
+std::optional<Dot> findDot(const Target &target, DType left, DType right,
+                           llvm::function_ref<bool(const Dot &)> suits);
 /// The depths that a product keeps side by side in its right operand.
 inline int64_t depthsInLane(mlir::Operation *product) {
   auto packed = mlir::dyn_cast<PackedMatMulOp>(product);

@@ -148,7 +148,7 @@ double Kernel::cyclesFor(ValueRange values, const Dim &size) const {
          (kMemoryCycles + static_cast<double>(instructionsFor(values)) / 2);
 }
 
-SmallVector<Index> Kernel::vectors(const Index &start, int64_t count) const {
+SmallVector<Index> Kernel::vectors(const Index &start, int64_t count, int64_t lanes) {
   SmallVector<Index> positions;
   for (int64_t first = 0; first < count; first += lanes)
     positions.push_back(start + first + Index::lanes(std::min(lanes, count - first)));

@@ -35,7 +35,10 @@ public:
   /// The cycles that it takes to compute and store `size` elements of `values`, at the most.
   double cyclesFor(mlir::ValueRange values, const Dim &size) const;
   /// The positions of `count` elements from `start`, as vectors.
-  llvm::SmallVector<Index> vectors(const Index &start, int64_t count) const;
+  static llvm::SmallVector<Index> vectors(const Index &start, int64_t count, int64_t lanes);
+  llvm::SmallVector<Index> vectors(const Index &start, int64_t count) const {
+    return vectors(start, count, lanes);
+  }
 
   /// Ends the function, and says in its attributes how it is launched.
   void finish(mlir::func::FuncOp function);

@@ -12,7 +12,8 @@ constexpr int64_t kMaxUnrolled = 72;
 
 Microkernel::Microkernel(Kernel &kernel, Operation *product, const Dim &columns, const Dim &pitch)
     : kernel(kernel), code(kernel.code), lhs(product->getOperand(0)), rhs(product->getOperand(1)),
-      dot(dotOf(kernel.target, product)), unit(depthsInLane(product)),
+      dot(dotOf(kernel.target, product)), lanes(dot && dot->hasScalarSums ? 1 : kernel.lanes),
+      unit(depthsInLane(product)),
       zero(code.constant(identityOf(Binary::Add, dtypeOf(product->getResult(0))))),
       depth(shapeOf(lhs).back() / unit), pitch(pitch),
       loops(kernel.strides.loops(lhs, unit, depth * unit)), run(loops.front()) {
@@ -39,7 +40,7 @@ void Microkernel::chooseGroup(int64_t runs, int64_t length) {
     return runs * (length / size + (length % size == 0 ? 0 : 2)) +
            kShuffleSteps * llvm::Log2_64(size);
   };
-  for (int64_t size = 2; size * width <= kernel.lanes; size *= 2)
+  for (int64_t size = 2; size * width <= lanes; size *= 2)
     group = steps(size) < steps(group) ? size : group;
   // Slices of one long run must hold whole groups.
   constexpr int64_t kLongRun = 4096;
@@ -48,7 +49,7 @@ void Microkernel::chooseGroup(int64_t runs, int64_t length) {
 }
 
 int64_t Microkernel::registersOf(const Tile &tile) const {
-  return tile.rows * llvm::divideCeilSigned(tile.columns, kernel.lanes);
+  return tile.rows * llvm::divideCeilSigned(tile.columns, lanes);
 }
 
 /// Rearranges groups of `unit` lanes. Backends see best what that is if a group is one integer.
@@ -68,16 +69,16 @@ static Element shuffleUnits(Element x, int64_t unit, Ints order) {
 
 /// `count` contiguous elements.
 Element Microkernel::load(Value operand, const Index &start, int64_t count) {
-  Index lanes = Index::lanes(count * unit);
-  Element loaded = kernel.emitter.at(operand, start * unit + lanes);
-  return unit == 1 ? loaded : loaded.spread(lanes.width());
+  Index numbers = Index::lanes(count * unit);
+  Element loaded = kernel.emitter.at(operand, start * unit + numbers);
+  return unit == 1 ? loaded : loaded.spread(numbers.width());
 }
 
 /// `count` contiguous elements and then zeros, rearranged.
-Element Microkernel::loadGroup(Value operand, const Index &start, int64_t count, Ints lanes) {
+Element Microkernel::loadGroup(Value operand, const Index &start, int64_t count, Ints order) {
   Element loaded = load(operand, start, count);
-  int64_t needed = Index::lanes(*llvm::max_element(lanes) + 1).width();
-  return shuffleUnits(padLanes(loaded, count * unit, needed * unit, loaded.number(0)), unit, lanes);
+  int64_t needed = Index::lanes(*llvm::max_element(order) + 1).width();
+  return shuffleUnits(padLanes(loaded, count * unit, needed * unit, loaded.number(0)), unit, order);
 }
 
 Element Microkernel::addProducts(Element sums, Element left, Element right) const {
@@ -96,7 +97,7 @@ void Microkernel::step(const Tile &tile, const Index &k, int64_t count,
     fromRight.push_back(lane % group * pitch.value() + std::min(lane / group, pitch.value() - 1));
   }
   Elements right;
-  for (const Index &column : kernel.vectors(0, tile.columns)) {
+  for (const Index &column : Kernel::vectors(0, tile.columns, lanes)) {
     Index start = tile.right + k * pitch;
     // A panel of integers is padded to whole vectors, and those need no mask.
     int64_t used =
@@ -167,8 +168,21 @@ Element Microkernel::addGroup(Element sums) const {
   return sums;
 }
 
+Elements Microkernel::joinScalars(const Tile &tile, ArrayRef<Element> scalars) const {
+  Elements vectors;
+  while (!scalars.empty()) {
+    for (const Index &column : kernel.vectors(0, tile.columns)) {
+      Element vector = scalars.consume_front().spread(column.width());
+      for (int64_t lane : llvm::seq<int64_t>(1, column.lanes()))
+        vector = padLanes(vector, lane, column.width(), scalars.consume_front());
+      vectors.push_back(vector);
+    }
+  }
+  return vectors;
+}
+
 Elements Microkernel::sum(const Tile &tile) {
-  SmallVector<Index> vectors = kernel.vectors(0, tile.columns);
+  SmallVector<Index> vectors = Kernel::vectors(0, tile.columns, lanes);
   int64_t registers = registersOf(tile);
   // A small tile sums alternate steps apart, or each multiply-add would wait for the last.
   int64_t chains = std::min(llvm::divideCeilSigned(kBusyAccumulators, registers),
@@ -186,7 +200,7 @@ Elements Microkernel::sum(const Tile &tile) {
   if (group > 1)
     for (Element &total : sums)
       total = addGroup(total);
-  return sums;
+  return lanes == kernel.lanes ? sums : joinScalars(tile, sums);
 }
 
 } // namespace ingot::cpu

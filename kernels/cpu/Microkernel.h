@@ -42,9 +42,10 @@ private:
   Elements sumRun(const Tile &tile, const Index &first, Elements sums);
   void step(const Tile &tile, const Index &k, int64_t count, llvm::MutableArrayRef<Element> sums);
   Element load(mlir::Value operand, const Index &start, int64_t count);
-  Element loadGroup(mlir::Value operand, const Index &start, int64_t count, Ints lanes);
+  Element loadGroup(mlir::Value operand, const Index &start, int64_t count, Ints order);
   Element addProducts(Element sums, Element left, Element right) const;
   Element addGroup(Element sums) const;
+  Elements joinScalars(const Tile &tile, llvm::ArrayRef<Element> scalars) const;
   void chooseGroup(int64_t runs, int64_t length);
   int64_t registersOf(const Tile &tile) const;
 
@@ -52,6 +53,8 @@ private:
   Code &code;
   mlir::Value lhs, rhs;
   std::optional<Dot> dot;
+  /// The sums in a register.
+  int64_t lanes;
   /// The operands' numbers in one element.
   int64_t unit;
   Element zero;

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from graphs import Graph, integers, normal
+from graphs import Array, Graph, integers, normal
 from libraries import call, compile_graph, dense_layer
+from onnx_models import OnnxGraph
 from platforms import PLATFORMS
 
 DENSE_SOURCE = Path(__file__).parents[1] / "codegen/Inputs/dense.c"
@@ -87,6 +89,49 @@ def add_print(g: Graph) -> str:
     shown = [g.feed(np.float64(PRINTED)), g.feed(np.float16(0.1)), g.feed(np.int64([lowest, 0]))]
     g.expect(g.Print(g.feed(1.0), *shown, message="seen", summarize=20), 1.0)
     return f"seen[{' '.join(f'{x:g}' for x in PRINTED)}][0.0999756][{lowest} 0]"
+
+
+def integer_products() -> OnnxGraph:
+    """Depths for every length of group, and ragged tiles. The sums must be exact at the extremes."""
+
+    def levels(*shape: int, dtype: type[np.int8 | np.uint8] = np.int8) -> Array:
+        limits = np.iinfo(dtype)
+        return (
+            integers(limits.min - 256, limits.max + 256, *shape)
+            .clip(limits.min, limits.max)
+            .astype(dtype)
+        )
+
+    g = OnnxGraph()
+    for rows, depth, columns in (5, 48, 11), (1, 24, 7), (3, 37, 1), (4, 4112, 2):
+        a, w = levels(rows, depth), levels(depth, columns)
+        a[0] = w[:, 0] = -128
+        g.expect(g.MatMulInteger(g.feed(a), w, np.int8(3)), (a - np.int32([3])) @ w)
+    # With a zero point, weights need 16 bits.
+    a, w = levels(5, 40, dtype=np.uint8), levels(40, 9, dtype=np.uint8)
+    g.expect(g.MatMulInteger(g.feed(a), g.feed(w), None, np.uint8(7)), a @ (w - np.int32([7])))
+
+    for channels, groups in (3, 1), (16, 1), (6, 6):
+        image, taps = levels(1, channels, 7, 9, dtype=np.uint8), levels(6, channels // groups, 3, 3)
+        padded = np.pad(image[0] - np.int32([100]), [(0, 0), (1, 1), (1, 1)])
+        windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (1, 2))
+        sums = np.einsum("chwij,ocij->ohw" if groups == 1 else "chwij,coij->chw", windows, taps)
+        # The scales are powers of two, so that ties are exact.
+        operands = g.feed(image), 0.5, np.uint8(100), taps, 0.5, np.int8(0), 256.0, np.uint8(128)
+        result = np.clip(np.rint(sums[None] / 1024) + 128, 0, 255).astype(np.uint8)
+        g.expect(g.QLinearConv(*operands, pads=[1] * 4, group=groups), result)
+    return g
+
+
+def run_integers(platform: str, instructions: list[str], *flags: object) -> None:
+    """Checks the products, and that they are computed with those instructions."""
+    g = integer_products()
+    g.check("--target", "cpu", "--runner", f"ingot-runner-{platform}", *flags)
+    with tempfile.TemporaryDirectory() as folder:
+        fetches = [f"--fetch={name}" for name in g.expected]
+        call("ingot", "compile", *g.write(Path(folder)), *fetches, "-o", folder, *flags)
+        code = call("llvm-objdump", "-d", "--mattr=+neon", f"{folder}/libmodel.a")
+    assert all(instruction in code for instruction in instructions), instructions
 
 
 def whole_sample() -> tuple[Graph, list[str], str]:
