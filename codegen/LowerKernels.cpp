@@ -31,13 +31,11 @@ namespace ingot {
 
 namespace {
 
-/// Upstream's conversion to LLVM has no intrinsic for these, or writes formulas such as
-/// `exp(x) - 1` that lose all accuracy near zero.
+/// Upstream's conversion to LLVM has no intrinsic for these.
 LogicalResult callLibm(ModuleOp kernels) {
   ConversionTarget target(*kernels.getContext());
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  target.addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp, math::ErfOp,
-                      math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
+  target.addIllegalOp<math::ErfOp, math::ErfcOp>();
   RewritePatternSet patterns(kernels.getContext());
   populateMathToLibmConversionPatterns(patterns);
   return applyPartialConversion(kernels, target, std::move(patterns));

@@ -14,6 +14,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   Taps.cpp
   TopK.cpp
   Transforms.cpp
+  Trigonometry.cpp
   cpu/Dot.cpp
   cpu/GenerateKernels.cpp
   cpu/Kernel.cpp

@@ -106,8 +106,11 @@ Element apply(Unary function, Element x) {
     return applyToInteger(function, x);
   if (isNarrowFloat(x.dtype()))
     return convert(apply(function, convert(x, DType::F32)), x.dtype());
-  if (Element approximation = approximate(function, x))
-    return approximation;
+  Element approximation = approximate(function, x);
+  return approximation ? approximation : applyNatively(function, x);
+}
+
+Element applyNatively(Unary function, Element x) {
   switch (function) {
   case Unary::Neg:
     return make<arith::NegFOp>(x);
@@ -231,6 +234,8 @@ Element apply(Binary function, Element a, Element b) {
   case Binary::Min:
     return extremum(Comparison::Lt, a, b);
   case Binary::Atan2:
+    if (Element approximation = approximateAtan2(a, b))
+      return approximation;
     return make<math::Atan2Op>(a, b);
   case Binary::And:
     return make<arith::AndIOp>(a, b);

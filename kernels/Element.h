@@ -53,6 +53,8 @@ Element reinterpret(Element x, DType dtype);
 Element quantize(QuantizeOp op, Element x, Element scale, Element zero);
 Element dequantize(Element x, Element scale, Element zero);
 
+/// A function of float32 or float64 by an instruction, or by the C library or the device.
+Element applyNatively(Unary function, Element x);
 /// A float that is known to lie within the range of `i32`, rounded towards zero.
 Element truncate(Element x);
 /// `a * b + c`, with one rounding where the target can.

@@ -7,9 +7,10 @@
 
 namespace ingot {
 
-/// The float32 functions that networks spend their time in, to a few ulp, with the usual results
-/// for NaN, infinities and denormals. Nothing for any other function or type.
+/// The elementary functions of float32 and float64, to a few ulp, with the usual results for NaN,
+/// infinities and denormals. Nothing for any other function, or where the device's own are fast.
 Element approximate(Unary function, Element x);
+Element approximateAtan2(Element y, Element x);
 
 /// One word of a Philox4x32-10 block, as `ingot.philox` defines it.
 Element philox(Element key, Element counterLow, Element counterHigh, Element word);

@@ -1,10 +1,15 @@
 #!/usr/bin/env python3
-"""Print the polynomial coefficients in Math.cpp, lowest power first, with their relative errors."""
+"""Print the polynomial coefficients in Math.cpp and Trigonometry.cpp, with their errors.
+
+The lowest power comes first. Needs NumPy and mpmath.
+"""
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from mpmath import mp
 from numpy.typing import NDArray
 
 Vector = NDArray[np.float64]
@@ -40,6 +45,22 @@ def fit(
         print("  {" + ", ".join(f"{value:.9g}" for value in coefficients) + "}")
 
 
+def interpolate(
+    name: str, function: Callable[[Any], Any], interval: tuple[Any, Any], terms: dict[str, int]
+) -> None:
+    """At Chebyshev's points, with more digits than float64 has. `terms` has a count for each type."""
+    for dtype, count in terms.items():
+        coefficients, error = mp.chebyfit(function, interval, count, error=True)
+        print(f"{name} in {dtype}: absolute error {float(error):.1e}")
+        rounded = np.array(coefficients[::-1], float).astype(dtype)
+        print("  {" + ", ".join(map(str, rounded)) + "}")
+
+
+def past_linear(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """(f(x) - x) / x^3, as a function of x squared."""
+    return lambda square: (function(mp.sqrt(square)) / mp.sqrt(square) - 1) / square
+
+
 def odd(function: Callable[[float], float]) -> Callable[[float], float]:
     """f(x) / x, as a function of x squared."""
     return lambda square: function(math.sqrt(square)) / math.sqrt(square)
@@ -58,6 +79,18 @@ def main() -> None:
     fit("tanh", odd(math.tanh), (0, 9.1**2), (4, 4))
     fit("erf", odd(math.erf), (0, 3.95**2), (5, 5))
     fit("erfc", scaled_erfc, (1 / 6.1, 1), (8, 0))
+
+    mp.dps = 80
+    # Each quotient is 0 / 0 at zero.
+    tiny, quarter = mp.mpf(10) ** -20, 0.79**2
+    interpolate("exp", lambda r: (mp.expm1(r) - r) / r**2, (-half, half + 1e-9), {"f8": 11})
+    interpolate("log", past_linear(mp.atanh), (tiny, 0.1716**2), {"f8": 7})
+    interpolate("sin", past_linear(mp.sin), (tiny, quarter), {"f4": 3, "f8": 6})
+    interpolate(
+        "cos", lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, (tiny, quarter), {"f4": 4, "f8": 7}
+    )
+    interpolate("asin", past_linear(mp.asin), (tiny, 0.25), {"f4": 5, "f8": 12})
+    interpolate("atan", past_linear(mp.atan), (tiny, 1), {"f4": 9, "f8": 20})
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ find_program(INGOT_LLVM_LINK llvm-link HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT
 
 set(common builtins.c layouts.c model.c report.c sizes.c weights.c)
 set(posix pool.c system/posix.c)
+set(linux ${posix} system/cgroup.c system/linux.c)
 set(opencl build.c cache.c call.c devices.c error.c instance.c kernel.c lock.c shared.c
            timers.c tune.c variants.c)
 list(TRANSFORM opencl PREPEND opencl/)
@@ -53,11 +54,11 @@ ingot_embed(${CMAKE_CURRENT_SOURCE_DIR}/ingot.h ingot.h.inc)
 ingot_embed(${CMAKE_CURRENT_SOURCE_DIR}/web/loader.mjs loader.mjs.inc)
 
 ingot_runtime(linux-x86_64 FLAGS --target=x86_64-linux-gnu -fPIC ${freestanding}
-              SOURCES ${common} ${posix} system/linux.c x86.c)
+              SOURCES ${common} ${linux} x86.c)
 ingot_runtime(linux-aarch64 FLAGS --target=aarch64-linux-gnu -fPIC ${freestanding}
-              SOURCES ${common} ${posix} system/linux.c)
+              SOURCES ${common} ${linux})
 ingot_runtime(linux-arm FLAGS --target=armv7-linux-gnueabihf -fPIC ${freestanding}
-              SOURCES ${common} ${posix} system/linux.c)
+              SOURCES ${common} ${linux})
 ingot_runtime(darwin FLAGS --target=arm64-apple-macos12 ${freestanding}
               SOURCES ${common} ${posix} system/darwin.c)
 ingot_runtime(windows FLAGS --target=x86_64-windows-gnu ${freestanding}

@@ -17,6 +17,8 @@ enum {
   /// About 100 microseconds: longer than the serial kernels between two parallel ones, and several
   /// times what a sleep and a wake-up cost.
   kSpins = 5000,
+  /// A worker that waits offers its core to other threads every few microseconds.
+  kSpinsPerYield = 250,
 };
 
 struct Lane {
@@ -96,10 +98,13 @@ static bool isWanted(struct Lane *lane) {
 }
 
 static void awaitWork(struct Lane *lane) {
-  for (int spin = 0; spin < kSpins; ++spin) {
+  for (int spin = 1; spin <= kSpins; ++spin) {
     if (isWanted(lane))
       return;
-    cpuRelax();
+    if (spin % kSpinsPerYield == 0)
+      threadYield();
+    else
+      cpuRelax();
   }
   atomic_store(&lane->isAsleep, true);
   // Whoever clears the flag decides: if that was `wake`, it has posted or is about to.

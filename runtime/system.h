@@ -33,6 +33,9 @@ void logUnlock(void);
 const void *systemMapFile(const char *path, size_t *bytes);
 void systemUnmapFile(const void *contents, size_t bytes);
 
+/// How many threads can run at once, if this one starts them. `SIZE_MAX` if that is not known.
+size_t systemProcessors(void);
+
 /// Kernels keep packed panels on the stack.
 enum { kThreadStackBytes = 2 << 20 };
 

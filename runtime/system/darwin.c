@@ -12,6 +12,12 @@ int sysctlbyname(const char *name, void *value, size_t *bytes, void *newValue, s
 
 void *systemAllocate(size_t bytes) { return malloc(bytes); }
 
+size_t systemProcessors(void) {
+  unsigned count = 0;
+  size_t bytes = sizeof count;
+  return sysctlbyname("hw.logicalcpu", &count, &bytes, NULL, 0) == 0 ? count : SIZE_MAX;
+}
+
 // POSIX's unnamed semaphores are declared here, but always fail.
 
 bool semaphoreCreate(union Semaphore *semaphore) {

@@ -2,12 +2,14 @@
 
 #include "runtime/cpu.h"
 #include "runtime/system.h"
+#include "runtime/system/cgroup.h"
 
 enum { kHugePage = 2 << 20, kAdviseHugePages = 14 };
 
 void *malloc(size_t bytes);
 int posix_memalign(void **memory, size_t alignment, size_t bytes);
 int madvise(void *memory, size_t bytes, int advice);
+int sched_getaffinity(int thread, size_t bytes, uint32_t *mask);
 int sem_init(union Semaphore *semaphore, int isShared, unsigned value);
 int sem_wait(union Semaphore *semaphore);
 int sem_post(union Semaphore *semaphore);
@@ -25,6 +27,16 @@ void *systemAllocate(size_t bytes) {
   // This is only advice, and a system that does not take it still gives ordinary pages.
   madvise(memory, bytes, kAdviseHugePages);
   return memory;
+}
+
+size_t systemProcessors(void) {
+  // Room for the 8192 processors that a kernel can be built for.
+  uint32_t mask[256] = {0};
+  size_t allowed = sched_getaffinity(0, sizeof mask, mask) == 0 ? 0 : SIZE_MAX;
+  for (size_t i = 0; i < sizeof mask / sizeof *mask; ++i)
+    allowed += (size_t)__builtin_popcount(mask[i]);
+  size_t paidFor = cgroupProcessors();
+  return paidFor < allowed ? paidFor : allowed;
 }
 
 bool semaphoreCreate(union Semaphore *semaphore) { return sem_init(semaphore, 0, 0) == 0; }

@@ -32,6 +32,9 @@ Handle CreateThread(void *security, size_t stackBytes, uint32_t (*run)(void *), 
                     uint32_t flags, uint32_t *id);
 uint32_t WaitForSingleObject(Handle object, uint32_t milliseconds);
 int SwitchToThread(void);
+Handle GetCurrentProcess(void);
+int GetProcessAffinityMask(Handle process, uint64_t *own, uint64_t *all);
+uint32_t GetActiveProcessorCount(uint16_t group);
 Handle CreateSemaphoreW(void *security, int32_t value, int32_t most, const uint16_t *name);
 int ReleaseSemaphore(Handle semaphore, int32_t count, int32_t *before);
 
@@ -104,6 +107,16 @@ void logWrite(const char *text, size_t bytes) {
 }
 
 void logUnlock(void) { ReleaseSRWLockExclusive(&lockOfLog); }
+
+size_t systemProcessors(void) {
+  // A mask covers one group of up to 64 processors, and a process without one may use every group.
+  const uint16_t everyGroup = 0xffff;
+  uint64_t own = 0;
+  uint64_t all = 0;
+  if (GetProcessAffinityMask(GetCurrentProcess(), &own, &all) && own != all)
+    return (size_t)__builtin_popcountll(own);
+  return GetActiveProcessorCount(everyGroup);
+}
 
 static uint32_t runThread(void *argument) {
   struct Thread *thread = argument;
