@@ -4,6 +4,7 @@ ingot_program(find-miscompiles USES IngotDriver SOURCES
   Generator.cpp
   Graphs.cpp
   Main.cpp
+  Quantized.cpp
   Rounding.cpp
   Shrink.cpp
   Steps.cpp

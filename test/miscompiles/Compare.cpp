@@ -35,6 +35,7 @@ struct KnownCall {
   VariableValues variables;
   /// The fetches and then the variables: of the call before, if there was one, and of this one.
   Arrays before, results;
+  double tolerance;
 };
 } // namespace
 
@@ -92,7 +93,8 @@ static Expected<std::vector<KnownCall>> askOracle(StringRef graph) {
     return makeError("the graph is not valid");
   std::vector<TensorInfo> variables = Interface::of(*module).variables;
   std::vector<KnownCall> calls;
-  KnownCall next{.variables = initialValuesOf(*module, 0)};
+  KnownCall next{.variables = initialValuesOf(*module, 0),
+                 .tolerance = (*module)->hasAttr(kExactAttr) ? 0 : kTolerance};
   for (const SizeValues &sizes : callsOf(*module)) {
     next.sizes = sizes;
     next.feeds = feedsOf(functionOf(*module), sizes);
@@ -136,7 +138,7 @@ static Error compare(const Arrays &expected, const Arrays &actual, double tolera
 static Error judge(StringRef graph, const KnownCall &known, const Arrays &actual) {
   std::vector<Arrays> disturbed;
   for (int64_t trial = 0;; ++trial) {
-    Error difference = compare(known.results, actual, kTolerance, disturbed);
+    Error difference = compare(known.results, actual, known.tolerance, disturbed);
     if (!difference && trial > 0)
       llvm::errs() << "note: at " << toString(known.sizes) << ", rounding decides some elements\n";
     if (!difference || trial == kRoundingTrials)
@@ -176,6 +178,7 @@ static Error check(StringRef graph, const Variant &variant, ArrayRef<KnownCall> 
   CompileOptions options = {
       .device = variant.device, .maxIterations = kMaxIterations, .noFusion = !variant.fused};
   options.dumpDirectory = variant.dumpDirectory;
+  options.triple = variant.triple;
   if (!variant.cpu.empty())
     options.cpus = {variant.cpu.str()};
   Expected<Library> library =
@@ -183,7 +186,7 @@ static Error check(StringRef graph, const Variant &variant, ArrayRef<KnownCall> 
   if (!library)
     return library.takeError();
   for (int64_t threads : {1, 3}) {
-    auto runner = Runner::start(*library, {.threads = threads});
+    auto runner = Runner::start(*library, {.threads = threads, .runner = variant.runner.str()});
     if (Error error = runner ? replay(graph, **runner, calls, results) : runner.takeError())
       return makeError("with " + Twine(threads) + " threads, " + toString(std::move(error)));
   }

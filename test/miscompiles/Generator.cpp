@@ -14,11 +14,12 @@ constexpr int64_t kMaxSmallSize = 40000, kMaxLargeSize = 300000, kMaxHugeSize = 
 /// In characters. Reshapes multiply formulas out, so they could grow without end.
 constexpr size_t kMaxShapeLength = 200;
 
-GraphGenerator::GraphGenerator(mlir::ModuleOp module, uint64_t seed)
-    : Dice(seed), seed(seed), whole(seed % 2 == 0), large(seed % 3 == 0), huge(seed % 9 == 1),
-      hasSizes(seed % 5 != 0), maxSize(huge    ? kMaxHugeSize
-                                       : large ? kMaxLargeSize
-                                               : kMaxSmallSize),
+GraphGenerator::GraphGenerator(mlir::ModuleOp module, uint64_t seed, bool isQuantized)
+    : Dice(seed), seed(seed), isQuantized(isQuantized), whole(isQuantized || seed % 2 == 0),
+      large(seed % 3 == 0), huge(!isQuantized && seed % 9 == 1),
+      hasSizes(isQuantized ? seed % 5 < 2 : seed % 5 != 0), maxSize(huge    ? kMaxHugeSize
+                                                                    : large ? kMaxLargeSize
+                                                                            : kMaxSmallSize),
       module(module), builder(module.getLoc(), module.getContext()) {
   builder.setInsertionPointToEnd(module.getBody());
   function = mlir::func::FuncOp::create(builder, "run", builder.getFunctionType({}, {}));
@@ -27,6 +28,18 @@ GraphGenerator::GraphGenerator(mlir::ModuleOp module, uint64_t seed)
 }
 
 bool GraphGenerator::generate() {
+  if (isQuantized) {
+    // Each call has its own chance of feeds that are all extreme.
+    constexpr int64_t kCalls = 3;
+    module->setAttr(kExactAttr, builder.getUnitAttr());
+    if (hasSizes)
+      nameSizes();
+    chooseCalls(kCalls);
+    if (Tensors fetches = growQuantized(); !builder.failed())
+      setResults(function, valuesOf(fetches), {});
+    return !builder.failed();
+  }
+
   Tensors variables;
   for (int64_t index : llvm::seq(oneIn(3) ? between(1, 2) : 0))
     variables.push_back(variable("v" + std::to_string(index)));
@@ -132,19 +145,19 @@ bool GraphGenerator::isTooLarge(Dims shape) const {
 //===------------------------------------------------------------------------------------------===//
 
 Tensor GraphGenerator::feed(DType dtype, Dims shape) {
-  return addFeed(builder, function, dtype, shape, seed, whole);
+  return addFeed(builder, function, dtype, shape, seed, fill());
 }
 
 Tensor GraphGenerator::leaf(DType dtype, Dims shape) {
   if (areFixed(shape) ? oneIn(2) : !oneIn(4))
     return feed(dtype, shape);
-  Tensor all = builder.constant(randomElements(random(), whole, dtype, highestOf(shape)));
+  Tensor all = builder.constant(randomElements(random(), fill(), dtype, highestOf(shape)));
   return slice(all, Shape(shape.size(), 0), shape);
 }
 
 Tensor GraphGenerator::variable(const std::string &name) {
   mlir::ElementsAttr value = toAttribute(
-      builder.getContext(), randomElements(random(), whole, DType::F32, valuesOf(anyShape())));
+      builder.getContext(), randomElements(random(), fill(), DType::F32, valuesOf(anyShape())));
   mlir::OpBuilder outside(function);
   VariableOp::create(outside, function.getLoc(), name,
                      mlir::cast<mlir::RankedTensorType>(value.getType()), value);
@@ -255,12 +268,12 @@ Tensors GraphGenerator::growRegion(ArrayRef<Tensor> inputs, ArrayRef<Tensor> lik
   return results;
 }
 
-std::string generateGraph(uint64_t seed) {
+std::string generateGraph(uint64_t seed, bool isQuantized) {
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   context.loadDialect<IngotDialect>();
   mlir::OwningOpRef<mlir::ModuleOp> module =
       mlir::ModuleOp::create(mlir::UnknownLoc::get(&context));
-  if (!GraphGenerator(*module, seed).generate())
+  if (!GraphGenerator(*module, seed, isQuantized || seed % 11 < 2).generate())
     llvm::reportFatalUsageError("the builder has refused a graph");
   // What came out too large was left unused.
   eraseDeadCode(*module);

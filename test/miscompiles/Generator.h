@@ -1,6 +1,6 @@
-// Rounding must not decide a comparison, so a graph is of one of two kinds. A whole graph computes
-// with small integers, even in floats, and may use steps such as `select`. A real graph uses any
-// well-conditioned function, but no steps.
+// Rounding must not decide a comparison, so a graph is of one of three kinds. A whole graph
+// computes with small integers, even in floats, and may use steps such as `select`. A real graph
+// uses any well-conditioned function, but no steps. A quantised graph rounds only where it says so.
 
 #ifndef INGOT_TEST_MISCOMPILES_GENERATOR_H
 #define INGOT_TEST_MISCOMPILES_GENERATOR_H
@@ -12,7 +12,7 @@ namespace ingot {
 
 class GraphGenerator : Dice {
 public:
-  GraphGenerator(mlir::ModuleOp module, uint64_t seed);
+  GraphGenerator(mlir::ModuleOp module, uint64_t seed, bool isQuantized);
   /// False if the builder has refused something.
   bool generate();
 
@@ -21,6 +21,13 @@ private:
 
   /// The bits of a feed's magnitude, and of the largest that an operand may have.
   static constexpr double kFeedBits = 2, kMaxBits = 7;
+  /// This keeps the interpreter quick.
+  static constexpr int64_t kMaxProducts = 60000000;
+
+  /// `(levels - zero) * scale`.
+  struct Levels {
+    Tensor levels, scale, zero;
+  };
 
   // Sizes, operands and growth, in Generator.cpp.
 
@@ -35,6 +42,7 @@ private:
   static int64_t extentOf(Dims shape);
   bool isTooLarge(Dims shape) const;
 
+  Fill fill() const { return whole ? Fill::Whole : Fill::Real; }
   Tensor feed(DType dtype, Dims shape);
   Tensor leaf(DType dtype, Dims shape);
   Tensor variable(const std::string &name);
@@ -60,7 +68,7 @@ private:
   Tensor stepwise(Tensor x);
   Tensor smooth(Tensor x);
   Tensor retype(Tensor x);
-  /// One step in float16, which holds small integers exactly.
+  /// One step in float16 or bfloat16, which hold small integers exactly.
   Tensor inHalf(Tensor x);
   /// Random bits, a check that passes, or a few NaNs and infinities.
   Tensor irregular(Tensor x);
@@ -70,7 +78,11 @@ private:
   Tensor combine(Tensor x);
   /// The largest or the least of no elements is made finite.
   Tensor finite(Binary combiner, Tensor result, Tensor input);
+  /// The other operand's shape. Like a filter's, it is nothing if that would be too much work.
+  std::optional<Shape> partnerInProduct(Tensor x, bool onLeft);
   Tensor multiply(Tensor x);
+  Shape anyImage();
+  std::optional<Shape> anyFilter(Tensor x, const Window &window);
   Window anyWindow(Tensor x, bool plain, bool pools);
   Tensor convolve(Tensor x);
   Tensor control(Tensor x);
@@ -89,8 +101,29 @@ private:
   Tensor normalizeGroups(Tensor x);
   Tensor repeatLayer(Tensor x);
 
+  // In Quantized.cpp. An `exponent` is the binary logarithm of the least scale.
+
+  Tensor anyLevels(DType dtype, Dims shape, int64_t bits);
+  Tensor anyScales(Dims shape, int64_t exponent);
+  Tensor anyZeros(DType dtype, Dims shape, int64_t bits);
+  Levels anyActivations(Dims shape);
+  Levels anyWeights(Dims shape, int64_t channels, int64_t exponent);
+  Tensor narrowWeights(Dims shape, int64_t channels, int64_t exponent);
+  Tensor realOf(const Levels &x);
+  /// In a region the result has the parameters of `like`.
+  Levels requantize(Tensor real, const Levels &like);
+  Tensor applyWeights(const Levels &x, Dims shape, int64_t channels, int64_t terms,
+                      llvm::function_ref<Tensor(Tensor, Tensor)> apply);
+  Levels multiplyLevels(const Levels &x);
+  Levels convolveLevels(const Levels &given);
+  Levels repeatLevels(const Levels &x);
+  Levels moveLevels(const Levels &x);
+  Levels combineLevels(const Levels &x);
+  /// Gives the fetches.
+  Tensors growQuantized();
+
   uint64_t seed;
-  bool whole, large, huge, hasSizes;
+  bool isQuantized, whole, large, huge, hasSizes;
   int64_t maxSize;
   bool isFinite = true;
   mlir::ModuleOp module;
@@ -98,6 +131,8 @@ private:
   mlir::func::FuncOp function;
   /// The values that a step may use.
   Tensors pool;
+  /// Those of a quantised graph, so far.
+  Tensors fetched;
   /// The named sizes that it may use: those that a call gives, and then those that depend on data.
   Shape names;
   /// Of the innermost loop.

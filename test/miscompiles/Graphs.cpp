@@ -2,6 +2,7 @@
 
 #include "dialect/Sizes.h"
 #include "test/miscompiles/Miscompiles.h"
+#include "test/support/Dice.h"
 
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/Regex.h"
@@ -13,7 +14,8 @@ using namespace mlir;
 
 namespace ingot {
 
-constexpr llvm::StringLiteral kWholePrefix = "whole";
+/// What the name of a feed starts with, for each `Fill`.
+constexpr std::array<StringRef, 3> kFillNames = {"real", "whole", "levels"};
 
 static unsigned countFeeds(func::FuncOp function) {
   return llvm::count_if(llvm::seq(function.getNumArguments()),
@@ -30,12 +32,13 @@ static Value insertFeed(func::FuncOp function, DType dtype, Dims shape, const Tw
 }
 
 Tensor addFeed(Builder &builder, func::FuncOp function, DType dtype, Dims shape, uint64_t seed,
-               bool whole) {
+               Fill fill) {
   Shape given = sizesOf(function->getParentOfType<ModuleOp>());
   Shape room = llvm::map_to_vector<6>(shape, [&](const Dim &size) {
     return llvm::is_contained(given, size) ? size : Dim(size.highest());
   });
-  Value feed = insertFeed(function, dtype, room, (whole ? kWholePrefix : "real") + Twine(seed));
+  Value feed =
+      insertFeed(function, dtype, room, kFillNames[llvm::to_underlying(fill)] + Twine(seed));
   return slice(builder.wrap(feed), Shape(shape.size(), 0), shape);
 }
 
@@ -73,21 +76,36 @@ SmallVector<Array> feedsOf(func::FuncOp function, const SizeValues &call) {
   SmallVector<Array> feeds;
   for (BlockArgument feed : function.getArguments().take_front(countFeeds(function))) {
     StringRef name = function.getArgAttrOfType<StringAttr>(feed.getArgNumber(), kNameAttr);
-    feeds.push_back(randomElements(llvm::xxh3_64bits(name) + call.lookup(kDataKey),
-                                   name.starts_with(kWholePrefix), dtypeOf(feed),
-                                   evaluate(shapeOf(feed), call)));
+    const auto *found = llvm::find(kFillNames, name.take_while(llvm::isAlpha));
+    Fill fill =
+        found == kFillNames.end() ? Fill::Whole : static_cast<Fill>(found - kFillNames.begin());
+    feeds.push_back(randomElements(llvm::xxh3_64bits(name) + call.lookup(kDataKey), fill,
+                                   dtypeOf(feed), evaluate(shapeOf(feed), call)));
   }
   return feeds;
 }
 
-Array randomElements(uint64_t seed, bool whole, DType dtype, Ints shape) {
+Array randomLevels(uint64_t seed, DType dtype, Ints shape, int64_t bits) {
+  Dice dice(seed);
+  int64_t low = isSigned(dtype) ? llvm::minIntN(bits) : 0, high = low + (1 << bits) - 1;
+  int64_t kind = dice.between(0, 7);
+  return Array::fromInts(dtype, shape, llvm::map_to_vector(llvm::seq(product(shape)), [&](int64_t) {
+                           return kind > 2 ? dice.between(low, high)
+                                  : kind == 0 || (kind == 2 && dice.oneIn(2)) ? low
+                                                                              : high;
+                         }));
+}
+
+Array randomElements(uint64_t seed, Fill fill, DType dtype, Ints shape) {
+  if (fill == Fill::Levels)
+    return randomLevels(seed, dtype, shape, 8 * bytesOf(dtype));
   std::mt19937_64 random(seed);
   auto draw = [&](int64_t reach) {
     return llvm::map_to_vector(llvm::seq(product(shape)), [&](int64_t) {
       return static_cast<int64_t>(random() % (2 * reach + 1)) - reach;
     });
   };
-  if (whole || !isFloat(dtype))
+  if (fill == Fill::Whole || !isFloat(dtype))
     return Array::fromInts(dtype, shape, draw(dtype == DType::Bool ? 1 : 3));
   constexpr int64_t kSteps = 1 << 22;
   return Array::fromDoubles(dtype, shape, llvm::map_to_vector(draw(kSteps), [](int64_t step) {

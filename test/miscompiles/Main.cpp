@@ -32,6 +32,24 @@ static llvm::SmallVector<Variant> chooseVariants(llvm::ArrayRef<std::string> nam
   return {variants[turn < variants.size() ? turn : 1]};
 }
 
+/// Repeats the variants in native code for each of those processors.
+static llvm::SmallVector<Variant> forEachCpu(llvm::ArrayRef<Variant> variants,
+                                             llvm::ArrayRef<std::string> cpus) {
+  llvm::SmallVector<Variant> all;
+  for (const Variant &variant : variants) {
+    if (!variant.native || variant.device != Device::Host || cpus.empty())
+      all.push_back(variant);
+    else
+      for (const std::string &cpu : cpus)
+        all.emplace_back(variant).cpu = cpu;
+  }
+  return all;
+}
+
+static std::string nameOf(const Variant &variant) {
+  return (variant.name + (variant.cpu.empty() ? "" : "@") + variant.cpu).str();
+}
+
 /// Whether all variants get the graph right. If not, it is saved at `path`.
 static bool passes(std::string graph, llvm::ArrayRef<Variant> variants, const std::string &path,
                    bool shrinks) {
@@ -51,7 +69,8 @@ static bool passes(std::string graph, llvm::ArrayRef<Variant> variants, const st
     os << graph;
     return llvm::Error::success();
   }));
-  llvm::errs() << path << " fails as " << (isOracle ? "the oracle" : variants[*fault].name) << '\n';
+  llvm::errs() << path << " fails as " << (isOracle ? "the oracle" : nameOf(variants[*fault]))
+               << '\n';
   return false;
 }
 
@@ -66,19 +85,36 @@ int main(int argc, char **argv) {
   cl::list<std::string> names("variants", cl::CommaSeparated, cl::cat(category),
                               cl::desc("Some of optimized, fused, unfused, fused-avx2, "
                                        "unfused-avx2, opencl-gpu and opencl-cpu"));
+  cl::opt<bool> quantized("quantized", cl::desc("Make only quantised networks"), cl::cat(category));
+  cl::list<std::string> cpus("cpu", cl::CommaSeparated, cl::cat(category),
+                             cl::desc("Run each graph as compiled for each of these processors"));
+  cl::opt<std::string> triple("triple", cl::desc("Another platform"), cl::cat(category));
+  cl::opt<std::string> runner("runner", cl::desc("What runs that platform's code"),
+                              cl::cat(category));
   cl::opt<std::string> dumps("dump", cl::desc("A folder for the stages of a saved graph"),
                              cl::cat(category));
   cl::list<std::string> files(cl::Positional, cl::desc("<saved graphs>"), cl::cat(category));
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "Compares compiled graphs with the interpreter\n");
 
+  if (names.empty() && !(cpus.empty() && triple.empty()))
+    names.push_back("fused");
+  auto variantsFor = [&](std::optional<uint64_t> seed) {
+    llvm::SmallVector<Variant> variants = forEachCpu(chooseVariants(names, seed), cpus);
+    for (Variant &variant : variants) {
+      variant.triple = triple;
+      variant.runner = runner;
+    }
+    return variants;
+  };
+
   llvm::ExitOnError orExit("error: ");
   int failures = 0;
   for (const std::string &file : files) {
     auto text = orExit(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(file)));
-    llvm::SmallVector<Variant> variants = chooseVariants(names, {});
+    llvm::SmallVector<Variant> variants = variantsFor({});
     for (Variant &variant : variants)
-      variant.dumpDirectory = dumps.empty() ? "" : dumps + "/" + variant.name.str();
+      variant.dumpDirectory = dumps.empty() ? "" : dumps + "/" + nameOf(variant);
     if (prints)
       llvm::outs() << abridge(text->getBuffer());
     else if (!passes(text->getBuffer().str(), variants, file,
@@ -88,10 +124,10 @@ int main(int argc, char **argv) {
   for (uint64_t seed : llvm::seq<uint64_t>(first, first + count)) {
     // A crash of the builder is one failure, and not the end of the search.
     std::optional<int> failed = runInChild(0, [&] {
-      std::string graph = generateGraph(seed);
+      std::string graph = generateGraph(seed, quantized);
       if (prints)
         llvm::outs() << graph << "\n// -----\n";
-      return !prints && !passes(graph, chooseVariants(names, seed),
+      return !prints && !passes(graph, variantsFor(seed),
                                 "miscompile-" + std::to_string(seed) + ".mlir", shrinks);
     });
     if (!failed)

@@ -15,21 +15,35 @@ namespace ingot {
 
 /// On the module: for each call, a dictionary of the named sizes and of `kDataKey`.
 constexpr llvm::StringLiteral kCallsAttr = "search.calls";
+/// On the module, if floats must match exactly too.
+constexpr llvm::StringLiteral kExactAttr = "search.exact";
 /// A number that varies the feeds' elements from call to call.
 constexpr llvm::StringLiteral kDataKey = "data";
 /// The feeds whose names start so are there only to give a size.
 constexpr llvm::StringLiteral kSizeFeedPrefix = "size";
 
-/// It is a fatal error if the builder refuses the graph.
-std::string generateGraph(uint64_t seed);
+/// It is a fatal error if the builder refuses the graph. Some seeds give a quantised network
+/// anyway.
+std::string generateGraph(uint64_t seed, bool isQuantized);
 
-/// Adds a feed to `function`. A `whole` one holds small integers, whatever its type. No feed can
-/// have a formula in its shape, so one that would is cut from a larger one.
+/// What a feed or a constant holds.
+enum class Fill : uint8_t {
+  Real,
+  /// Small integers, whatever the type.
+  Whole,
+  /// Any number of an integer type.
+  Levels,
+};
+
+/// Adds a feed to `function`. No feed can have a formula in its shape, so one that would is cut
+/// from a larger one.
 Tensor addFeed(Builder &builder, mlir::func::FuncOp function, DType dtype, Dims shape,
-               uint64_t seed, bool whole);
+               uint64_t seed, Fill fill);
 /// Adds the feed that gives a named size.
 void addSizeFeed(mlir::func::FuncOp function, const Dim &size);
-Array randomElements(uint64_t seed, bool whole, DType dtype, Ints shape);
+Array randomElements(uint64_t seed, Fill fill, DType dtype, Ints shape);
+/// Integers of so many bits. For some seeds they are all at the ends of that range, or at one.
+Array randomLevels(uint64_t seed, DType dtype, Ints shape, int64_t bits);
 IntVector highestOf(Dims shape);
 
 void setCalls(mlir::ModuleOp module, llvm::ArrayRef<SizeValues> calls);
@@ -66,6 +80,8 @@ struct Variant {
   /// Empty for this machine's.
   llvm::StringRef cpu;
   Device device = Device::Host;
+  /// For another platform.
+  llvm::StringRef triple, runner;
   /// Where the compiler writes its stages, if anywhere.
   std::string dumpDirectory;
 };

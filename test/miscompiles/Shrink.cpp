@@ -1,4 +1,5 @@
 #include "dialect/Sizes.h"
+#include "dialect/Widening.h"
 #include "passes/DeadCode.h"
 #include "test/miscompiles/Miscompiles.h"
 
@@ -35,8 +36,11 @@ static void apply(Edit edit, func::FuncOp function, OpResult value, uint64_t see
     setResults(function, value, {});
   } else if (edit == Edit::ReplaceByFeed && !isa<ConstantOp>(op)) {
     Builder builder(op);
-    value.replaceAllUsesWith(
-        addFeed(builder, function, dtypeOf(value), shapeOf(value), seed, /*whole=*/true).value());
+    bool isLevels = function->getParentOp()->hasAttr(kExactAttr) && isInteger(dtypeOf(value)) &&
+                    isNarrow(dtypeOf(value));
+    value.replaceAllUsesWith(addFeed(builder, function, dtypeOf(value), shapeOf(value), seed,
+                                     isLevels ? Fill::Levels : Fill::Whole)
+                                 .value());
   } else if (edit == Edit::ReplaceByOperand) {
     for (Value operand : op->getOperands())
       if (operand.getType() == value.getType())

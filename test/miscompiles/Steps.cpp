@@ -6,8 +6,6 @@ using llvm::ArrayRef;
 
 namespace ingot {
 
-/// This keeps the interpreter quick.
-constexpr int64_t kMaxProducts = 60000000;
 constexpr int kMaxDepth = 2;
 
 Tensor GraphGenerator::pointwise(Tensor x) {
@@ -73,7 +71,8 @@ Tensor GraphGenerator::inHalf(Tensor x) {
   Step step =
       oneOf<Step>({&GraphGenerator::pointwise, &GraphGenerator::view, &GraphGenerator::join,
                    &GraphGenerator::index, &GraphGenerator::multiply, &GraphGenerator::convolve});
-  return stopGradient(cast((this->*step)(cast(squash(x), DType::F16)), DType::F32));
+  DType half = oneOf({DType::F16, DType::BF16});
+  return stopGradient(cast((this->*step)(cast(squash(x), half)), DType::F32));
 }
 
 Tensor GraphGenerator::irregular(Tensor x) {
@@ -197,18 +196,24 @@ Tensor GraphGenerator::finite(Binary combiner, Tensor result, Tensor input) {
                                  : maximum(result, isUnsigned(result.dtype()) ? 0 : -7);
 }
 
-Tensor GraphGenerator::multiply(Tensor x) {
-  if (x.rank() < 2)
-    x = reshape(x, refactor(*this, x.shape(), 2));
-
-  bool onLeft = !oneIn(4);
+std::optional<Shape> GraphGenerator::partnerInProduct(Tensor x, bool onLeft) {
   Shape shape(oneIn(2) ? x.shape() : x.shape().take_back(2));
   shape.end()[-2] = onLeft ? x.dim(-1) : anySize();
   shape.back() = onLeft ? anySize() : x.dim(-2);
   if (isTooLarge(shape) ||
       extentOf(x.shape()) * extentOf(onLeft ? shape.back() : shape.end()[-2]) > kMaxProducts)
+    return std::nullopt;
+  return shape;
+}
+
+Tensor GraphGenerator::multiply(Tensor x) {
+  if (x.rank() < 2)
+    x = reshape(x, refactor(*this, x.shape(), 2));
+  bool onLeft = !oneIn(4);
+  std::optional<Shape> shape = partnerInProduct(x, onLeft);
+  if (!shape)
     return x;
-  Tensor other = exactly(x.dtype(), shape);
+  Tensor other = exactly(x.dtype(), *shape);
   return onLeft ? matmul(x, other) : matmul(other, x);
 }
 
@@ -231,36 +236,45 @@ Window GraphGenerator::anyWindow(Tensor x, bool plain, bool pools) {
   return window;
 }
 
+Shape GraphGenerator::anyImage() {
+  auto upTo = [&](int64_t least, int64_t most, int64_t odds) {
+    Dim number = between(least, most);
+    return hasSizes && !oneIn(odds) ? minimum(anyOf(names), 2 * most) : number;
+  };
+  return large ? Shape{upTo(1, 2, 2), upTo(6, 24, 4), upTo(6, 24, 4), oneOf({3, 16, 40, 64})}
+               : Shape{upTo(1, 2, 2), upTo(1, 14, 4), upTo(1, 14, 4), between(1, 35)};
+}
+
+std::optional<Shape> GraphGenerator::anyFilter(Tensor x, const Window &window) {
+  Dim channels = x.dim(-1);
+  Dim groups = oneOf<Dim>({1, 1, channels, refactor(*this, channels, 2).front()});
+  Shape taps = toShape(window.sizes);
+  taps.append({channels / groups, groups == 1 ? anyNumber() : groups * oneOf({1, 1, 2, 3})});
+  if (isTooLarge(taps) || extentOf(x.shape().drop_back()) * extentOf(taps) > kMaxProducts)
+    return std::nullopt;
+  return taps;
+}
+
 Tensor GraphGenerator::convolve(Tensor x) {
   bool plain = oneIn(3), pools = oneIn(3) && isFloat(x.dtype());
   bool hasChannels = x.rank() >= 3 && x.dim(-1) != 0 && (pools || x.dim(-1).isFixed());
-  if (!hasChannels || (large && x.rank() != 4)) {
-    auto upTo = [&](int64_t least, int64_t most, int64_t odds) {
-      Dim number = between(least, most);
-      return hasSizes && !oneIn(odds) ? minimum(anyOf(names), 2 * most) : number;
-    };
-    x = feed(DType::F32,
-             large ? Shape{upTo(1, 2, 2), upTo(6, 24, 4), upTo(6, 24, 4), oneOf({3, 16, 40, 64})}
-                   : Shape{upTo(1, 2, 2), upTo(1, 14, 4), upTo(1, 14, 4), between(1, 35)});
-  }
+  if (!hasChannels || (large && x.rank() != 4))
+    x = feed(DType::F32, anyImage());
   Window window = anyWindow(x, plain, pools);
   if (pools) {
     Binary combiner = oneOf({Binary::Add, Binary::Max});
     return finite(combiner, ingot::pool(combiner, x, window), x);
   }
-  Dim channels = x.dim(-1);
-  Dim groups = oneOf<Dim>({1, 1, channels, refactor(*this, channels, 2).front()});
-  Shape taps = toShape(window.sizes);
-  taps.append({channels / groups, groups == 1 ? anyNumber() : groups * oneOf({1, 1, 2, 3})});
+  std::optional<Shape> taps = anyFilter(x, window);
   // Winograd's method spreads NaNs, and a kernel need not multiply padding by an infinity.
-  int64_t pixels = extentOf(x.shape().drop_back());
-  if (isTooLarge(taps) || pixels * extentOf(taps) > kMaxProducts || !isFinite)
+  if (!taps || !isFinite)
     return x;
   // Winograd's method takes only what comes from a product.
+  Dim channels = x.dim(-1), pixels = extentOf(x.shape().drop_back());
   if (plain && always(pixels * channels * channels <= kMaxProducts) && always(channels <= 64) &&
       oneIn(2))
     x = squash(matmul(x, leaf(x.dtype(), {channels, channels})));
-  return conv(x, exactly(x.dtype(), taps), window);
+  return conv(x, exactly(x.dtype(), *taps), window);
 }
 
 Tensor GraphGenerator::control(Tensor x) {
