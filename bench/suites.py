@@ -14,6 +14,8 @@ SHORTEST_SECONDS = 1e-5
 EVERY_FORMAT = "onnxruntime", "litert", "openvino", "xla", "tensorflow", "iree"
 PORTABLE = "onnxruntime", "litert", "openvino"
 LENGTHS = 12, 128, 512
+# The tokens that a language model's cache has room for.
+LANGUAGE_CAPACITY = 1024
 SIZED = "bert_mini_12", "bert_mini_50", "bert_mini_128", "mobilenet_v2_160", "mobilenet_v2_224"
 
 
@@ -95,6 +97,13 @@ def make_suites(case_folders: Iterable[Path], language: Path | None) -> list[Sui
             "Transformers",
             named("models.hub", [*(f"minilm_{length}" for length in LENGTHS), "whisper_encoder"]),
             PORTABLE,
+        ),
+        Suite(
+            "language",
+            "A language model's token",
+            named("models.language", ["language_int8"] if language else [], language),
+            ["llama"],
+            threads=(1, 2),
         ),
         Suite("ops", "TensorFlow's ops", named("models.ops", TENSORFLOW_OPS), ["tensorflow"]),
         Suite("ops", "ONNX's ops", named("models.ops", ONNX_OPS), ["onnxruntime"]),

@@ -1,5 +1,6 @@
 #include "dialect/Training.h"
 
+#include "dialect/EnumNames.h"
 #include "dialect/Ops.h"
 
 #include "mlir/IR/Builders.h"
@@ -13,14 +14,6 @@ constexpr std::pair<StringLiteral, std::optional<double> Training::*> kOptionalN
     {"weight_decay", &Training::weightDecay}, {"clip_value", &Training::clipValue},
     {"clip_norm", &Training::clipNorm},
 };
-
-template <typename Enum>
-static std::optional<Enum> findByName(ArrayRef<StringLiteral> names, StringRef name) {
-  const auto *found = llvm::find(names, name);
-  if (found == names.end())
-    return std::nullopt;
-  return static_cast<Enum>(found - names.begin());
-}
 
 std::optional<Loss> findLoss(StringRef name) { return findByName<Loss>(kLossNames, name); }
 

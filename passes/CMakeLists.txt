@@ -33,6 +33,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   PlanMemory.cpp
   Quantize.cpp
   Sensitivity.cpp
+  ShareTables.cpp
   Simplify.cpp
   SplitConcats.cpp
   Storage.cpp

@@ -50,6 +50,14 @@ def PackOperands : GraphPass<"pack-operands"> {
            "Pack constants alike however many rows they multiply, so that batch sizes share them">];
 }
 
+def ShareTables : GraphPass<"share-tables"> {
+  let summary = "Store a tied embedding once";
+  let description = [{
+    A table that is only gathered from becomes a view of the panels of a product by its transpose.
+    No folding may follow, which would store that view again.
+  }];
+}
+
 def PackNibbles : GraphPass<"pack-nibbles"> {
   let summary = "Store two weights in a byte where they have at most 16 levels";
 }

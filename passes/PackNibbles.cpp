@@ -34,8 +34,11 @@ static Array joinRows(const Array &levels, int64_t offset) {
 }
 
 static bool readsWeights(OpOperand &use) {
+  mlir::Operation *user = use.getOwner();
+  if (mlir::isa<ViewOp>(user))
+    return llvm::all_of(user->getUses(), readsWeights);
   bool isFirst = use.getOperandNumber() == 0;
-  return isPackedOperand(use) || (isFirst && mlir::isa<DequantizeOp, GatherOp>(use.getOwner()));
+  return isPackedOperand(use) || (isFirst && mlir::isa<DequantizeOp, GatherOp>(user));
 }
 
 static void pack(ConstantOp op, BlobReleaser &blobs) {

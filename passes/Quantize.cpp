@@ -84,9 +84,12 @@ private:
   bool hasIntegerProduct(const Layer &layer) const {
     return plan.form == NarrowForm::Int8 && layer.input();
   }
+  bool usesDots(const Layer &layer) const {
+    return hasIntegerProduct(layer) && !layer.isDepthwise();
+  }
   /// A depthwise convolution has too little work to pay for finding a scale in each call.
   bool roundsInput(const Layer &layer) const {
-    return staticInputs.contains(&layer) || (hasIntegerProduct(layer) && !layer.isDepthwise());
+    return staticInputs.contains(&layer) || usesDots(layer);
   }
   RoundedWeights round(const Layer &layer, const Array &weights) const;
   void roundStaticInputs(llvm::ArrayRef<Layer> layers);
@@ -98,6 +101,8 @@ private:
   bool hasDerivatives;
   BlobReleaser blobs;
   llvm::DenseMap<const Layer *, Value> staticInputs;
+  /// The checksums of the weights that dot instructions take.
+  llvm::DenseSet<uint64_t> dotWeights;
   std::vector<std::pair<Value, std::string>> probes;
 };
 } // namespace
@@ -110,7 +115,9 @@ RoundedWeights LayerRewriter::round(const Layer &layer, const Array &weights) co
   if (plan.form == NarrowForm::Int4Weights && matrices.shape()[1] >= kInt4Block &&
       !layer.isDepthwise())
     return roundToInt4(matrices);
-  return roundToInt8(matrices, hasIntegerProduct(layer) && !layer.isDepthwise());
+  // A tied embedding gets the levels of its product, so that they are stored once.
+  bool isTied = !layer.input() && dotWeights.contains(checksumOf(weights));
+  return roundToInt8(matrices, usesDots(layer) || isTied);
 }
 
 /// This comes before any layer is replaced, since the input of one may be another's result.
@@ -235,8 +242,11 @@ void LayerRewriter::eraseWithWeights(const Layer &layer) {
 mlir::LogicalResult LayerRewriter::run(llvm::ArrayRef<Layer> layers) {
   roundStaticInputs(layers);
   llvm::MapVector<std::pair<Value, Layer::Kind>, Siblings> byWeights;
-  for (const Layer &layer : layers)
+  for (const Layer &layer : layers) {
     byWeights[{layer.stored, layer.kind}].push_back(&layer);
+    if (usesDots(layer))
+      dotWeights.insert(checksumOf(layer.readWeights()));
+  }
   for (const Siblings &siblings : byWeights.values())
     if (mlir::failed(rewrite(siblings)))
       return mlir::failure();

@@ -66,7 +66,12 @@ RIVALS = {
         (tensorflow("oneDNN", onednn=True), tensorflow("Eigen", onednn=False)),
     ),
     "iree": Rival("IREE", "iree", "iree-base-runtime", (Setup("", IREE),)),
-    "llama": Rival("llama.cpp", "llama", None, (Setup("Q8_0", GGUF),)),
+    "llama": Rival(
+        "llama.cpp",
+        "llama",
+        None,
+        (Setup("Q8_0", GGUF), Setup("Q8_0, flash attention", GGUF, ("flash",))),
+    ),
 }
 
 

@@ -64,6 +64,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createPackOperands({isPiece}));
   add(createFoldConstants());
   add(createSimplify({options.exact}));
+  add(createShareTables());
   add(createPackNibbles());
   add(createSplitConcats(), usesOpenCl);
   add(createCountOnHost(), usesOpenCl);

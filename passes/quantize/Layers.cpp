@@ -195,12 +195,12 @@ Array Layer::readWeights() const {
   return extract(weights, {0, strides}, shape);
 }
 
+uint64_t checksumOf(const Array &weights) {
+  return llvm::sum_of(weights.elements<uint32_t>(), uint64_t{0});
+}
+
 std::string Layer::key(const Array &weights) const {
-  // A sum is the same in any order of the weights.
-  uint64_t sum = 0;
-  for (uint32_t bits : weights.elements<uint32_t>())
-    sum += bits;
-  return name + "#" + llvm::utohexstr(sum);
+  return name + "#" + llvm::utohexstr(checksumOf(weights));
 }
 
 Tensor Layer::pick(Tensor whole) const {

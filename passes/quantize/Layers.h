@@ -50,6 +50,9 @@ struct Layer {
   llvm::SmallVector<mlir::Operation *, 2> picks;
 };
 
+/// Of float32 weights. It is the same in any order of them.
+uint64_t checksumOf(const Array &weights);
+
 /// The name in a `Layer::key`.
 inline llvm::StringRef layerNameOf(llvm::StringRef key) { return key.rsplit('#').first; }
 

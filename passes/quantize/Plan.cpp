@@ -1,5 +1,6 @@
 #include "passes/quantize/Plan.h"
 
+#include "dialect/EnumNames.h"
 #include "dialect/Training.h"
 #include "passes/quantize/Layers.h"
 
@@ -11,13 +12,6 @@ namespace ingot {
 
 /// In the order of `Probe`.
 constexpr std::array<StringLiteral, 3> kProbeNames = {"none", "inputs", "errors"};
-
-template <typename Enum>
-static std::optional<Enum> findByName(ArrayRef<StringLiteral> names, StringRef name) {
-  const auto *found = llvm::find(names, name);
-  return found == names.end() ? std::nullopt
-                              : std::optional(static_cast<Enum>(found - names.begin()));
-}
 
 std::optional<NarrowForm> findNarrowForm(StringRef name) {
   return findByName<NarrowForm>(kNarrowFormNames, name);
