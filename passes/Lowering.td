@@ -80,11 +80,13 @@ def Fuse : GraphPass<"fuse"> {
   let summary = "Group ops into kernels";
   let description = [{
     A kernel has at most one anchor, or several reductions of the same rows, with the ops that feed
-    it and a pointwise epilogue. Afterwards only constants and reshapes compute outside a fusion.
+    it and a pointwise epilogue. With `attention`, two products and the softmax between them share
+    one too. Afterwards only constants and reshapes compute outside a fusion.
   }];
   let options = [
     Option<"enabled", "enabled", "bool", "true", "If false, a kernel is one op and its views">,
-    Option<"remarks", "remarks", "bool", "false", "Say what follows each product in its kernel">];
+    Option<"remarks", "remarks", "bool", "false", "Say what follows each product in its kernel">,
+    Option<"attention", "attention", "bool", "false", "Give attention one kernel">];
 }
 
 def OutlineKernels : GraphPass<"outline-kernels"> {
