@@ -30,13 +30,13 @@ namespace {
 /// The constant operand of a `packed_matmul`: `[panels, steps, width * group]`.
 struct Panels {
   /// Whether the rows of the table are their columns, bit for bit.
-  bool hold(ConstantOp table) const {
+  bool hold(ConstantOp table) {
     Ints shape = fixedShapeOf(table), own = fixedShapeOf(constant);
     int64_t rows = shape[0], depth = shape[1], steps = own[1], width = own[2] / group;
     if (dtypeOf(table) != dtypeOf(constant) || depth != steps * group ||
         llvm::divideCeilSigned(rows, width) != own[0])
       return false;
-    Array wanted = toArray(table.getValue()), packed = toArray(ConstantOp(constant).getValue());
+    Array wanted = toArray(table.getValue()), packed = toArray(constant.getValue());
     int64_t rowBytes = depth * bytesOf(wanted.dtype());
     return llvm::all_of(llvm::seq(own[0]), [&](int64_t panel) {
       int64_t first = panel * width, count = std::min(width, rows - first);
@@ -46,8 +46,8 @@ struct Panels {
   }
 
   /// The table, as a view of a copy of the constant, which may be in another function.
-  Tensor viewAs(ConstantOp table, Builder &builder) const {
-    Tensor panels = builder.wrap(builder.clone(*ConstantOp(constant))->getResult(0));
+  Tensor viewAs(ConstantOp table, Builder &builder) {
+    Tensor panels = builder.wrap(builder.clone(*constant)->getResult(0));
     Tensor split = reshape(panels, {panels.dim(0), panels.dim(1), panels.dim(2) / group, group});
     Tensor rows = reshape(moveAxis(split, 2, 1), {-1, shapeOf(table)[1]});
     return sliceAxis(rows, 0, 0, shapeOf(table)[0]);
@@ -69,7 +69,7 @@ struct ShareTables : impl::ShareTablesBase<ShareTables> {
     getOperation().walk([&](ConstantOp table) {
       if (rankOf(table) != 2 || sizeOf(table).value() < kMinElements || !isOnlyGathered(table))
         return;
-      auto *tied = llvm::find_if(candidates, [&](const Panels &own) { return own.hold(table); });
+      auto *tied = llvm::find_if(candidates, [&](Panels &own) { return own.hold(table); });
       if (tied == candidates.end())
         return;
       Builder builder(table);
