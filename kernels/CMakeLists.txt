@@ -1,4 +1,5 @@
 ingot_library(IngotKernels USES IngotDialect SOURCES
+  Attention.cpp
   Bounds.cpp
   Code.cpp
   CodeIndices.cpp
@@ -15,6 +16,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   TopK.cpp
   Transforms.cpp
   Trigonometry.cpp
+  cpu/Attention.cpp
   cpu/Dot.cpp
   cpu/GenerateKernels.cpp
   cpu/Kernel.cpp
@@ -25,6 +27,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/Scratch.cpp
   cpu/Sequential.cpp
   cpu/Tile.cpp
+  cpu/TiledProduct.cpp
   cpu/Window.cpp
   cpu/Winograd.cpp
   opencl/GenerateGpuKernels.cpp

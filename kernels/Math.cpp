@@ -61,6 +61,12 @@ static Element exp(Element x, int halvings = 0) {
   return multiplyAdd(parts.excess, scale, scale) * powerOfTwo(parts.exponent - half - halvings);
 }
 
+Element expOfNegative(Element x) {
+  Exponential parts(apply(Binary::Max, x, x.number(kVanishingExponent)));
+  Element scale = powerOfTwo(parts.exponent);
+  return multiplyAdd(parts.excess, scale, scale);
+}
+
 /// From here on, exp(-x) is lost beside one.
 static double vanishingPoint(Element x) { return byPrecision(x, 20, 40); }
 

@@ -4,6 +4,7 @@
 #define INGOT_KERNELS_SCHEDULE_H
 
 #include "dialect/Visit.h"
+#include "kernels/Attention.h"
 
 namespace ingot {
 
@@ -12,6 +13,9 @@ template <typename Kernel>
 void scheduleByAnchor(Kernel &kernel, llvm::ArrayRef<mlir::Operation *> anchors) {
   if (anchors.empty())
     return scheduleMap(kernel);
+  if constexpr (requires(FusedAttention found) { schedule(kernel, found); })
+    if (std::optional<FusedAttention> attention = FusedAttention::endingIn(anchors.back()))
+      return schedule(kernel, *attention);
   visit(anchors.front(), [&]<typename Op>(Op anchor) {
     if constexpr (kHasTrait<Op, AnchorOp::Trait>)
       schedule(kernel, anchor);

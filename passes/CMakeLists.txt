@@ -5,6 +5,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   AddShapes.cpp
   Arena.cpp
   AssignLayouts.cpp
+  AttentionGroups.cpp
   AvoidDoubles.cpp
   CheckNumerics.cpp
   ControlFlow.cpp

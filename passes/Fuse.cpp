@@ -1,5 +1,6 @@
 #include "dialect/Access.h"
 #include "dialect/Location.h"
+#include "passes/AttentionGroups.h"
 #include "passes/ControlFlow.h"
 #include "passes/Grouping.h"
 #include "passes/Passes.h"
@@ -153,7 +154,10 @@ struct Fuse : impl::FuseBase<Fuse> {
         explain(epilogue, enabled);
     if (!enabled)
       epilogues.clear();
-    llvm::for_each(groupOps(block, epilogues, enabled), wrap);
+    std::vector<Group> groups = groupOps(block, epilogues, enabled);
+    if (enabled && attention)
+      mergeAttention(groups, remarks);
+    llvm::for_each(groups, wrap);
   }
 };
 } // namespace

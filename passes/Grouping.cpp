@@ -16,8 +16,8 @@ using namespace mlir;
 
 namespace ingot {
 
-/// These bound the time that LLVM takes for one kernel, and the pointers that it must keep.
-constexpr size_t kMaxOps = 192, kMaxInputs = 24, kMaxResults = 6, kMaxReductions = 6;
+/// These bound the pointers that a kernel must keep, and its passes.
+constexpr size_t kMaxInputs = 24, kMaxResults = 6, kMaxReductions = 6;
 
 namespace {
 struct Kernel;
@@ -148,11 +148,11 @@ bool Grouper::canJoin(Operation *op, Access *access) const {
                          withoutReshapes(kernel.anchor->getOperand(0))))
     return false;
   if (isFree(op))
-    return kernel.ops.size() < 2 * kMaxOps || isa<ConcatOp>(kernel.ops.front());
+    return kernel.ops.size() < 2 * kMaxKernelOps || isa<ConcatOp>(kernel.ops.front());
   // The op's result stops being an input, which makes room for one of its operands.
   auto isNew = [&](Value operand) { return !kernel.inputs.contains(operand) && !splatOf(operand); };
   bool isFull = kernel.inputs.size() >= kMaxInputs && llvm::count_if(op->getOperands(), isNew) > 1;
-  if (!fuse || kernel.ops.size() >= kMaxOps || isFull)
+  if (!fuse || kernel.ops.size() >= kMaxKernelOps || isFull)
     return false;
   if (const Epilogue *epilogue = endedBy.lookup(op))
     return canAnchor(epilogue->anchor, access);

@@ -47,7 +47,9 @@ def PackOperands : GraphPass<"pack-operands"> {
   }];
   let options = [
     Option<"anyRows", "any-rows", "bool", "false",
-           "Pack constants alike however many rows they multiply, so that batch sizes share them">];
+           "Pack constants alike however many rows they multiply, so that batch sizes share them">,
+    Option<"attention", "attention", "bool", "false",
+           "Leave the keys and values that attention's kernel reads where they lie">];
 }
 
 def ShareTables : GraphPass<"share-tables"> {

@@ -1,5 +1,6 @@
 #include "dialect/Access.h"
 #include "dialect/Widening.h"
+#include "kernels/Attention.h"
 #include "kernels/cpu/Dot.h"
 #include "kernels/cpu/Tile.h"
 #include "kernels/opencl/Costs.h"
@@ -79,6 +80,22 @@ static Tensor addMatrixVectorForm(MatMulOp op, Builder &builder) {
   return result.front();
 }
 
+/// The products that attention's kernel will compute.
+static llvm::DenseSet<Operation *> findAttentionProducts(mlir::ModuleOp module) {
+  llvm::DenseSet<Operation *> products;
+  module.walk([&](MatMulOp op) {
+    if (std::optional<FusedAttention> attention = FusedAttention::endingIn(op))
+      products.insert_range(std::array{attention->scores, attention->output});
+  });
+  return products;
+}
+
+/// Whether each key or value is one contiguous row, as in a cache.
+static bool hasVectorsInRows(MatMulOp op) {
+  int64_t axis = rankOf(op.getRhs()) - (FusedAttention::endingIn(op) ? 1 : 2);
+  return !isWeights(op.getRhs()) && strideAlong(op.getRhs(), axis) == 1;
+}
+
 namespace {
 struct PackOperands : impl::PackOperandsBase<PackOperands> {
   using Base::Base;
@@ -89,11 +106,18 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
       return signalPassFailure();
     target = *found;
     packed.clear();
-    auto pack = [&](MatMulOp op, Builder &builder) { return rewrite(op, builder); };
+    llvm::DenseSet<Operation *> inAttention;
+    if (attention)
+      inAttention = findAttentionProducts(getOperation());
+    auto branch = [&](MatMulOp op, Builder &builder) {
+      return inAttention.contains(op) ? Tensor() : addMatrixVectorForm(op, builder);
+    };
     // A device would wait for the branch.
-    if (!target.usesOpenCl() &&
-        mlir::failed(replaceEach<MatMulOp>(getOperation(), addMatrixVectorForm)))
+    if (!target.usesOpenCl() && mlir::failed(replaceEach<MatMulOp>(getOperation(), branch)))
       return signalPassFailure();
+    auto pack = [&](MatMulOp op, Builder &builder) {
+      return inAttention.erase(op) && hasVectorsInRows(op) ? Tensor() : rewrite(op, builder);
+    };
     sharedWeights = findSharedWeights(getOperation());
     if (mlir::failed(replaceEach<MatMulOp>(getOperation(), pack)))
       signalPassFailure();

@@ -1,5 +1,6 @@
 #include "dialect/Access.h"
 #include "dialect/Sizes.h"
+#include "kernels/Attention.h"
 #include "passes/Passes.h"
 
 using namespace mlir;
@@ -24,8 +25,10 @@ static Fault findFaultInLowered(Operation *op) {
 
 static Fault findFaultInFusion(FusionOp fusion) {
   auto anchors = llvm::filter_to_vector(llvm::make_pointer_range(*fusion.getBody()), isAnchor);
-  if (anchors.size() > 1 && !llvm::all_of(anchors, llvm::IsaPred<ReduceOp>))
-    return "has several anchors";
+  if (anchors.size() > 1 && !llvm::all_of(anchors, llvm::IsaPred<ReduceOp>)) {
+    std::optional<FusedAttention> attention = FusedAttention::endingIn(anchors.back());
+    return attention && attention->explains(anchors) ? nullptr : "has several anchors";
+  }
   if (anchors.empty() || anchors.front()->hasTrait<trait::TakesEpilogue>())
     return nullptr;
   return llvm::equal(fusion.getBody()->getTerminator()->getOperands(),

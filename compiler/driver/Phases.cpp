@@ -21,6 +21,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   };
   bool mayRound = !options.exact, usesOpenCl = options.device != Device::Host;
   bool quantizes = options.quantization.has_value();
+  bool fusesAttention = mayRound && !options.noFusion && !usesOpenCl;
 
   // What the frontend has only marked becomes a part of the graph.
   add(createAddLoss());
@@ -61,7 +62,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createLengthenRuns(), options.device != Device::OpenclGpu);
   add(createPackIntegers());
   add(createLowerConvolutions());
-  add(createPackOperands({isPiece}));
+  add(createPackOperands({isPiece, fusesAttention}));
   add(createFoldConstants());
   add(createSimplify({options.exact}));
   add(createShareTables());
@@ -70,7 +71,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   add(createCountOnHost(), usesOpenCl);
   reach(Phase::Lowered);
 
-  add(createFuse({!options.noFusion, options.remarks}));
+  add(createFuse({!options.noFusion, options.remarks, fusesAttention}));
   reach(Phase::Fused);
 
   add(createOutlineKernels());

@@ -132,11 +132,15 @@ void Kernel::forEachVector(ValueRange values, const Dim &size, const Dim &run, V
 }
 
 int64_t Kernel::lanesFor(ValueRange values) const {
-  // A polynomial is one long chain of dependent steps, and a core does not look far enough ahead to
-  // overlap many of those. A vector of several registers interleaves them.
   constexpr int64_t kCrowded = 100;
   int64_t instructions = instructionsFor(values);
-  if (instructions < kLongChain || instructions > kCrowded || target.isMicrocontroller())
+  return instructions < kLongChain || instructions > kCrowded ? lanes : lanesForLongChain();
+}
+
+int64_t Kernel::lanesForLongChain() const {
+  // A polynomial is one long chain of dependent steps, and a core does not look far enough ahead to
+  // overlap many of those. A vector of several registers interleaves them.
+  if (target.isMicrocontroller())
     return lanes;
   return target.usesOpenCl() ? std::min(2 * lanes, kMaxOpenClLanes) : 2 * lanes;
 }

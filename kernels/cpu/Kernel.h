@@ -4,7 +4,7 @@
 #define INGOT_KERNELS_CPU_KERNEL_H
 
 #include "dialect/Target.h"
-#include "kernels/Emitter.h"
+#include "kernels/Attention.h"
 
 namespace ingot::cpu {
 
@@ -32,6 +32,7 @@ public:
   void forEachVectorIn(const Index &first, Dims loops, int64_t step, VectorBody body);
   /// The best length for the vectors that compute `values`: `lanes` or a multiple of it.
   int64_t lanesFor(mlir::ValueRange values) const;
+  int64_t lanesForLongChain() const;
   /// The cycles that it takes to compute and store `size` elements of `values`, at the most.
   double cyclesFor(mlir::ValueRange values, const Dim &size) const;
   /// The positions of `count` elements from `start`, as vectors.
@@ -74,6 +75,7 @@ inline void schedule(Kernel &kernel, ConvOp op) { scheduleWindow(kernel, op); }
 inline void schedule(Kernel &kernel, PoolOp op) { scheduleWindow(kernel, op); }
 /// With all the other reductions in the kernel.
 void schedule(Kernel &kernel, ReduceOp);
+void schedule(Kernel &kernel, const FusedAttention &attention);
 void schedule(Kernel &kernel, ConcatOp op);
 void schedule(Kernel &kernel, UpdateSliceOp op);
 void schedule(Kernel &kernel, ScatterOp op);

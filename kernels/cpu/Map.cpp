@@ -1,6 +1,7 @@
 // Schedules that compute each element on its own, and differ in where they put it.
 
 #include "kernels/cpu/Kernel.h"
+#include "kernels/cpu/Transpose.h"
 
 using namespace mlir;
 
@@ -8,24 +9,6 @@ namespace ingot::cpu {
 
 /// With fewer elements along either side, shuffles cost more than gathers.
 constexpr int64_t kMinTransposedSide = 4;
-
-/// As many vectors as each has lanes. Every round interleaves the first half with the second.
-static Elements transposeSquare(Elements rows) {
-  int64_t size = std::ssize(rows), half = size / 2;
-  IntVector front, back;
-  for (int64_t lane : llvm::seq(half)) {
-    front.append({lane, size + lane});
-    back.append({half + lane, size + half + lane});
-  }
-  for (int64_t round = 1; round < size; round *= 2) {
-    Elements next;
-    for (int64_t row : llvm::seq(half))
-      next.append(
-          {rows[row].shuffle(rows[half + row], front), rows[row].shuffle(rows[half + row], back)});
-    rows = next;
-  }
-  return rows;
-}
 
 /// Computes `height` positions, `stride` apart, for each of `width` columns, and stores them by
 /// rows.

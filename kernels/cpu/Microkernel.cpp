@@ -15,7 +15,7 @@ Microkernel::Microkernel(Kernel &kernel, Operation *product, const Dim &columns,
       dot(dotOf(kernel.target, product)), lanes(dot && dot->hasScalarSums ? 1 : kernel.lanes),
       unit(depthsInLane(product)),
       zero(code.constant(identityOf(Binary::Add, dtypeOf(product->getResult(0))))),
-      depth(shapeOf(lhs).back() / unit), pitch(pitch),
+      depth(shapeOf(lhs).back() / unit), pitch(pitch), leftPitch(depth),
       loops(kernel.strides.loops(lhs, unit, depth * unit)), run(loops.front()) {
   Dim step = pitch * unit;
   // Weights that are decoded in blocks get a loop for a block, which loads its scales once.
@@ -31,6 +31,13 @@ Microkernel::Microkernel(Kernel &kernel, Operation *product, const Dim &columns,
   if (pitch.value() <= width && kernel.strides.loops(rhs, 1, depth * step).size() == 1 &&
       StrideAnalysis::loadsWholeVectors({lhs, rhs}, 1))
     chooseGroup((depth / run).highest(), run.value());
+}
+
+void Microkernel::readFromScratch(Side side, const Memory &scratch, int64_t rowPitch) {
+  staged[side] = scratch;
+  (side == kLeft ? leftPitch : pitch) = rowPitch;
+  loops = {run = depth};
+  group = 1;
 }
 
 void Microkernel::chooseGroup(int64_t runs, int64_t length) {
@@ -68,15 +75,17 @@ static Element shuffleUnits(Element x, int64_t unit, Ints order) {
 }
 
 /// `count` contiguous elements.
-Element Microkernel::load(Value operand, const Index &start, int64_t count) {
+Element Microkernel::load(Side side, const Index &start, int64_t count) {
   Index numbers = Index::lanes(count * unit);
-  Element loaded = kernel.emitter.at(operand, start * unit + numbers);
+  if (staged[side])
+    return code.load(*staged[side], start + numbers);
+  Element loaded = kernel.emitter.at(side == kLeft ? lhs : rhs, start * unit + numbers);
   return unit == 1 ? loaded : loaded.spread(numbers.width());
 }
 
 /// `count` contiguous elements and then zeros, rearranged.
-Element Microkernel::loadGroup(Value operand, const Index &start, int64_t count, Ints order) {
-  Element loaded = load(operand, start, count);
+Element Microkernel::loadGroup(Side side, const Index &start, int64_t count, Ints order) {
+  Element loaded = load(side, start, count);
   int64_t needed = Index::lanes(*llvm::max_element(order) + 1).width();
   return shuffleUnits(padLanes(loaded, count * unit, needed * unit, loaded.number(0)), unit, order);
 }
@@ -102,14 +111,15 @@ void Microkernel::step(const Tile &tile, const Index &k, int64_t count,
     // A panel of integers is padded to whole vectors, and those need no mask.
     int64_t used =
         dot ? std::min(column.width(), (pitch - column.constant()).value()) : column.lanes();
-    right.push_back(group == 1 ? load(rhs, start + column.constant(), used)
-                               : loadGroup(rhs, start, count * pitch.value(), fromRight));
+    right.push_back(group == 1 ? load(kRight, start + column.constant(), used)
+                               : loadGroup(kRight, start, count * pitch.value(), fromRight));
   }
-  tile.prefetch(k);
+  if (tile.prefetch)
+    tile.prefetch(k);
   Element *sum = sums.begin();
   for (int64_t row : llvm::seq(tile.rows)) {
-    Index start = tile.left + row * depth + k;
-    Element left = group == 1 ? load(lhs, start, 1) : loadGroup(lhs, start, count, fromLeft);
+    Index start = tile.left + row * leftPitch + k;
+    Element left = group == 1 ? load(kLeft, start, 1) : loadGroup(kLeft, start, count, fromLeft);
     for (Element vector : right) {
       *sum = addProducts(*sum, left, vector);
       ++sum;

@@ -19,6 +19,11 @@ public:
   /// The right operand's rows are `pitch` elements apart.
   Microkernel(Kernel &kernel, mlir::Operation *product, const Dim &columns, const Dim &pitch);
 
+  enum Side : uint8_t { kLeft, kRight };
+  /// Has a float operand read from `scratch`, in rows that are `rowPitch` apart. Each depth is then
+  /// a part.
+  void readFromScratch(Side side, const Memory &scratch, int64_t rowPitch);
+
   /// The parts that the depth can be cut into, and the depth of each.
   Dim parts() const {
     return loops.size() > 1 ? loops.back() : divides(group, run) ? run / group : 1;
@@ -32,7 +37,7 @@ public:
     /// The parts of the depth to sum.
     Index firstPart, endPart;
     /// Is called once in each step, with its depth.
-    llvm::function_ref<void(const Index &)> prefetch;
+    llvm::function_ref<void(const Index &)> prefetch = nullptr;
   };
   /// The sums row by row, each row as `Kernel::vectors` cuts it.
   Elements sum(const Tile &tile);
@@ -41,8 +46,8 @@ private:
   Elements sumLevel(const Tile &tile, size_t level, const Index &k, Elements sums);
   Elements sumRun(const Tile &tile, const Index &first, Elements sums);
   void step(const Tile &tile, const Index &k, int64_t count, llvm::MutableArrayRef<Element> sums);
-  Element load(mlir::Value operand, const Index &start, int64_t count);
-  Element loadGroup(mlir::Value operand, const Index &start, int64_t count, Ints order);
+  Element load(Side side, const Index &start, int64_t count);
+  Element loadGroup(Side side, const Index &start, int64_t count, Ints order);
   Element addProducts(Element sums, Element left, Element right) const;
   Element addGroup(Element sums) const;
   Elements joinScalars(const Tile &tile, llvm::ArrayRef<Element> scalars) const;
@@ -52,13 +57,14 @@ private:
   Kernel &kernel;
   Code &code;
   mlir::Value lhs, rhs;
+  std::array<std::optional<Memory>, 2> staged;
   std::optional<Dot> dot;
   /// The sums in a register.
   int64_t lanes;
   /// The operands' numbers in one element.
   int64_t unit;
   Element zero;
-  Dim depth, pitch;
+  Dim depth, pitch, leftPitch;
   /// The loops along the depth, from the innermost outwards, and the size of the first.
   Shape loops;
   Dim run;

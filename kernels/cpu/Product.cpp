@@ -5,8 +5,7 @@
 
 #include "dialect/CacheLine.h"
 #include "dialect/Widening.h"
-#include "kernels/cpu/Microkernel.h"
-#include "kernels/cpu/Tile.h"
+#include "kernels/cpu/TiledProduct.h"
 
 using namespace mlir;
 
@@ -19,9 +18,9 @@ constexpr int64_t kMaxInlineEpilogue = 6;
 constexpr int64_t kMaxSliceDepth = 4096;
 
 namespace {
-class Product {
+class Product : TiledProduct {
 public:
-  Product(Kernel &kernel, Operation *op);
+  Product(Kernel &kernel, Operation *op) : TiledProduct(kernel, op) { chooseBlocking(); }
   void emit();
 
 private:
@@ -36,7 +35,6 @@ private:
   struct Slice {
     Index begin, end;
   };
-  using TileBody = function_ref<void(const Index &number, const Index &firstRow, int64_t height)>;
 
   /// The memory that `count` elements of the right operand take.
   int64_t storedBytes(int64_t count) const;
@@ -44,51 +42,23 @@ private:
   void emitBlock(const Block &block);
   void emitStagedBlock(const Block &block);
   void finishStage(const Block &block);
-  void forEachTile(const Block &block, TileBody body);
+  void forEachTile(const Block &block, TileBody body) {
+    TiledProduct::forEachTile(block.firstTile, block.endTile, block.isLast, body);
+  }
   Elements sumTile(const Block &block, const Index &number, const Index &firstRow, int64_t height,
                    const Slice &slice);
   Index placeInStage(const Block &block, const Index &row) const {
     return (row - block.firstTile * tile.rows) * tile.columns;
   }
-  /// Where a panel starts in the right operand.
-  Index panelOf(const Block &block) const;
   void prefetchNext(const Block &block, const Index &number, const Index &k, const Slice &slice);
   void finish(const Block &block, const Index &row, const Index &column, Element sum);
 
-  Kernel &kernel;
-  Code &code;
-  Operation *op;
-  Value lhs, rhs;
-  DType dtype;
-  bool packed;
-  /// The depth, like every position in the operands, counts the microkernel's elements.
-  int64_t unit;
-  Dim batches, rows, depth, columns, pitch;
-  /// Only a call knows how many of the last panel's columns count. All are summed, so that there
-  /// is one microkernel, and the epilogue leaves out the padding.
-  bool sumsPadding;
-  Tile tile;
-  Microkernel microkernel;
-  Dim panels, tilesPerBlock, rowBlocks, slices;
+  Dim tilesPerBlock, rowBlocks, slices;
   bool panelsOutside = false;
   /// Sums that wait for more terms or for their epilogue.
   std::optional<Memory> stage;
 };
 } // namespace
-
-Product::Product(Kernel &kernel, Operation *op)
-    : kernel(kernel), code(kernel.code), op(op), lhs(op->getOperand(0)), rhs(op->getOperand(1)),
-      dtype(dtypeOf(op->getResult(0))), packed(isa<PackedMatMulOp>(op)), unit(depthsInLane(op)),
-      batches(product(shapeOf(lhs).drop_back(2))), rows(shapeOf(lhs).end()[-2]),
-      depth(shapeOf(lhs).back() / unit), columns(shapeOf(op->getResult(0)).back()),
-      pitch(shapeOf(rhs).back() / unit), sumsPadding(packed && !(columns % pitch).isFixed()),
-      microkernel(kernel, op, sumsPadding ? pitch : columns, pitch) {
-  Dim rowRun = kernel.strides.loops(lhs, depth * unit, rows * depth * unit).front();
-  tile = chooseTile(kernel.target, dtype, rows, rowRun, columns,
-                    packed ? std::optional(pitch.value()) : std::nullopt,
-                    dotOf(kernel.target, op).value_or(Dot()).temporaries);
-  chooseBlocking();
-}
 
 int64_t Product::storedBytes(int64_t count) const {
   Value stored = withoutDecoding(rhs);
@@ -99,7 +69,6 @@ int64_t Product::storedBytes(int64_t count) const {
 void Product::chooseBlocking() {
   const Target &target = kernel.target;
   int64_t bytes = bytesOf(dtype), tiles = std::max<int64_t>(rows.highest() / tile.rows, 1);
-  panels = ceilDiv(columns, tile.columns);
   int64_t panelBytes = storedBytes(depth.highest() * tile.columns);
   int64_t rightBytes = panelBytes * panels.highest();
 
@@ -150,24 +119,11 @@ void Product::emit() {
     Index panel = panelsOutside ? outer : inner, firstTile = rowBlock * tilesPerBlock;
     Index endTile = code.min(firstTile + tilesPerBlock, rows / tile.rows);
     Element isLast = code.isWithin(Index(rowBlocks - 1) - rowBlock, 1);
-    code.withPiece(panel, sumsPadding ? panels * tile.columns : columns, tile.columns,
-                   [&](const Index &firstColumn, int64_t count) {
-                     Block block{batch, rowBlock,    firstTile, endTile,
-                                 panel, firstColumn, count,     isLast};
-                     stage ? emitStagedBlock(block) : emitBlock(block);
-                   });
-  });
-}
-
-void Product::forEachTile(const Block &block, TileBody body) {
-  code.loop(block.firstTile, block.endTile,
-            [&](const Index &number) { body(number, number * tile.rows, tile.rows); });
-  if (rows % tile.rows != 0)
-    code.branch(block.isLast, [&] {
-      code.forEachShortPiece(rows, tile.rows, [&](const Index &firstRow, int64_t height) {
-        body(rows / tile.rows, firstRow, height);
-      });
+    withPanel(panel, [&](const Index &firstColumn, int64_t count) {
+      Block block{batch, rowBlock, firstTile, endTile, panel, firstColumn, count, isLast};
+      stage ? emitStagedBlock(block) : emitBlock(block);
     });
+  });
 }
 
 void Product::finish(const Block &block, const Index &row, const Index &column, Element sum) {
@@ -185,9 +141,6 @@ void Product::emitBlock(const Block &block) {
 }
 
 void Product::emitStagedBlock(const Block &block) {
-  // The stage has room for whole vectors, which spares masks.
-  auto whole = [](const Index &column) { return Index::lanes(column.width()) + column.constant(); };
-
   code.loop(0, slices, [&](const Index &part) {
     Dim outermost = microkernel.parts();
     Slice slice{code.divide(part * outermost, slices), code.divide((part + 1) * outermost, slices)};
@@ -197,7 +150,7 @@ void Product::emitStagedBlock(const Block &block) {
       const Element *sum = sums.begin();
       for (int64_t row : llvm::seq(height)) {
         for (const Index &column : kernel.vectors(0, block.columns)) {
-          Index index = placeInStage(block, firstRow + row) + whole(column);
+          Index index = placeInStage(block, firstRow + row) + wholeVector(column);
           Element total = *sum++;
           if (isFirst)
             total = select(isFirst, total, total + code.load(*stage, index));
@@ -229,12 +182,6 @@ void Product::finishStage(const Block &block) {
     finishColumns(block.firstColumn, block.columns);
 }
 
-Index Product::panelOf(const Block &block) const {
-  if (!packed)
-    return block.batch * depth * columns + block.firstColumn;
-  return (block.batch * panels * tile.columns + block.firstColumn) * depth;
-}
-
 /// Large weights come from main memory on every call. While the tiles of a block reuse one slice,
 /// each fetches its share of the slice that follows it.
 void Product::prefetchNext(const Block &block, const Index &number, const Index &k,
@@ -249,7 +196,8 @@ void Product::prefetchNext(const Block &block, const Index &number, const Index 
   Index turn = wholeHeight ? number : number - block.firstTile;
   Dim share = ceilDiv(tile.columns, tiles), inner = microkernel.partDepth();
   Index step = turn * (depth / slices) + k - slice.begin * inner;
-  Index next = panelOf(block) + slice.end * inner * tile.columns + step * share;
+  Index next =
+      panelAt(block.batch, block.firstColumn) + slice.end * inner * tile.columns + step * share;
   // One tile alone gains nothing from fetching ahead, so a share is taken to be at most half.
   int64_t lines = llvm::divideCeilSigned(
       storedBytes(share.isFixed() ? share.value() : tile.columns / 2), kCacheLine);
@@ -265,7 +213,7 @@ Elements Product::sumTile(const Block &block, const Index &number, const Index &
                           int64_t height, const Slice &slice) {
   return microkernel.sum(
       {.left = (block.batch * rows + firstRow) * depth,
-       .right = panelOf(block),
+       .right = panelAt(block.batch, block.firstColumn),
        .rows = height,
        .columns = block.columns,
        .firstPart = slice.begin,

@@ -1,0 +1,45 @@
+// Finds attention in primitives, however a graph spelt it: a product, pointwise ops, a softmax of
+// the rows, and a product by that.
+
+#ifndef INGOT_KERNELS_ATTENTION_H
+#define INGOT_KERNELS_ATTENTION_H
+
+#include "kernels/Emitter.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace ingot {
+
+/// A mask at or below `kHidden` gives a weight of zero in a row that has a logit above `kVisible`.
+/// Only a score of 10^37 could make up the difference.
+constexpr double kHidden = -0x1p126, kVisible = -0x1p100;
+
+struct FusedAttention {
+  /// Nothing unless the float32 `product` takes such a softmax as its left operand, and nothing
+  /// else needs any value from the scores to those weights.
+  static std::optional<FusedAttention> endingIn(mlir::Operation *product);
+
+  /// Whether a kernel's anchors are its two products and the softmax's two reductions.
+  bool explains(llvm::ArrayRef<mlir::Operation *> anchors) const {
+    return anchors.size() == 4 && anchors.front() == scores && anchors.back() == output;
+  }
+  /// The logits before masks were added to them or chosen in their place. Null if there is no mask.
+  mlir::Operation *findUnmasked() const;
+  /// A row's result from its sums of weighted values and its total weight.
+  Element normalize(Element sums, Element total) const;
+
+  /// The rows whose result is zero, where a plain softmax gives NaN.
+  enum class Zeroed : uint8_t { None, AllMinusInfinity, AnyNan };
+
+  /// The products by the keys and by the values.
+  mlir::Operation *scores = nullptr, *output = nullptr;
+  /// The softmax's input. It wants the scores only at its own positions.
+  mlir::Value logits;
+  Zeroed zeroed = Zeroed::None;
+  /// `scores`, and all that is computed from it on the way to `output`.
+  llvm::SetVector<mlir::Operation *> inner;
+};
+
+} // namespace ingot
+
+#endif
