@@ -6,6 +6,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   Arena.cpp
   AssignLayouts.cpp
   AttentionGroups.cpp
+  AttentionMasks.cpp
   AvoidDoubles.cpp
   CheckNumerics.cpp
   ControlFlow.cpp

@@ -1,6 +1,7 @@
 #include "dialect/Access.h"
 #include "dialect/Location.h"
 #include "passes/AttentionGroups.h"
+#include "passes/AttentionMasks.h"
 #include "passes/ControlFlow.h"
 #include "passes/Grouping.h"
 #include "passes/Passes.h"
@@ -144,6 +145,8 @@ struct Fuse : impl::FuseBase<Fuse> {
   }
 
   void fuseIn(Block &block) {
+    if (enabled && attention)
+      inlineAttentionMasks(block);
     adoptGenerators(block);
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
       if (isa<TensorOp>(op) && op.use_empty())

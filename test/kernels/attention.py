@@ -131,11 +131,18 @@ def free_sizes():
 
 
 def memory_is_linear():
-    g, length = OnnxGraph(23), 4096
-    q, k, v = (g.feed(normal(1, 2, length, 16)) for _ in range(3))
-    g.output(g.Attention(q, k, v, is_causal=1))
+    g, length = OnnxGraph(23), 1100
+    x, keep = normal(1, 2, length, 4), normal(length) > -1
+    keep[0] = True
+    result, padding = g.feed(x), g.feed(keep[None])
+    for _ in range(2):
+        result = g.Attention(result, result, result, padding, is_causal=1)
+        x = softmax(np.where(np.tri(length, dtype=bool) & keep, scores_of(x, x) / 2, -np.inf)) @ x
+    g.output(result)
+    g.expect(result, np.float32(x))
+    check(g, 2)
     summary = ingot("compile", g.save(Path())).stdout
-    assert re.search(r" \d+ B of arena| [\d.]+ kB of arena", summary), summary
+    assert re.search(r" \d\d?\.\d kB of arena", summary), summary
 
 
 for test in shapes, masks, special_values, lookalikes, grouped_heads, free_sizes, memory_is_linear:
