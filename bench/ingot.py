@@ -111,7 +111,7 @@ class Call:
         self.shapes = described.arguments
         given = {
             shape.formulas[axis]: size
-            for shape, array in zip(self.shapes, self.arrays, strict=False)
+            for array, shape in zip(self.arrays, self.shapes, strict=False)
             if shape.formulas
             for axis, size in enumerate(array.shape)
         }
