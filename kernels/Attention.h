@@ -15,14 +15,13 @@ namespace ingot {
 constexpr double kHidden = -0x1p126, kVisible = -0x1p100;
 
 struct FusedAttention {
+  /// The two products and the softmax's two reductions.
+  static constexpr size_t kAnchors = 4;
+
   /// Nothing unless the float32 `product` takes such a softmax as its left operand, and nothing
   /// else needs any value from the scores to those weights.
   static std::optional<FusedAttention> endingIn(mlir::Operation *product);
 
-  /// Whether a kernel's anchors are its two products and the softmax's two reductions.
-  bool explains(llvm::ArrayRef<mlir::Operation *> anchors) const {
-    return anchors.size() == 4 && anchors.front() == scores && anchors.back() == output;
-  }
   /// The logits before masks were added to them or chosen in their place. Null if there is no mask.
   mlir::Operation *findUnmasked() const;
   /// A row's result from its sums of weighted values and its total weight.

@@ -30,6 +30,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/TiledProduct.cpp
   cpu/Window.cpp
   cpu/Winograd.cpp
+  cpu/WinogradChain.cpp
   opencl/GenerateGpuKernels.cpp
   opencl/Kernel.cpp
   opencl/Map.cpp

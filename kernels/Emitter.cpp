@@ -134,21 +134,32 @@ Element Emitter::gather(GatherOp op, const Index &index, Element mask) {
                 at(op.getInput(), (block * size + picked) * inner + column, both(mask, hasAny)));
 }
 
+void Emitter::useAsScratch(Value result, const Index &shift) {
+  keepIn(result, outputs[llvm::find(results(), result) - results().begin()], shift);
+  scratch.insert(result);
+}
+
 void Emitter::storeResults(const Index &index, const Dim &size) {
   // Every load comes before the first store, so that an output may replace an input.
   SmallVector<std::pair<Memory, Element>> stores;
   for (auto [result, memory] : llvm::zip_equal(results(), outputs))
-    if (sizeOf(result) == size)
+    if (sizeOf(result) == size && !scratch.contains(result))
       stores.emplace_back(memory, at(result, index));
   for (const auto &[memory, element] : stores)
     code.store(memory, index, element);
 }
 
 void Emitter::finish(Operation *anchor, const Index &index, Element element) {
-  assert(
-      llvm::all_of(results(),
-                   [&](Value result) { return sizeOf(result) == sizeOf(anchor->getResult(0)); }) &&
-      "a result of another size would not be stored");
+  if (scratch.contains(anchor->getResult(0))) {
+    const auto &[memory, shift] = kept.at(anchor->getResult(0));
+    return code.store(memory, index - shift, element);
+  }
+  assert(llvm::all_of(results(),
+                      [&](Value result) {
+                        return sizeOf(result) == sizeOf(anchor->getResult(0)) ||
+                               scratch.contains(result);
+                      }) &&
+         "a result of another size would not be stored");
   provide(anchor, element);
   storeResults(index, sizeOf(anchor->getResult(0)));
 }

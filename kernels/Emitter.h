@@ -13,7 +13,8 @@ public:
   Emitter(Code &code, mlir::Block &graph, mlir::ValueRange buffers);
 
   mlir::ValueRange results() const { return graph.getTerminator()->getOperands(); }
-  /// The ops that the schedule must compute itself, in order. Only reductions come several at once.
+  /// The ops that the schedule must compute itself, in order. Reductions may come several at once,
+  /// and so do the parts of attention and of a Winograd convolution.
   llvm::SmallVector<mlir::Operation *> anchors() const;
   const Memory &output(size_t result) const { return outputs[result]; }
   /// The memory of an argument, or of a reshape of one.
@@ -32,6 +33,9 @@ public:
   void keepIn(mlir::Value value, const Memory &memory, const Index &first) {
     kept[value] = {memory, first};
   }
+  /// For an anchor's result that is one of the kernel's only to lend it memory: `finish` stores it,
+  /// and `at` loads it, `shift` elements before its position.
+  void useAsScratch(mlir::Value result, const Index &shift);
 
   /// Computes and stores those results that have `size` elements.
   void storeResults(const Index &index, const Dim &size);
@@ -51,6 +55,7 @@ private:
   llvm::SmallVector<Memory> outputs;
   llvm::DenseMap<mlir::Value, std::pair<Memory, Index>> kept;
   llvm::DenseMap<mlir::Value, Element> provided;
+  llvm::SmallDenseSet<mlir::Value, 2> scratch;
 };
 
 /// Where a block of `shape` at the run-time `starts`, clamped, begins in `input`.

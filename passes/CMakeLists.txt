@@ -5,9 +5,9 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   AddShapes.cpp
   Arena.cpp
   AssignLayouts.cpp
-  AttentionGroups.cpp
   AttentionMasks.cpp
   AvoidDoubles.cpp
+  Chains.cpp
   CheckNumerics.cpp
   ControlFlow.cpp
   CountOnHost.cpp

@@ -1,7 +1,7 @@
 #include "dialect/Access.h"
 #include "dialect/Location.h"
-#include "passes/AttentionGroups.h"
 #include "passes/AttentionMasks.h"
+#include "passes/Chains.h"
 #include "passes/ControlFlow.h"
 #include "passes/Grouping.h"
 #include "passes/Passes.h"
@@ -80,7 +80,7 @@ static bool isScalarConstant(Value value) {
 }
 
 /// Moves a group's ops into an `ingot.fusion` where the last of them stood.
-static void wrap(const Group &group) {
+static void wrap(const Group &group, const llvm::DenseSet<Value> &scratch) {
   llvm::SmallPtrSet<Operation *, 16> members(group.begin(), group.end());
   auto isOutside = [&](Operation *op) { return !members.contains(op); };
   Operation *last = group.back();
@@ -94,7 +94,7 @@ static void wrap(const Group &group) {
     for (OpOperand &operand : op->getOpOperands())
       if (&operand != target && isOutside(operand.get().getDefiningOp()))
         (isScalarConstant(operand.get()) ? scalars : inputs).insert(operand.get());
-    if (llvm::any_of(op->getUsers(), isOutside))
+    if (llvm::any_of(op->getUsers(), isOutside) || scratch.contains(op->getResult(0)))
       results.push_back(op->getResult(0));
     if (!isFree(op) || op == last)
       locations.insert(op->getLoc());
@@ -160,7 +160,11 @@ struct Fuse : impl::FuseBase<Fuse> {
     std::vector<Group> groups = groupOps(block, epilogues, enabled);
     if (enabled && attention)
       mergeAttention(groups, remarks);
-    llvm::for_each(groups, wrap);
+    llvm::DenseSet<Value> scratch;
+    if (enabled && getOperation()->hasAttr(kTargetAttr))
+      scratch = mergeWinograd(groups, *Target::of(getOperation()));
+    for (const Group &group : groups)
+      wrap(group, scratch);
   }
 };
 } // namespace

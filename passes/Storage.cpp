@@ -261,7 +261,8 @@ void StoragePlan::coalesce() {
   function.walk([&](func::CallOp call) {
     for (Value result : call.getResults())
       for (Value input : call.getOperands())
-        if (inArena(input) && inArena(result) &&
+        // A result that nothing uses is scratch, which is not written in step.
+        if (inArena(input) && inArena(result) && !result.use_empty() &&
             bufferType(input.getType()) == bufferType(result.getType()) &&
             sizeOf(input) == sizeOf(result) &&
             storageOf(input)->lifetime().last == storageOf(result)->lifetime().first)

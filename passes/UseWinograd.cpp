@@ -7,6 +7,8 @@
 #include "passes/Replace.h"
 #include "passes/Sensitivity.h"
 
+#include "llvm/ADT/MapVector.h"
+
 #include <cmath>
 
 using mlir::Value;
@@ -16,10 +18,12 @@ namespace ingot {
 #define GEN_PASS_DEF_USEWINOGRAD
 #include "passes/Passes.h.inc"
 
-/// What one core reads from beyond its own caches, where a large model's weights are.
-constexpr double kWeightBytesPerCycle = 10;
+/// What one core reads from main memory, where a large model's weights are.
+constexpr double kWeightBytesPerCycle = 4;
 /// Rounding errors grow, so a near tie goes to the direct form.
 constexpr double kMinGain = 1.25;
+/// The transformed filters may add half of a model's weights, or this much to a small model.
+constexpr int64_t kFreeGrowthBytes = 4 << 20;
 
 static bool isEligible(ConvOp op) {
   Window window = op.getWindow();
@@ -66,13 +70,48 @@ static double gpuCostWith(ConvOp op, int64_t tile) {
   return products + (tile == 1 ? 0 : transforms);
 }
 
-/// The faster of the two tiles, unless the direct form is about as fast.
-static std::optional<int64_t> chooseTileSize(const Target &target, ConvOp op) {
-  auto costWith = [&](int64_t tile) {
-    return opencl::isForGpus(target) ? gpuCostWith(op, tile) : cyclesWith(target, op, tile);
+static double costWith(const Target &target, ConvOp op, int64_t tile) {
+  return opencl::isForGpus(target) ? gpuCostWith(op, tile) : cyclesWith(target, op, tile);
+}
+
+/// The fastest tile up to `largest`, unless the direct form is about as fast.
+static int64_t chooseTileSize(const Target &target, ConvOp op, int64_t largest) {
+  int64_t tile = costWith(target, op, 2) <= costWith(target, op, 4) ? 2 : 4;
+  tile = std::min(tile, largest);
+  return costWith(target, op, tile) * kMinGain <= costWith(target, op, 1) ? tile : 1;
+}
+
+static int64_t filterBytes(ConvOp op, int64_t tile) {
+  int64_t span = Winograd::spanOf(tile);
+  return bytesOf(op.getFilter()).value() / (Winograd::kTaps * Winograd::kTaps) * span * span;
+}
+
+using TileSizes = llvm::MapVector<ConvOp, int64_t>;
+
+/// Takes smaller tiles where a byte buys least time, until the weights have grown little enough.
+static void limitGrowth(const Target &target, mlir::ModuleOp module, TileSizes &tiles) {
+  int64_t weights = 0, growth = 0;
+  module.walk([&](ConstantOp op) { weights += bytesOf(op.getResult()).highest(); });
+  for (auto [op, tile] : tiles)
+    growth += filterBytes(op, tile) - filterBytes(op, 1);
+  auto worthOf = [&](const std::pair<ConvOp, int64_t> &choice) -> double {
+    auto [op, tile] = choice;
+    if (tile == 1)
+      return INFINITY;
+    int64_t smaller = chooseTileSize(target, op, tile / 2);
+    return (costWith(target, op, smaller) - costWith(target, op, tile)) /
+           static_cast<double>(filterBytes(op, tile) - filterBytes(op, smaller));
   };
-  int64_t tile = costWith(2) <= costWith(4) ? 2 : 4;
-  return costWith(tile) * kMinGain <= costWith(1) ? std::optional(tile) : std::nullopt;
+  auto worths = llvm::map_to_vector(tiles, worthOf);
+  while (growth > std::max(weights / 2, kFreeGrowthBytes)) {
+    double *least = llvm::min_element(worths);
+    auto &choice = tiles.begin()[least - worths.begin()];
+    auto &[op, tile] = choice;
+    growth -= filterBytes(op, tile);
+    tile = chooseTileSize(target, op, tile / 2);
+    growth += filterBytes(op, tile);
+    *least = worthOf(choice);
+  }
 }
 
 /// The functions' arguments, and all that is computed from them without a product.
@@ -156,15 +195,15 @@ struct UseWinograd : impl::UseWinogradBase<UseWinograd> {
     if (target->isMicrocontroller())
       return;
     // Every choice is made first, while the analyses still describe the module.
-    llvm::DenseMap<mlir::Operation *, int64_t> tiles = chooseConvolutions(*target);
+    TileSizes tiles = chooseConvolutions(*target);
     auto rewriteIfChosen = [&](ConvOp op, Builder &builder) {
-      return tiles.contains(op) ? rewrite(op, tiles.at(op), builder) : Tensor();
+      return tiles.lookup(op) > 1 ? rewrite(op, tiles.lookup(op), builder) : Tensor();
     };
     if (mlir::failed(replaceEach<ConvOp>(getOperation(), rewriteIfChosen)))
       signalPassFailure();
   }
 
-  llvm::DenseMap<mlir::Operation *, int64_t> chooseConvolutions(const Target &target) {
+  TileSizes chooseConvolutions(const Target &target) {
     Sensitivity sensitivity(getOperation(), Sensitivity::Error::Neighbours);
     llvm::DenseSet<Value> raw = findRawInputs(getOperation());
     auto findObstacle = [&](ConvOp op) -> std::string {
@@ -175,19 +214,23 @@ struct UseWinograd : impl::UseWinogradBase<UseWinograd> {
       return hasFiniteFilter(op) ? "" : "its filter is not finite";
     };
 
-    llvm::DenseMap<mlir::Operation *, int64_t> tiles;
+    TileSizes tiles;
     getOperation().walk([&](ConvOp op) {
-      std::optional<int64_t> tile = isEligible(op) ? chooseTileSize(target, op) : std::nullopt;
-      if (!tile)
+      int64_t tile = isEligible(op) ? chooseTileSize(target, op, 4) : 1;
+      if (tile == 1)
         return;
-      std::string obstacle = findObstacle(op);
-      if (obstacle.empty())
-        tiles[op] = *tile;
-      if (remarks && obstacle.empty())
-        emitRemark(op.getLoc()) << "uses Winograd's method, in tiles of " << *tile << "x" << *tile;
+      if (std::string obstacle = findObstacle(op); obstacle.empty())
+        tiles[op] = tile;
       else if (remarks)
         emitRemark(op.getLoc()) << "stays a direct convolution: " << obstacle;
     });
+    limitGrowth(target, getOperation(), tiles);
+    for (auto [op, tile] : tiles) {
+      if (remarks && tile > 1)
+        emitRemark(op.getLoc()) << "uses Winograd's method, in tiles of " << tile << "x" << tile;
+      else if (remarks)
+        emitRemark(op.getLoc()) << "stays a direct convolution: the weights would grow too much";
+    }
     return tiles;
   }
 };

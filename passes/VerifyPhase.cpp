@@ -1,6 +1,7 @@
 #include "dialect/Access.h"
 #include "dialect/Sizes.h"
 #include "kernels/Attention.h"
+#include "kernels/cpu/WinogradChain.h"
 #include "passes/Passes.h"
 
 using namespace mlir;
@@ -27,7 +28,10 @@ static Fault findFaultInFusion(FusionOp fusion) {
   auto anchors = llvm::filter_to_vector(llvm::make_pointer_range(*fusion.getBody()), isAnchor);
   if (anchors.size() > 1 && !llvm::all_of(anchors, llvm::IsaPred<ReduceOp>)) {
     std::optional<FusedAttention> attention = FusedAttention::endingIn(anchors.back());
-    return attention && attention->explains(anchors) ? nullptr : "has several anchors";
+    size_t explained = attention                                 ? FusedAttention::kAnchors
+                       : WinogradChain::endingIn(anchors.back()) ? WinogradChain::kAnchors
+                                                                 : 1;
+    return anchors.size() == explained ? nullptr : "has several anchors";
   }
   if (anchors.empty() || anchors.front()->hasTrait<trait::TakesEpilogue>())
     return nullptr;

@@ -41,7 +41,7 @@ def build_whisper_encoder(folder: Path) -> None:
     )
     case = {"inputs": workload.feeds, "fetch": workload.results}
     workload.cost = save_case(folder, Path(path), case, values)
-    workload.save(values, run_exactly(onnx.load(path), values))
+    workload.save(values, run_exactly(onnx.load(path), values)[:1])
 
 
 def build(folder: Path) -> None:

@@ -50,13 +50,21 @@ private:
   Element foldRow(const Block &block, const Index &row, Element initial,
                   function_ref<Element(Element, const Index &)> body);
 
+  /// No condition never holds.
+  void unless(Element condition, function_ref<void()> body) {
+    code.branch(condition ? apply(Unary::Not, condition) : Element(), body);
+  }
+  Element holdsForAllRows(const Span &queries, function_ref<Element(const Index &)> test);
+  Element isRowBelow(const Block &block, const Index &row, Element bound);
+
   void startRows(const Span &queries);
   Element isMaskedOut(const Block &block);
+  Element isOutweighed(const Block &block);
   void addBlock(const Block &block);
   void transposeKeys(const Index &batch, const Index &firstKey);
   void multiplyByKeys(const Block &block);
   void storeLogits(const Block &block, const Index &row, Operation *source, bool isZero);
-  Element largestLogit(const Block &block, const Index &row);
+  void raiseMaxima(const Block &block);
   void takePowers(const Block &block, const Index &row);
   void multiplyByValues(const Block &block);
   void finishRows(const Index &batch, const Span &queries);
@@ -72,8 +80,8 @@ private:
   std::optional<Memory> keyPanel;
   /// A row for each query of the block. `logits` holds first scores and last weights.
   Memory logits, sums, totals;
-  /// A number for each: its largest logit so far and in this block, and what its sums shrink by.
-  Memory maxima, tops, factors;
+  /// A number for each: its largest logit so far, and what its sums shrink by.
+  Memory maxima, factors;
 };
 } // namespace
 
@@ -88,8 +96,7 @@ AttentionSchedule::AttentionSchedule(Kernel &kernel, const FusedAttention &atten
   sums = perQuery(sumPitch);
   totals = perQuery(step);
   maxima = perQuery(1);
-  tops = perQuery(1);
-  factors = perQuery(1);
+  factors = code.scratch(DType::F32, roundUp(blockQueries, kernel.lanes));
   byValues.microkernel.readFromScratch(Microkernel::kLeft, logits, logitPitch);
 }
 
@@ -163,8 +170,7 @@ void AttentionSchedule::emit() {
     startRows(queries);
     code.loop(0, ceilDiv(byKeys.columns, blockKeys), [&](const Index &keyBlock) {
       Block block{batch, queries, spanOf(keyBlock, byKeys.columns, blockKeys)};
-      Element isHidden = isMaskedOut(block);
-      code.branch(isHidden ? apply(Unary::Not, isHidden) : Element(), [&] { addBlock(block); });
+      unless(isMaskedOut(block), [&] { addBlock(block); });
     });
     finishRows(batch, queries);
   });
@@ -172,6 +178,10 @@ void AttentionSchedule::emit() {
 
 void AttentionSchedule::startRows(const Span &queries) {
   Element zero = code.constant(identityOf(Binary::Add, DType::F32)).number(0);
+  // Lanes past the last row are computed too, and could be slow if they held denormals.
+  code.forEachPiece(factors.size, kernel.lanes, [&](const Index &start, int64_t used) {
+    code.store(factors, start + Index::lanes(used), zero);
+  });
   forEachRow(queries, [&](const Index &row) {
     // From minus infinity, a block of nothing else would give NaN.
     code.store(maxima, row, zero.number(-FLT_MAX));
@@ -182,38 +192,54 @@ void AttentionSchedule::startRows(const Span &queries) {
   });
 }
 
-/// Looks at the mask alone, from the last row up: under a causal mask that one sees most.
+/// From the last row up, since under a causal mask that one sees most.
+Element AttentionSchedule::holdsForAllRows(const Span &queries,
+                                           function_ref<Element(const Index &)> test) {
+  Elements last = code.loopWhile(
+      {code.integers(queries.end - queries.first),
+       code.constant(identityOf(Binary::And, DType::Bool))},
+      [](Elements now) { return (now[0] > 0) & now[1]; },
+      [&](Elements now) -> Elements {
+        return {now[0] - 1, test(code.clampedIndex(now[0] - 1, blockQueries))};
+      });
+  return last[1];
+}
+
+/// False if there is a NaN.
+Element AttentionSchedule::isRowBelow(const Block &block, const Index &row, Element bound) {
+  Element misses = foldRow(block, row, bound.number(0), [&](Element now, const Index &place) {
+    return select(code.load(logits, place) < bound, now, now.number(1));
+  });
+  return equal(combineLanes(Binary::Add, misses), 0);
+}
+
+/// Looks at the mask alone.
 Element AttentionSchedule::isMaskedOut(const Block &block) {
   Operation *unmasked = attention.findUnmasked();
   if (!unmasked || always(byKeys.columns <= blockKeys))
     return {};
-  Element count = code.integers(block.queries.end - block.queries.first);
-  Elements last = code.loopWhile(
-      {count, code.constant(identityOf(Binary::And, DType::Bool))},
-      [](Elements now) { return (now[0] > 0) & now[1]; },
-      [&](Elements now) -> Elements {
-        Index row = code.clampedIndex(now[0] - 1, blockQueries);
-        storeLogits(block, row, unmasked, /*isZero=*/true);
-        return {now[0] - 1,
-                (largestLogit(block, row) < kHidden) & (code.load(maxima, row) > kVisible)};
-      });
-  return last[1];
+  return holdsForAllRows(block.queries, [&](const Index &row) {
+    storeLogits(block, row, unmasked, /*isZero=*/true);
+    Element most = code.load(maxima, row);
+    return isRowBelow(block, row, most.number(kHidden)) & (most > kVisible);
+  });
+}
+
+/// Whether all of the block's weights are zero. A mask such as -1e9 shows only here.
+Element AttentionSchedule::isOutweighed(const Block &block) {
+  if (!attention.findUnmasked() || always(byKeys.columns <= blockKeys))
+    return {};
+  return holdsForAllRows(block.queries, [&](const Index &row) {
+    return isRowBelow(block, row, code.load(maxima, row) + kVanishingExponent);
+  });
 }
 
 void AttentionSchedule::addBlock(const Block &block) {
   multiplyByKeys(block);
   forEachRow(block.queries,
              [&](const Index &row) { storeLogits(block, row, attention.scores, false); });
-  Elements isLost =
-      code.loop(0, block.queries.end - block.queries.first,
-                {code.constant(identityOf(Binary::And, DType::Bool))},
-                [&](const Index &row, Elements now) -> Elements {
-                  Element top = largestLogit(block, row);
-                  code.store(tops, row, top);
-                  return {now[0] & (top - code.load(maxima, row) < kVanishingExponent)};
-                });
-  // A finite mask, such as -1e9, shows only here.
-  code.branch(apply(Unary::Not, isLost[0]), [&] {
+  unless(isOutweighed(block), [&] {
+    raiseMaxima(block);
     forEachRow(block.queries, [&](const Index &row) { takePowers(block, row); });
     multiplyByValues(block);
   });
@@ -244,13 +270,8 @@ void AttentionSchedule::multiplyByKeys(const Block &block) {
   int64_t width = byKeys.tile.columns;
   auto sumPanel = [&](const Index &firstKey, int64_t count) {
     forEachTile(byKeys, block.queries, [&](const Index &, const Index &firstRow, int64_t height) {
-      Elements tile =
-          byKeys.microkernel.sum({.left = (block.batch * byKeys.rows + firstRow) * byKeys.depth,
-                                  .right = keyPanel ? 0 : byKeys.panelAt(block.batch, firstKey),
-                                  .rows = height,
-                                  .columns = count,
-                                  .firstPart = 0,
-                                  .endPart = byKeys.microkernel.parts()});
+      Elements tile = byKeys.sum(block.batch, firstRow, height,
+                                 keyPanel ? 0 : byKeys.panelAt(block.batch, firstKey), count);
       Index corner = (firstRow - block.queries.first) * logitPitch + firstKey - block.keys.first;
       const Element *sum = tile.begin();
       for (int64_t row : llvm::seq(height))
@@ -294,26 +315,36 @@ void AttentionSchedule::storeLogits(const Block &block, const Index &row, Operat
   code.store(logits, place + block.keys.end + Index::lanes(step), minusInfinity);
 }
 
-Element AttentionSchedule::largestLogit(const Block &block, const Index &row) {
-  Element most = foldRow(block, row, code.constant(identityOf(Binary::Max, DType::F32)),
-                         [&](Element now, const Index &place) {
-                           return apply(Binary::Max, now, code.load(logits, place));
-                         });
-  return combineLanes(Binary::Max, most);
+/// A NaN is passed over, and shows in its power.
+static Element larger(Element a, Element b) { return select(b > a, b, a); }
+
+void AttentionSchedule::raiseMaxima(const Block &block) {
+  forEachRow(block.queries, [&](const Index &row) {
+    Element most =
+        foldRow(block, row, code.load(maxima, row), [&](Element now, const Index &place) {
+          return larger(now, code.load(logits, place));
+        });
+    for (int64_t half = step / 2; half > 0; half /= 2)
+      most = larger(most.firstLanes(half), lanesFrom(most, half).firstLanes(half));
+    code.store(factors, row, code.load(maxima, row) - most);
+    code.store(maxima, row, most);
+  });
+  Index rows = block.queries.end - block.queries.first;
+  code.loop(0, code.divide(rows + (kernel.lanes - 1), kernel.lanes), [&](const Index &number) {
+    Index place = number * kernel.lanes + Index::lanes(kernel.lanes);
+    code.store(factors, place, expOfNegative(code.load(factors, place)));
+  });
 }
 
 void AttentionSchedule::takePowers(const Block &block, const Index &row) {
-  Element before = code.load(maxima, row), most = apply(Binary::Max, before, code.load(tops, row));
-  Element factor = expOfNegative(before - most);
-  code.store(maxima, row, most);
-  code.store(factors, row, factor);
+  Element most = code.load(maxima, row);
   Element total = foldRow(block, row, most.number(0), [&](Element now, const Index &place) {
     Element power = expOfNegative(code.load(logits, place) - most);
     code.store(logits, place, power);
     return now + power;
   });
   Index place = row * step + Index::lanes(step);
-  code.store(totals, place, multiplyAdd(code.load(totals, place), factor, total));
+  code.store(totals, place, multiplyAdd(code.load(totals, place), code.load(factors, row), total));
 }
 
 void AttentionSchedule::multiplyByValues(const Block &block) {

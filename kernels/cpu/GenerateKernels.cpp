@@ -27,7 +27,11 @@ struct GenerateKernels : impl::GenerateKernelsBase<GenerateKernels> {
       Region graph;
       Block &body = takeBuffers(function, launches, {index, index}, graph);
       cpu::Kernel kernel(*target, graph.front(), body);
-      scheduleByAnchor(kernel, kernel.emitter.anchors());
+      SmallVector<Operation *> anchors = kernel.emitter.anchors();
+      if (auto chain = anchors.empty() ? std::nullopt : WinogradChain::endingIn(anchors.back()))
+        schedule(kernel, *chain);
+      else
+        scheduleByAnchor(kernel, anchors);
       kernel.finish(function);
     }
     // There nothing guards the stack, and its size is fixed by a linker script.

@@ -59,13 +59,14 @@ void Kernel::finish(func::FuncOp function) {
     function->setAttr(kIsWorthSharingAttr, toSizeAttr(code.getContext(), isWorthSharing.slack()));
 }
 
+Index Kernel::shareOf(Value task, const Dim &count) {
+  return code.divide(code.index(task, {0, taskCount}) * count, taskCount);
+}
+
 void Kernel::parallel(const Dim &count, function_ref<void(const Index &)> body) {
   if (taskCount == 1)
     return code.loop(0, count, body);
-  auto share = [&](Value task) {
-    return code.divide(code.index(task, {0, taskCount}) * count, taskCount);
-  };
-  Index begin = share(firstTask), end = share(endTask);
+  Index begin = shareOf(firstTask, count), end = shareOf(endTask, count);
   code.loop(begin, end, body);
 }
 

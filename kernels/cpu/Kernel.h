@@ -5,6 +5,7 @@
 
 #include "dialect/Target.h"
 #include "kernels/Attention.h"
+#include "kernels/cpu/WinogradChain.h"
 
 namespace ingot::cpu {
 
@@ -23,6 +24,8 @@ public:
   void expect(double cycles, const Dim &pieces);
   /// A loop of which each task runs its share.
   void parallel(const Dim &count, llvm::function_ref<void(const Index &)> body);
+  /// Where the share of the tasks that run now starts, in such a loop.
+  Index startOfShare(const Dim &count) { return taskCount == 1 ? 0 : shareOf(firstTask, count); }
 
   using VectorBody = llvm::function_ref<void(const Index &)>;
   /// Visits the row-major positions of `size` elements of `values` a vector at a time, in parallel.
@@ -52,6 +55,7 @@ public:
   const int64_t lanes;
 
 private:
+  Index shareOf(mlir::Value task, const Dim &count);
   /// For runs of `length` elements that the tasks can only share if they are cut.
   void forEachVectorInBlocks(const Dim &runs, const Dim &length, int64_t step, VectorBody body);
 
@@ -84,6 +88,7 @@ void schedule(Kernel &kernel, TopKOp op);
 void schedule(Kernel &kernel, OverlapAddOp op);
 void schedule(Kernel &kernel, WinogradInputOp op);
 void schedule(Kernel &kernel, WinogradOutputOp op);
+void schedule(Kernel &kernel, WinogradChain chain);
 
 } // namespace ingot::cpu
 

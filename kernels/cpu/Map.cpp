@@ -64,6 +64,62 @@ static bool tryTransposing(Kernel &kernel) {
   return true;
 }
 
+/// The channels of a line that has a few of them last and reads them from planes, or else 0.
+static int64_t countPlanes(Kernel &kernel, Value value, const Dim &length) {
+  Shape loops = kernel.strides.loops(value, 1, length);
+  bool isPlanar = loops.size() == 2 && loops.front().isFixed() && kernel.lanes > 1 &&
+                  loops.front().value() < kMinTransposedSide &&
+                  !StrideAnalysis::loadsWholeVectors(value, 1) &&
+                  StrideAnalysis::loadsWholeVectors(value, loops.front());
+  return isPlanar ? loops.front().value() : 0;
+}
+
+/// Stores `length` elements of `value` from `source` on, at `target` in the kernel's result.
+static void storeLine(Kernel &kernel, Value value, const Index &source, const Dim &length,
+                      const Index &target) {
+  auto store = [&](const Index &place, Element element) {
+    kernel.code.store(kernel.emitter.output(0), target + place, element);
+  };
+  int64_t planes = countPlanes(kernel, value, length), lanes = kernel.lanes;
+  if (planes == 0)
+    return kernel.forEachVectorIn(
+        0, kernel.strides.loops(value, 1, length), kernel.lanesFor(value),
+        [&](const Index &place) { store(place, kernel.emitter.at(value, source + place)); });
+
+  kernel.code.forEachPiece(length / planes, lanes, [&](const Index &start, int64_t pixels) {
+    auto plane = [&](int64_t number) {
+      Index place = (start + Index::lanes(pixels)) * planes + std::min(number, planes - 1);
+      Element loaded = kernel.emitter.at(value, source + place);
+      return padLanes(loaded, Index::lanes(pixels).width(), lanes, loaded.number(0));
+    };
+    IntVector all = llvm::to_vector(llvm::seq(2 * lanes));
+    Element front = plane(0).shuffle(plane(1), all), back = plane(2).shuffle(plane(2), all);
+    for (const Index &place : kernel.vectors(0, pixels * planes)) {
+      IntVector order;
+      for (int64_t lane : llvm::seq(lanes)) {
+        int64_t element = place.constant().value() + lane;
+        order.push_back(element % planes * lanes + element / planes);
+      }
+      store(start * planes + place, front.shuffle(back, order).firstLanes(place.width()));
+    }
+  });
+}
+
+/// Takes a kernel that moves an image's few channels last.
+static bool tryInterleaving(Kernel &kernel) {
+  ValueRange results = kernel.emitter.results();
+  Dim size = sizeOf(results.front());
+  Shape loops = kernel.strides.loops(results, 1, size);
+  Dim line = loops.size() > 1 ? loops[0] * loops[1] : size;
+  if (results.size() > 1 || instructionsFor(results) >= kLongChain ||
+      countPlanes(kernel, results.front(), line) == 0)
+    return false;
+  kernel.parallel(size / line, [&](const Index &number) {
+    storeLine(kernel, results.front(), number * line, line, number * line);
+  });
+  return true;
+}
+
 /// Takes a kernel that ends in a pad, and writes the padding apart from the input, with no masks.
 static bool tryPadding(Kernel &kernel) {
   ValueRange results = kernel.emitter.results();
@@ -97,10 +153,7 @@ static bool tryPadding(Kernel &kernel) {
     }
     auto copy = [&] {
       fill(0, line.low);
-      kernel.forEachVectorIn(0, kernel.strides.loops(input, 1, line.extent), kernel.lanesFor(input),
-                             [&](const Index &place) {
-                               store(place + line.low, kernel.emitter.at(input, source + place));
-                             });
+      storeLine(kernel, input, source, line.extent, number * line.size + line.low);
       fill(line.low + line.extent, line.size);
     };
     code.branch(inside, copy, [&] { fill(0, line.size); });
@@ -114,7 +167,7 @@ void scheduleMap(Kernel &kernel) {
   assert(llvm::all_of(results, [&](Value result) { return sizeOf(result) == size; }) &&
          "a result of another size would not be stored");
   kernel.expect(kernel.cyclesFor(results, size), size);
-  if (!tryTransposing(kernel) && !tryPadding(kernel))
+  if (!tryTransposing(kernel) && !tryPadding(kernel) && !tryInterleaving(kernel))
     kernel.forEachVector(results, size, size,
                          [&](const Index &index) { kernel.emitter.storeResults(index, size); });
 }

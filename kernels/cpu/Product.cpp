@@ -109,8 +109,7 @@ void Product::chooseBlocking() {
 
 void Product::emit() {
   Dim units = batches * rowBlocks * panels;
-  kernel.expect(tile.cycles * static_cast<double>((batches * depth).highest()) +
-                    kernel.cyclesFor(kernel.emitter.results(), batches * rows * columns),
+  kernel.expect(cycles() + kernel.cyclesFor(kernel.emitter.results(), batches * rows * columns),
                 units);
   kernel.parallel(units, [&](const Index &unit) {
     auto [batch, within] = code.divideWithRest(unit, rowBlocks * panels);

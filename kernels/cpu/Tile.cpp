@@ -9,6 +9,10 @@ constexpr int64_t kMaxScatteredRows = 8;
 /// Past these, code grows and nothing is gained.
 constexpr int64_t kMaxRows = 14, kMaxVectors = 8;
 
+/// Tiles of many heights are about as fast. Those that divide this leave fewest rows over in the
+/// sizes that calls tend to have.
+constexpr int64_t kRoundRows = 24;
+
 /// The cycles for one step along the depth, on a core that starts two multiply-adds and two loads
 /// in a cycle.
 static double stepCycles(int64_t rows, int64_t vectors) {
@@ -37,7 +41,8 @@ Tile chooseTile(const Target &target, DType dtype, const Dim &rows, const Dim &r
       if (height * vectors + (height == 1 ? 0 : vectors) + 1 + temporaries > target.vectorRegisters)
         break;
       bool scattered = rowRun != rows && !divides(height, rowRun);
-      if (scattered && height > kMaxScatteredRows)
+      if ((scattered && height > kMaxScatteredRows) ||
+          (!rows.isFixed() && kRoundRows % height != 0))
         continue;
       int64_t panels = allVectors / vectors, tiles = rows.highest() / height;
       auto strip = [&](int64_t tall) {

@@ -19,6 +19,19 @@ struct TiledProduct {
   /// Where a panel starts in the right operand.
   Index panelAt(const Index &batch, const Index &firstColumn) const;
 
+  /// A tile's sums over the whole depth, with the panel at `right`.
+  Elements sum(const Index &batch, const Index &firstRow, int64_t height, const Index &right,
+               int64_t count) {
+    return microkernel.sum({.left = (batch * rows + firstRow) * depth,
+                            .right = right,
+                            .rows = height,
+                            .columns = count,
+                            .firstPart = 0,
+                            .endPart = microkernel.parts()});
+  }
+  /// What all the sums take, at the largest sizes.
+  double cycles() const { return tile.cycles * static_cast<double>((batches * depth).highest()); }
+
   /// Visits the columns of a panel that are summed.
   void withPanel(const Index &number, Code::Piece body) {
     code.withPiece(number, sumsPadding ? panels * tile.columns : columns, tile.columns, body);

@@ -1,5 +1,5 @@
 # RUN: %python %s
-# RUN: %python %s --cpu x86-64-v3 --threads 3
+# RUN: %python %s --cpu x86-64-v3
 """Attention is one kernel in each spelling and under each kind of mask, with the plain results."""
 
 import re

@@ -41,7 +41,9 @@ def products(g):
 
 def convolutions(g):
     same = {"strides": [1, 1, 1, 1], "padding": "SAME"}
-    for shape, out in (((2, 23, 18, 70), 67), ((1, 6, 5, 96), 96), ((1, 9, 11, 3), 5)):
+    # The first is large enough for its transforms to share the kernel of the products.
+    sizes = ((2, 61, 50, 70), 67), ((2, 23, 18, 70), 67), ((1, 6, 5, 96), 96), ((1, 9, 11, 3), 5)
+    for shape, out in sizes:
         x, weights = normal(*shape), normal(3, 3, shape[3], out) / np.float32(3 * shape[3] ** 0.5)
         # Winograd's method takes only what comes from a product.
         copy = g.BatchMatMulV2(g.feed(x), np.eye(shape[3], dtype=np.float32))
@@ -68,10 +70,14 @@ def movers(g):
         ((37, 53), (1, 0)),
         ((2, 5, 21, 19), (0, 3, 1, 2)),
         ((18, 3, 7), (2, 1, 0)),
+        ((2, 3, 5, 19), (0, 2, 3, 1)),
+        ((2, 37), (1, 0)),
     ):
         g.expect(g.Transpose(g.feed(x := normal(*shape)), list(order)), x.transpose(order))
     amounts = [(0, 1), (2, 0), (3, 19), (0, 0)]
     g.expect(g.Pad(g.Neg(g.feed(x := normal(2, 3, 7, 3))), amounts), np.pad(-x, amounts))
+    image = g.Transpose(g.feed(x := normal(2, 3, 4, 35)), [0, 2, 3, 1])
+    g.expect(g.Pad(image, amounts), np.pad(x.transpose(0, 2, 3, 1), amounts))
     # The last vector of a row is two registers long, and the second lies wholly in the padding.
     amounts, x, y = [(2, 2), (2, 0), (0, 2)], normal(3, 13, 40), normal(7, 15, 42)
     total = g.AddV2(g.Pad(g.feed(x), amounts), g.feed(y))

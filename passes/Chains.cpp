@@ -1,0 +1,88 @@
+#include "passes/Chains.h"
+
+#include "kernels/Attention.h"
+#include "kernels/cpu/WinogradChain.h"
+
+using namespace mlir;
+
+namespace ingot {
+
+namespace {
+class Merger {
+public:
+  explicit Merger(std::vector<Group> &groups) : groups(groups) {
+    for (Group &group : groups)
+      for (Operation *op : group)
+        groupOf[op] = &group;
+  }
+
+  /// Calls `visit` with the last anchor of each group, and then drops the groups that it emptied.
+  void forEachAnchor(function_ref<void(Operation *)> visit) {
+    for (Group &group : groups)
+      if (auto anchor = llvm::find_if(llvm::reverse(group), isAnchor); anchor != group.rend())
+        visit(*anchor);
+    llvm::erase_if(groups, [](const Group &group) { return group.empty(); });
+  }
+
+  /// Moves the groups of `inner` into that of `last`, unless the result would have other anchors
+  /// than those among these ops, or the groups have results that the merged kernel could not store.
+  bool merge(const llvm::SetVector<Operation *> &inner, Operation *last) {
+    Group *host = groupOf.lookup(last);
+    llvm::SetVector<Group *> earlier(llvm::from_range, llvm::map_range(inner, [&](Operation *op) {
+                                       return groupOf.lookup(op);
+                                     }));
+    if (earlier.contains(nullptr))
+      return false;
+    earlier.remove(host);
+    auto isInChain = [&](Operation *op) { return op == last || inner.contains(op); };
+    auto staysInside = [&](Operation *user) {
+      return isInChain(user) || earlier.contains(groupOf.lookup(user));
+    };
+    Group merged = *host;
+    for (Group *group : earlier) {
+      for (Operation *op : *group)
+        if (!llvm::all_of(op->getUsers(), staysInside) || (isAnchor(op) && !isInChain(op)))
+          return false;
+      llvm::append_range(merged, *group);
+    }
+    if (merged.size() > kMaxKernelOps)
+      return false;
+    llvm::sort(merged, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
+    for (Operation *op : merged)
+      std::exchange(groupOf[op], host)->clear();
+    *host = std::move(merged);
+    return true;
+  }
+
+private:
+  std::vector<Group> &groups;
+  llvm::DenseMap<Operation *, Group *> groupOf;
+};
+} // namespace
+
+void mergeAttention(std::vector<Group> &groups, bool remarks) {
+  Merger merger(groups);
+  merger.forEachAnchor([&](Operation *anchor) {
+    std::optional<FusedAttention> attention = FusedAttention::endingIn(anchor);
+    if (attention && merger.merge(attention->inner, anchor) && remarks)
+      emitRemark(anchor->getLoc()) << "attention is one kernel, with a running softmax";
+  });
+}
+
+llvm::DenseSet<Value> mergeWinograd(std::vector<Group> &groups, const Target &target) {
+  llvm::DenseSet<Value> scratch;
+  Merger merger(groups);
+  merger.forEachAnchor([&](Operation *anchor) {
+    std::optional<WinogradChain> chain = WinogradChain::endingIn(anchor);
+    if (!chain || !chain->isWorthOneKernel(target))
+      return;
+    llvm::SetVector<Operation *> inner;
+    inner.insert_range(std::array<Operation *, 3>{
+        chain->input, chain->product->getOperand(0).getDefiningOp(), chain->product});
+    if (merger.merge(inner, anchor))
+      scratch.insert_range(std::array<Value, 2>{chain->input, chain->product});
+  });
+  return scratch;
+}
+
+} // namespace ingot

@@ -1,0 +1,20 @@
+// Merges the kernels of a few anchors in a row, where one schedule takes blocks through them all.
+
+#ifndef INGOT_PASSES_CHAINS_H
+#define INGOT_PASSES_CHAINS_H
+
+#include "dialect/Target.h"
+#include "passes/Grouping.h"
+
+namespace ingot {
+
+/// The scores, their softmax and the output.
+void mergeAttention(std::vector<Group> &groups, bool remarks);
+
+/// The transforms and the products between them. Gives the values that the merged kernels must keep
+/// among their results, to have their memory.
+llvm::DenseSet<mlir::Value> mergeWinograd(std::vector<Group> &groups, const Target &target);
+
+} // namespace ingot
+
+#endif
