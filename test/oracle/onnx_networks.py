@@ -20,7 +20,8 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import onnx_tensor_draws  # noqa: F401  # It adds to `DRAWS`.
+import onnx_quantized_draws  # noqa: F401  # It adds to `DRAWS`.
+import onnx_tensor_draws  # noqa: F401  # So does this.
 import onnxruntime
 from onnx import helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
@@ -62,6 +63,19 @@ def model_of(cases: list[Case], *, is_sized: bool) -> onnx.ModelProto:
     return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
 
+def rounds_twice(case: Case) -> bool:
+    """Whether the op scales to levels, by factors that it may multiply in any order."""
+    return re.search("QLinear|QGemm", case.op) is not None
+
+
+def are_near(actual: Array, expected: Array) -> bool:
+    """Whether levels differ only as they do next to ties: seldom, and by one step."""
+    if (actual.dtype, actual.shape) != (expected.dtype, expected.shape) or actual.itemsize > 1:
+        return False
+    steps = np.abs(actual.astype(int) - expected)
+    return bool(steps.max() <= 1 and steps.sum() <= 1 + steps.size / 1000)
+
+
 class Oracle:
     """What ONNX Runtime gives for a case."""
 
@@ -85,7 +99,8 @@ class Oracle:
 
     def _find_difference(self, results: dict[str, Array], outputs: list[Array]) -> str | None:
         for name, expected in zip(outputs_of(self.case), outputs, strict=True):
-            if problem := find_mismatch(results[name], expected, 2e-4, 2e-4):
+            problem = find_mismatch(results[name], expected, 2e-4, 2e-4)
+            if problem and not (rounds_twice(self.case) and are_near(results[name], expected)):
                 return f"{name} {problem}"
         return None
 

@@ -222,7 +222,9 @@ def selecting(d: Dice) -> Case:
 
 @drawn
 def reduction(d: Dice) -> Case:
-    op = d.pick(*["Sum", "Prod", "Max", "Min", "Mean", "L1", "L2", "SumSquare", "LogSum", "LogSumExp"])
+    op = d.pick(
+        *["Sum", "Prod", "Max", "Min", "Mean", "L1", "L2", "SumSquare", "LogSum", "LogSumExp"]
+    )
     sizes = shape(d, may_be_empty=op != "Mean")
     x, axes = (
         tensor(d, sizes, d.pick(np.float32, np.float32, np.float64, np.int32)),
@@ -275,66 +277,4 @@ def generator(d: Dice) -> Case:
         d.node("Range", *(known_or_fed(d, number) for number in (start, limit, delta))),
         d.node("ConstantOfShape", known_or_fed(d, ints(*shape(d, 0)[:2])), value=d.maybe(value)),
         d.node("EyeLike", d.feed(d.size(1, 4), d.size(1, 4)), k=d.number(-4, 4), dtype=d.maybe(7)),
-    )
-
-
-def levels(d: Dice, *sizes: int, dtype: Any = np.uint8) -> Fed:
-    return d.indices(np.iinfo(dtype).min, np.iinfo(dtype).max, *sizes, dtype=dtype)
-
-
-def scales(d: Dice, *sizes: int, around: float = 0.02) -> Array:
-    return np.asarray(d.random.uniform(0.5, 2, sizes) * around, np.float32)
-
-
-def quantized(d: Dice, *sizes: int) -> tuple[Fed, Array, Array]:
-    return levels(d, *sizes), scales(d), levels(d).value
-
-
-@drawn
-def quantization(d: Dice) -> Case:
-    sizes, dtype = [d.size(1, 3), 7, 3], d.pick(np.uint8, np.int8, np.int16, np.uint16)
-    each, block = d.pick(([], 0), ([7], 0), ([sizes[0], 3, 3], 3))
-    scale, zero = Fed(scales(d, *each), each), d.maybe(levels(d, *each, dtype=dtype))
-    return d.pick(
-        d.node("QuantizeLinear", d.feed(*sizes), scale, zero, block_size=block),
-        d.node("DequantizeLinear", levels(d, *sizes, dtype=dtype), scale, zero, block_size=block),
-        d.node("DynamicQuantizeLinear", d.feed(*sizes, scale=d.pick(0, 1, 1)), outputs=3),
-    )
-
-
-@drawn
-def quantized_product(d: Dice) -> Case:
-    m, each = d.size(1, 5), d.pick([], [6])
-    a, result = quantized(d, m, 9), (scales(d, around=0.3), levels(d).value)
-    b, scale, zero = levels(d, 9, 6).value, scales(d, *each), levels(d, *each).value
-    images, kernel = quantized(d, d.size(1, 2), 4, d.size(3, 6), 5), levels(d, 6, 2, 3, 2).value
-    bias, window = d.indices(-999, 999, 6, dtype=np.int32), {"group": 2, "pads": d.numbers(4, 0, 1)}
-    one_zero = np.full(each, 131, np.uint8)
-    return d.pick(
-        d.node("MatMulInteger", a[0], b, d.maybe(a[2]), zero),
-        d.node("QLinearMatMul", *a, b, scale, zero, *result),
-        d.node("ConvInteger", images[0], kernel, images[2], levels(d).value, **window),
-        d.node("QLinearConv", *images, kernel, scale, one_zero, *result, bias, **window),
-        d.node("com.microsoft.QGemm", *a, b, scale, zero, bias, *d.pick(result, ()), alpha=0.6),
-        d.node("com.microsoft.DynamicQuantizeMatMul", d.feed(m, 9), b, scale, zero, d.feed(6)),
-        d.node("com.microsoft.MatMulIntegerToFloat", a[0], b, a[1], scale, a[2], zero, d.feed(6)),
-    )
-
-
-@drawn
-def quantized_function(d: Dice) -> Case:
-    sizes = d.size(1, 2), 3, 4, 5
-    x, y, result = quantized(d, *sizes), quantized(d, *sizes), quantized(d)[1:]
-    layout = d.number(0, 1)
-
-    def node(op: str, *inputs: Any, **attributes: Any) -> Case:
-        return d.node("com.microsoft.QLinear" + op, *inputs, **attributes)
-
-    return d.pick(
-        node(d.pick("Add", "Mul"), *x, *y, *result),
-        node(d.pick("Sigmoid", "LeakyRelu"), *x, *result),
-        node("AveragePool", *x, *result, kernel_shape=[2, 3], pads=[1] * 4, channels_last=layout),
-        node("GlobalAveragePool", *x, *result, channels_last=layout),
-        node("Concat", *result, *x, *y, axis=1),
-        node("Where", tensor(d, [5], bool), *x, *y, *result),
     )

@@ -1,11 +1,13 @@
 """Compares ingot with each framework on models that the framework's own tools have quantised.
 
-    PATH=build/bin:$PATH PYTHONPATH=test/support python test/oracle/quantized_models.py FOLDER [FLAGS...]
+    quantized_models.py FOLDER [PATTERN] [-- FLAGS]
 
-Needs TensorFlow, Keras, LiteRT, onnx and ONNX Runtime, but only for the models that FOLDER does not
-hold yet. Prints for each the error, the size of its weights beside the file's, and its products.
+It needs `PYTHONPATH=test/support` and `ingot` on the path, and for the models that FOLDER does not
+hold yet TensorFlow, Keras, LiteRT, onnx, onnx-ir and ONNX Runtime. It prints each model's error, the size of
+its weights beside the file's, and the operands of its products. FLAGS go to `ingot compile`.
 """
 
+import argparse
 import re
 import sys
 from collections import Counter
@@ -17,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from files import enter_scratch_folder, ingot
-from graphs import Array, integers, normal
+from graphs import BFLOAT16, Array, from_bfloat16, integers, normal
 
 # A rounding that goes the other way moves a level, and later layers spread that.
 MAX_ERROR = 0.02
@@ -34,6 +36,7 @@ def keras_network(kind: str, **options: Any) -> tuple[Any, Array]:
     x = {
         "images": normal(2, 32, 32, 3),
         "tokens": integers(0, 1000, 2, 16),
+        "vectors": normal(2, 16, 256),
         "steps": normal(1, 12, 96),
     }[kind]
     y = start = keras.Input(batch_shape=x.shape, dtype=x.dtype, name="x")
@@ -46,10 +49,11 @@ def keras_network(kind: str, **options: Any) -> tuple[Any, Array]:
         y = layers.GlobalAveragePooling2D(**options)(
             layers.Conv2DTranspose(128, 2, 2, **options)(y)
         )
-    elif kind == "tokens":
-        y = layers.Embedding(1000, 256, **options)(y)
+    elif kind in ("tokens", "vectors"):
+        y = layers.Embedding(1000, 256, **options)(y) if kind == "tokens" else y
         y = y + layers.MultiHeadAttention(4, 64, **options)(y, y)
-        y = layers.LayerNormalization(**options)(y)
+        # LiteRT cannot run a layer norm of 16 bits.
+        y = layers.LayerNormalization(**options)(y) if kind == "tokens" else y
     else:
         y = layers.LSTM(128, return_sequences=True, **options)(y)
     y = layers.Dense(512, activation="relu", **options)(y)
@@ -177,8 +181,9 @@ def onnx_model(kind: str, form: str, path: Path) -> Made:
     if form == "dynamic":
         q.quantize_dynamic(model, path, per_channel=kind == "tokens")
     elif "blocks" in form:
+        ops = ("MatMul",) if "qdq" in form else ("MatMul", "Gather")
         config = blocks.DefaultWeightOnlyQuantConfig(
-            32, "qdq" in form, quant_format=spelling, op_types_to_quantize=("MatMul", "Gather")
+            32, "qdq" in form, quant_format=spelling, op_types_to_quantize=ops
         )
         quantizer = blocks.MatMulNBitsQuantizer(model, algo_config=config)
         quantizer.process()
@@ -206,8 +211,10 @@ def onnx_model(kind: str, form: str, path: Path) -> Made:
 MODELS: dict[str, Callable[[Path], Made]] = {"tensorflow-fake": fake_quantized}
 for make, kinds, forms in (
     (keras_model, "tokens", "int8 int4 float16 bfloat16"),
-    (keras_model, "images steps", "float16 bfloat16"),
-    (tflite_model, "images tokens", "int8 16x8 dynamic float16"),
+    (keras_model, "images", "float16 bfloat16"),
+    (keras_model, "steps", "float16"),
+    (tflite_model, "images tokens", "int8 dynamic float16"),
+    (tflite_model, "images vectors", "16x8"),
     (tflite_model, "steps", "dynamic"),
     (onnx_model, "images tokens", "qdq qlinear qdq16 qdq4 dynamic"),
     (onnx_model, "tokens", "blocks qdq_blocks"),
@@ -218,14 +225,50 @@ for make, kinds, forms in (
             MODELS[f"{make.__name__.split('_')[0]}-{kind}-{form}"] = partial(make, kind, form)
 
 
-def check(path: Path, flags: list[str]) -> bool:
-    """Prints a model's line."""
+def load(path: Path) -> tuple[Array, Array]:
+    """The model's input, and the framework's result."""
     if not (recorded := Path(f"{path}.npz")).exists():
         _, x, y = MODELS[path.name](path)
         np.savez(recorded, x=x, y=y)
-    x, expected = np.load(recorded).values()
+    x, y = np.load(recorded).values()
+    return x, y
+
+
+def stored_bytes(path: Path) -> int:
+    return (max(path.glob("variables/*.data-*")) if path.is_dir() else path).stat().st_size
+
+
+def check(path: Path, flags: list[str]) -> bool:
+    """Prints a model's line."""
+    x, expected = load(path)
     np.save("x.npy", x)
-    ingot("run", path, "--input=x=x.npy", "-o", "y.npz", *flags)
+    feed = "--feed=x=" + ",".join(map(str, x.shape))
+    library = "--emit=shared", "--name=m", "--mlir-print-ir-after=fuse"
+    built = ingot("compile", path, feed, *library, *flags)
+    ingot("run", "./libm.so", "--input=x=x.npy", "-o", "y.npz")
     (actual,) = np.load("y.npz").values()
-    error = np.linalg.norm(np.float32(actual) - expected) / np.linalg.norm(expected)
-    return error <= MAX_ERROR
+    actual = from_bfloat16(actual) if actual.dtype == BFLOAT16 else actual
+    error = np.linalg.norm(actual - expected) / np.linalg.norm(expected)
+    ((amount, unit),) = re.findall(r"([\d.]+) (\w?)B of weights", built.stdout)
+    growth = float(amount) * {"": 1, "k": 1e3, "M": 1e6}[unit] / stored_bytes(path)
+    products = Counter(re.findall(r"matmul .*?: \(tensor<[\dx]+(\w+)", built.stderr))
+    is_good = error <= MAX_ERROR and growth <= MAX_GROWTH
+    print(f"{path.name:28} {error:.1e} {growth:.2f} {dict(products)}", "" if is_good else "FAILS")
+    return bool(is_good)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=lambda name: Path(name).resolve())
+    parser.add_argument("pattern", nargs="?", default="")
+    parser.add_argument("flags", nargs="*")
+    options = parser.parse_args()
+    options.folder.mkdir(exist_ok=True)
+    enter_scratch_folder()
+    names = [name for name in MODELS if re.search(options.pattern, name)]
+    verdicts = [check(options.folder / name, options.flags) for name in names]
+    sys.exit(not all(verdicts))
+
+
+if __name__ == "__main__":
+    main()
