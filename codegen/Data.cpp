@@ -1,5 +1,6 @@
 #include "codegen/Data.h"
 
+#include "codegen/Alignment.h"
 #include "runtime/storage.h"
 
 #include "llvm/IR/Constants.h"
@@ -15,11 +16,6 @@ constexpr StringLiteral kWeightsSymbol = "ingot.weights";
 /// On x86-64, larger weights go to a section that is not reached by 32-bit offsets, so that many
 /// such models fit in one program.
 constexpr int64_t kMaxNearBytes = 16 << 20;
-
-/// Something small needs only to stay within one cache line.
-int64_t alignFor(int64_t offset, int64_t bytes) {
-  return alignTo(offset, std::clamp<int64_t>(PowerOf2Ceil(bytes), 1, kLineBytes));
-}
 
 /// A cache or an optimiser's state can be large, and its zeros need no room in the library.
 bool isAllZeros(mlir::ElementsAttr value) {

@@ -1,5 +1,6 @@
 #include "codegen/Weights.h"
 
+#include "codegen/Alignment.h"
 #include "codegen/ScratchFiles.h"
 #include "dialect/MappedBytes.h"
 #include "dialect/Ops.h"
@@ -43,7 +44,7 @@ size_t Weights::add(mlir::ElementsAttr value) {
       resource && resource.getRawHandle().getBlob())
     elements = takeElements(resource, elements);
   partsOfHash.emplace(hash, parts.size());
-  parts.push_back({alignTo(end, kLineBytes), toText(elements), elements});
+  parts.push_back({alignFor(end, elements.bytes().size()), toText(elements), elements});
   end = parts.back().offset + elements.bytes().size();
   return parts.back().offset;
 }
@@ -75,19 +76,24 @@ void Weights::spill() {
 int64_t Weights::paddedBytes() const { return static_cast<int64_t>(alignTo(end + 1, kLineBytes)); }
 
 void Weights::forEachRun(function_ref<void(StringRef)> visit) const {
-  auto visitPadded = [&](StringRef rest) {
-    std::array<char, kLineBytes> line{};
-    copy(rest, line.begin());
+  // Small parts, and the ends of large ones, share a line.
+  std::array<char, kLineBytes> line{};
+  size_t visited = 0;
+  auto visitLine = [&] {
     visit({line.data(), line.size()});
+    line.fill(0);
+    visited += kLineBytes;
   };
   for (const Part &part : parts) {
-    size_t rest = part.bytes.size() % kLineBytes;
-    forEachBlock(part.bytes.drop_back(rest), part.file.get(), visit);
-    if (rest != 0)
-      visitPadded(part.bytes.take_back(rest));
+    if (part.offset >= visited + kLineBytes)
+      visitLine();
+    size_t rest = part.bytes.size() % kLineBytes, whole = part.bytes.size() - rest;
+    forEachBlock(part.bytes.take_front(whole), part.file.get(), visit);
+    visited += whole;
+    copy(part.bytes.take_back(rest), line.begin() + part.offset % kLineBytes);
   }
-  if (end % kLineBytes == 0)
-    visitPadded("");
+  while (visited <= end)
+    visitLine();
 }
 
 uint64_t Weights::checksum() const {

@@ -161,11 +161,24 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     };
     Dot dot =
         findDot(target, lhs.dtype(), rhs.dtype(), suits).value_or(Dot{lhs.dtype(), rhs.dtype(), 1});
-    Tile tile = tileFor(op, lhs.value(), dot.temporaries);
+    int64_t width = withoutSpareColumns(tileFor(op, lhs.value(), dot.temporaries), rhs);
     Builder &builder = lhs.builder();
-    Tensor panels = builder.wrap(pack(op, rhs.value(), {tile.columns, dot.group}));
+    Tensor panels = builder.wrap(pack(op, rhs.value(), {width, dot.group}));
     return builder.make<PackedMatMulOp>(DType::I32, shapeOf(op), lhs, panels,
                                         static_cast<uint64_t>(dot.group), dot.needsSmallPairs);
+  }
+
+  /// The width of panels of integers. Weights that fit one are padded only as far as their last
+  /// vector is loaded, so that a classifier's ten columns do not take the room of sixteen.
+  int64_t withoutSpareColumns(Tile tile, Tensor rhs) const {
+    if (target.usesOpenCl() || !isWeights(rhs.value()) || !always(rhs.dim(-1) < tile.columns) ||
+        !rhs.dim(-1).isFixed())
+      return tile.columns;
+    int64_t columns = rhs.dim(-1).value(), lanes = lanesOf(target, DType::I32);
+    int64_t rest = columns % lanes;
+    bool loadsWithMask = target.has("avx512bw") && rest > lanes / 2;
+    return loadsWithMask ? columns
+                         : columns - rest + static_cast<int64_t>(llvm::PowerOf2Ceil(rest));
   }
 
   Tile tileFor(MatMulOp op, Value lhs, int64_t temporaries) const {

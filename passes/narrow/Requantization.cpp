@@ -207,6 +207,10 @@ struct Tabulation {
 } // namespace
 
 Tensor lookUpInTable(QuantizeOp op, Builder &builder) {
+  // A few elements are computed together, in one vector.
+  constexpr int64_t kMinElements = 16;
+  if (always(sizeOf(op) < kMinElements))
+    return {};
   Tabulation tabulation(builder);
   Tensor table = tabulation.entriesOf(op);
   // A look-up loads each lane on its own, which takes about as long as this many instructions.

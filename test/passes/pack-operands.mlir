@@ -10,6 +10,23 @@ func.func @weights_become_panels(%x: tensor<60x32xf32>) -> tensor<60x128xf32> {
   return %y : tensor<60x128xf32>
 }
 
+// CHECK-LABEL: @one_panel_of_bytes_has_no_spare_columns
+// CHECK: ingot.packed_matmul {{.*}} tensor<1x8x40xi8>) -> tensor<1x10xi32>
+// AVX2: ingot.packed_matmul {{.*}} tensor<1x8x40xi8>) -> tensor<1x10xi32>
+func.func @one_panel_of_bytes_has_no_spare_columns(%x: tensor<1x32xui8>) -> tensor<1x10xi32> {
+  %w = ingot.constant dense<1> : tensor<32x10xi8> -> tensor<32x10xi8>
+  %one = ingot.constant dense<1> : tensor<i32> -> tensor<i32>
+  %zero = ingot.constant dense<0> : tensor<i32> -> tensor<i32>
+  %s = ingot.broadcast %one : (tensor<i32>) -> tensor<1x32xi32>
+  %z = ingot.broadcast %zero : (tensor<i32>) -> tensor<1x32xi32>
+  %0 = ingot.dequantize %x, %s, %z : (tensor<1x32xui8>, tensor<1x32xi32>, tensor<1x32xi32>) -> tensor<1x32xi32>
+  %ws = ingot.broadcast %one : (tensor<i32>) -> tensor<32x10xi32>
+  %wz = ingot.broadcast %zero : (tensor<i32>) -> tensor<32x10xi32>
+  %1 = ingot.dequantize %w, %ws, %wz : (tensor<32x10xi8>, tensor<32x10xi32>, tensor<32x10xi32>) -> tensor<32x10xi32>
+  %y = ingot.matmul %0, %1 : (tensor<1x32xi32>, tensor<32x10xi32>) -> tensor<1x10xi32>
+  return %y : tensor<1x10xi32>
+}
+
 // CHECK-LABEL: @few_rows_do_not_repay_a_copy
 // CHECK-NEXT: ingot.matmul
 func.func @few_rows_do_not_repay_a_copy(%x: tensor<4x512xf32>, %w: tensor<512x512xf32>) -> tensor<4x512xf32> {
