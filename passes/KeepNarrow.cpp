@@ -1,4 +1,6 @@
+#include "compiler/formulas/Quantization.h"
 #include "dialect/Access.h"
+#include "dialect/Evaluator.h"
 #include "dialect/Widening.h"
 #include "passes/Passes.h"
 #include "passes/Replace.h"
@@ -38,7 +40,18 @@ static BinaryOp findBinary(Binary function, Value value) {
   return op && op.getFunction() == function ? op : nullptr;
 }
 
-static bool isRepeated(Value value) { return value.getDefiningOp<BroadcastOp>(); }
+static bool isRepeated(Value value) {
+  auto view = value.getDefiningOp<ViewOp>();
+  return view && (mlir::isa<BroadcastOp>(*view) || isRepeated(view->getOperand(0)));
+}
+
+/// The narrow numbers that `value` repeats, before or after it casts them.
+static Value findRepeatedNarrow(Value value) {
+  if (auto repeated = value.getDefiningOp<BroadcastOp>())
+    return findNarrow(repeated.getInput());
+  Value narrow = findNarrow(value);
+  return narrow && isRepeated(narrow) ? narrow : Value();
+}
 
 /// `cast(levels) - cast(zero)`, or either half of that.
 static std::optional<std::pair<Value, Value>> findSteps(Value value) {
@@ -46,11 +59,27 @@ static std::optional<std::pair<Value, Value>> findSteps(Value value) {
   Value levels = findNarrow(difference ? difference.getLhs() : value);
   if (!levels || !difference)
     return levels ? std::optional(std::pair(levels, Value())) : std::nullopt;
-  auto repeated = difference.getRhs().getDefiningOp<BroadcastOp>();
-  Value zero = repeated ? findNarrow(repeated.getInput()) : Value();
+  Value zero = findRepeatedNarrow(difference.getRhs());
   if (!zero || !isInteger(dtypeOf(levels)) || !isInteger(dtypeOf(zero)))
     return std::nullopt;
   return std::pair(levels, zero);
+}
+
+/// Keras and GPTQ spread the parameters of blocks by a gather at `[0, 0, ..., 1, 1, ...]`. That
+/// would be folded to a number for each weight, and a view is not.
+static Tensor asRepeatedBlocks(GatherOp op, Builder &builder) {
+  if (rankOf(op.getIndices()) != 1 || !op.getInput().getDefiningOp<ConstantOp>())
+    return {};
+  std::optional<Array> known = ConstantFinder().find(op.getIndices());
+  IntVector indices = known ? known->toInts() : IntVector();
+  auto axis = static_cast<int64_t>(op.getAxis());
+  int64_t block = llvm::count(indices, 0);
+  if (block < 2 || shapeOf(op.getInput())[axis] != indices.back() + 1 ||
+      !llvm::all_of(
+          llvm::seq(std::ssize(indices)),
+          [&](int64_t place) { return indices[place] == place / block; }))
+    return {};
+  return repeatForBlocks(builder.wrap(op.getInput()), builder.wrap(op.getResult()), axis, block);
 }
 
 static Tensor asDequantize(TensorOp op, Builder &builder) {
@@ -72,7 +101,8 @@ static Tensor asDequantize(TensorOp op, Builder &builder) {
 namespace {
 struct KeepNarrow : impl::KeepNarrowBase<KeepNarrow> {
   void runOnOperation() override {
-    if (mlir::failed(replaceEach<TensorOp>(getOperation(), asDequantize)))
+    if (mlir::failed(replaceEach<GatherOp>(getOperation(), asRepeatedBlocks)) ||
+        mlir::failed(replaceEach<TensorOp>(getOperation(), asDequantize)))
       signalPassFailure();
   }
 };

@@ -24,9 +24,12 @@ static std::optional<Quantized> findLevels(Builder &builder, Operation *op, unsi
   return found;
 }
 
+static IntegerRange stepsOf(const Quantized &x) {
+  return IntegerRange::of(x.levels.value()) - IntegerRange::of(x.zero.value());
+}
+
 static double magnitudeOf(const Quantized &x) {
-  return static_cast<double>(
-      (IntegerRange::of(x.levels.value()) - IntegerRange::of(x.zero.value())).magnitude());
+  return static_cast<double>(stepsOf(x).magnitude());
 }
 
 /// The most that the magnitudes of the weights of one sum add up to.
@@ -48,7 +51,10 @@ static double largestActualSum(const Quantized &weights) {
   return *llvm::max_element(sums);
 }
 
-static bool fitsIn32Bits(Operation *op, const Quantized &x, const Quantized &weights) {
+/// No instruction multiplies wider steps than `i16` as fast as floats.
+static bool suitsIntegers(Operation *op, const Quantized &x, const Quantized &weights) {
+  if (!stepsOf(x).fits(DType::I16) || !stepsOf(weights).fits(DType::I16))
+    return false;
   double room = INT32_MAX / magnitudeOf(x);
   return largestSum(op, weights) <= room || largestActualSum(weights) <= room;
 }
@@ -64,7 +70,7 @@ static Tensor multiplyLevels(Operation *op, Builder &builder) {
     return cast(reapply(op, {left, right}, left.dtype(), shapeOf(op->getResult(0))), DType::F32);
   };
   std::optional<Quantized> x = findLevels(builder, op, 0);
-  if (!x || !fitsIn32Bits(op, *x, *weights))
+  if (!x || !suitsIntegers(op, *x, *weights))
     return multiply(builder.wrap(op->getOperand(0))) * weights->scale;
   Tensor sums = multiply(widen(x->levels, DType::I32, x->zero));
   // A scale for each row and one for each column are not worth multiplying out.

@@ -31,6 +31,24 @@ func.func @takes_a_scale_and_a_zero_point(%x: !real, %w: !bytes, %scale: tensor<
   return %7 : !real
 }
 
+// CHECK-LABEL: @blocks_that_a_gather_spreads
+// CHECK-NOT: ingot.gather
+// CHECK: %[[WIDE:.*]] = ingot.dequantize %arg1
+// CHECK: ingot.matmul %arg0, %[[WIDE]]
+func.func @blocks_that_a_gather_spreads(%x: tensor<2x3xf32>, %w: tensor<3x2xi8>) -> !real {
+  %blocks = ingot.constant dense<[0, 0, 1]> : tensor<3xi32> -> tensor<3xi32>
+  %scales = ingot.constant dense<[[1., 2.], [3., 4.]]> : !real -> !real
+  %zeros = ingot.constant dense<[[1, 2], [3, 4]]> : !bytes -> !bytes
+  %s = ingot.gather %scales, %blocks {axis = 0} : (!real, tensor<3xi32>) -> tensor<3x2xf32>
+  %z = ingot.gather %zeros, %blocks {axis = 0} : (!bytes, tensor<3xi32>) -> tensor<3x2xi8>
+  %0 = ingot.cast %w : (tensor<3x2xi8>) -> tensor<3x2xf32>
+  %1 = ingot.cast %z : (tensor<3x2xi8>) -> tensor<3x2xf32>
+  %2 = ingot.binary sub %0, %1 : tensor<3x2xf32>
+  %3 = ingot.binary mul %s, %2 : tensor<3x2xf32>
+  %4 = ingot.matmul %x, %3 : (tensor<2x3xf32>, tensor<3x2xf32>) -> !real
+  return %4 : !real
+}
+
 // CHECK-LABEL: @both_operands_of_an_integer_product
 // CHECK-COUNT-2: ingot.dequantize {{.*}} -> tensor<2x2xi32>
 func.func @both_operands_of_an_integer_product(%x: !bytes, %w: tensor<2x2xui8>) -> tensor<2x2xi32> {

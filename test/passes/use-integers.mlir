@@ -38,12 +38,24 @@ func.func @a_scale_along_the_sum_stays_inside(%x: !real, %w: !bytes, %scales: te
 // CHECK-LABEL: @sums_that_could_overflow_are_floats
 // CHECK: ingot.matmul {{.*}} -> tensor<4x4xf32>
 // CHECK: ingot.binary mul
-func.func @sums_that_could_overflow_are_floats(%x: !shorts, %scale: tensor<f32>, %zero: tensor<i8>) -> !real {
+func.func @sums_that_could_overflow_are_floats(%x: !shorts, %scale: tensor<f32>) -> !real {
+  %zero = ingot.constant dense<0> : tensor<i8> -> tensor<i8>
   %s = ingot.broadcast %scale : (tensor<f32>) -> !real
   %z = ingot.broadcast %zero : (tensor<i8>) -> !bytes
   %0 = ingot.dequantize %x, %s, %z : (!shorts, !real, !bytes) -> !real
   %1 = ingot.matmul %0, %0 : (!real, !real) -> !real
   return %1 : !real
+}
+
+// CHECK-LABEL: @steps_of_17_bits_are_floats
+// CHECK: ingot.matmul {{.*}} -> tensor<4x4xf32>
+func.func @steps_of_17_bits_are_floats(%x: !shorts, %w: !bytes, %scale: tensor<f32>, %zero: tensor<i8>) -> !real {
+  %s = ingot.broadcast %scale : (tensor<f32>) -> !real
+  %z = ingot.broadcast %zero : (tensor<i8>) -> !bytes
+  %0 = ingot.dequantize %x, %s, %z : (!shorts, !real, !bytes) -> !real
+  %1 = ingot.dequantize %w, %s, %z : (!bytes, !real, !bytes) -> !real
+  %2 = ingot.matmul %0, %1 : (!real, !real) -> !real
+  return %2 : !real
 }
 
 // CHECK-LABEL: @levels_are_joined
