@@ -85,7 +85,9 @@ std::pair<Tensor, RealRange> quantize(Tensor x, RealRange range, DType dtype,
     steps = rounded(x * scale, options.ties);
     break;
   }
-  steps = maximum(steps, levels.lowest);
+  // A gradient would stop at the first rounding as zeros, before it reached the one that refuses
+  // it.
+  steps = surrogate(maximum(steps, levels.lowest), x);
   return {quantizeAffine(steps, {steps.scalar(1), x.builder().integer(dtype, 0)}), {min, max}};
 }
 
