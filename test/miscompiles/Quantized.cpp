@@ -126,7 +126,7 @@ Tensor GraphGenerator::narrowWeights(Dims shape, int64_t channels, int64_t expon
 Tensor GraphGenerator::applyWeights(const Levels &x, Dims shape, int64_t channels, int64_t terms,
                                     llvm::function_ref<Tensor(Tensor, Tensor)> apply) {
   // Random levels then give sums that spread over the levels of the result.
-  int64_t exponent = -8 - llvm::Log2_64_Ceil(terms + 1) / 2;
+  int64_t exponent = -8 - int64_t{llvm::Log2_64_Ceil(terms + 1)} / 2;
   if (terms <= kMaxExactSum / (UINT8_MAX << (kScaleSpread + 1)) && oneIn(3)) {
     Tensor small = clamp(floor(realOf(x)), -2, 2);
     Tensor y = apply(small, narrowWeights(shape, channels, exponent + 4));

@@ -5,7 +5,7 @@
 !real = tensor<2x512xf32>
 
 // CHECK-LABEL: @two_rows_share_a_byte
-// CHECK: %[[W:.*]] = ingot.constant dense<-120> {{.*}} -> tensor<1x512xi8>
+// CHECK: %[[W:.*]] = ingot.constant {{.*}} -> tensor<1x512xi8>
 // CHECK: %[[HALVES:.*]] = ingot.nibbles %[[W]] {axis = 0
 // CHECK: ingot.dequantize %[[HALVES]], %arg0, %arg1
 func.func @two_rows_share_a_byte(%scale: !real, %zero: !signed) -> !real {
@@ -15,7 +15,7 @@ func.func @two_rows_share_a_byte(%scale: !real, %zero: !signed) -> !real {
 }
 
 // CHECK-LABEL: @unsigned_levels_move_the_zero_point
-// CHECK: ingot.constant dense<119> {{.*}} -> tensor<1x512xi8>
+// CHECK: ingot.constant {{.*}} -> tensor<1x512xi8>
 // CHECK: %[[HALVES:.*]] = ingot.nibbles
 // CHECK: ingot.constant dense<8>
 // CHECK: %[[ZERO:.*]] = ingot.dequantize %arg1
@@ -42,3 +42,7 @@ func.func @another_use_would_keep_the_bytes_too(%scale: !real, %zero: !signed) -
   %z = ingot.binary add %w, %zero : !signed
   return %y, %z : !real, !signed
 }
+
+// The packed bytes: -8 and -8, and 15 - 8 twice.
+// CHECK: weights: "0x{{[0-9A-F]{8}(88)+}}"
+// CHECK: weights_1: "0x{{[0-9A-F]{8}(77)+}}"
