@@ -8,6 +8,7 @@ ingot_library(IngotImporting USES IngotFormulas IngotModel SOURCES
   Loops.cpp
   NodeInputs.cpp
   OrderedModel.cpp
+  RegionVariables.cpp
   UnsupportedOps.cpp
   VariableTable.cpp
 )

@@ -136,6 +136,11 @@ Dim segmentCount(NodeInputs &node, int64_t index) {
   return known->empty() ? 0 : minimum(known->back(), kMaxElements) + 1;
 }
 
+Tensor unsortedSegments(NodeInputs &node, Binary combiner) {
+  Tensor data = node.input(0), initial = finiteIdentity(node.builder, combiner, data.dtype());
+  return combineSegments(combiner, initial, data, node.input(1), node.size(2, "segment count"));
+}
+
 IntVector transformLengths(NodeInputs &node, int64_t rank) {
   IntVector lengths = node.integers(1, rank, "fft_length");
   if (!node.require(

@@ -46,6 +46,11 @@ Tensor sparseToDense(NodeInputs &node, BadIndices bad);
 Dim topCount(NodeInputs &node, Tensor x);
 /// The number of segments, for ids that ascend.
 Dim segmentCount(NodeInputs &node, int64_t index);
+
+/// From data, ids in any order, and the number of segments.
+Tensor unsortedSegments(NodeInputs &node, Binary combiner);
+template <Binary Combiner>
+constexpr auto kUnsortedSegmentsEntry = [](auto &node) { return unsortedSegments(node, Combiner); };
 /// The `rank` lengths of a Fourier transform, in input 1.
 IntVector transformLengths(NodeInputs &node, int64_t rank);
 

@@ -2,11 +2,10 @@
 
 #include "compiler/files/Diagnostics.h"
 #include "compiler/formulas/DataSizes.h"
-#include "compiler/formulas/Regions.h"
 #include "compiler/frontends/import/ControlFlow.h"
 #include "compiler/frontends/import/HeldDiagnostics.h"
+#include "compiler/frontends/import/RegionVariables.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -18,13 +17,12 @@ class ConditionalImporter {
 public:
   ConditionalImporter(FunctionContext &context, Tensor condition)
       : context(context), builder(context.function.builder), location(builder.getLoc()),
-        condition(condition), outer(*context.function.state), op(condition, context.finder) {}
+        condition(condition), variables(*context.function.state), op(condition, context.finder) {}
 
   EdgeValues run(function_ref<EdgeValues(bool)> buildBranch);
 
 private:
   struct Branch {
-    Definitions state;
     EdgeValues results;
     HeldDiagnostics diagnostics;
     bool hasFailed = false;
@@ -43,7 +41,7 @@ private:
   Builder &builder;
   Location location;
   Tensor condition;
-  Definitions &outer;
+  BranchVariables variables;
   IfBuilder op;
   std::array<Branch, 2> branches;
 };
@@ -52,8 +50,7 @@ private:
 
 void ConditionalImporter::build(bool side, function_ref<EdgeValues(bool)> buildBranch) {
   Branch &branch = branches[side];
-  branch.state = {[this](Variable &variable) { return outer.read(variable); }, &outer};
-  llvm::SaveAndRestore state(context.function.state, &branch.state);
+  llvm::SaveAndRestore state(context.function.state, &variables.in(side));
   op.enter(side);
   branch.diagnostics =
       holdDiagnostics(builder.getContext(), [&] { branch.results = buildBranch(side); });
@@ -71,8 +68,7 @@ EdgeValues ConditionalImporter::keepOnly(bool side, const Twine &why) {
   op.inlineBranch(side);
   context.finder = {};
   release(std::move(branches[side].diagnostics));
-  for (auto [variable, value] : branches[side].state.written)
-    outer.written[variable] = value;
+  variables.keep(side);
   return branches[side].results;
 }
 
@@ -113,17 +109,7 @@ EdgeValues ConditionalImporter::joinBranches() {
   for (size_t index = 0; index < results.size() && !builder.failed(); ++index)
     join({ifFalse.results[index], ifTrue.results[index]}, results[index]);
 
-  llvm::SetVector<Variable *> written;
-  for (const Branch &branch : branches)
-    written.insert_range(llvm::make_first_range(branch.state.written));
-  Tensors values(written.size());
-  for (auto [variable, value] : llvm::zip_equal(written, values))
-    op.join(ifFalse.state.read(*variable), ifTrue.state.read(*variable), value);
-  if (builder.failed())
-    return {};
-  op.finish();
-  for (auto [variable, value] : llvm::zip_equal(written, values))
-    outer.written[variable] = value;
+  variables.finish(op, builder);
   return results;
 }
 

@@ -7,6 +7,7 @@
 #include "compiler/formulas/LoopShapes.h"
 #include "compiler/frontends/import/ControlFlow.h"
 #include "compiler/frontends/import/HeldDiagnostics.h"
+#include "compiler/frontends/import/RegionVariables.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/SmallBitVector.h"
@@ -36,8 +37,8 @@ class LoopAttempt {
 public:
   LoopAttempt(FunctionContext &context, ArrayRef<EdgeValue> initial, CarryPlan &plan)
       : context(context), builder(context.function.builder), location(builder.getLoc()),
-        outer(*context.function.state), initial(initial), plan(plan), op(builder),
-        shapes(op, plan.shapes) {}
+        initial(initial), plan(plan), op(builder), shapes(op, plan.shapes),
+        variables(op, *context.function.state) {}
 
   /// Gives nothing after an error, or if it had to change the plan.
   std::optional<EdgeValues> run(LoopCondition condition, LoopBody body);
@@ -65,12 +66,11 @@ private:
   FunctionContext &context;
   Builder &builder;
   Location location;
-  Definitions &outer;
   EdgeValues initial;
   CarryPlan &plan;
   WhileBuilder op;
   LoopShapes shapes;
-  llvm::MapVector<Variable *, size_t> variables;
+  LoopVariables variables;
 };
 
 } // namespace
@@ -90,7 +90,7 @@ void LoopAttempt::start() {
     if (!builder.failed())
       shapes.carry(*part);
   for (Variable *variable : plan.written)
-    variables[variable] = op.carry(outer.read(*variable));
+    variables.carry(*variable);
 }
 
 EdgeValues LoopAttempt::valuesIn(Part part) {
@@ -101,11 +101,7 @@ EdgeValues LoopAttempt::valuesIn(Part part) {
 }
 
 Definitions LoopAttempt::buildPart(Part part, function_ref<void(ArrayRef<EdgeValue>)> build) {
-  auto inherit = [this, part](Variable &variable) {
-    return variables.contains(&variable) ? op.get(variables[&variable], part)
-                                         : outer.read(variable);
-  };
-  Definitions state = {inherit, &outer};
+  Definitions state = variables.in(part);
   llvm::SaveAndRestore inner(context.function.state, &state);
   op.enter(part);
   if (!builder.failed())
@@ -162,8 +158,7 @@ bool LoopAttempt::closeBody(EdgeValues &next, const Definitions &state) {
   }
   for (auto [position, tensor] : llvm::enumerate(carriedParts(next)))
     shapes.set(position, *tensor);
-  for (auto [variable, value] : state.written)
-    op.set(variables[variable], value);
+  variables.closeBody(state);
   return shapes.closeBody();
 }
 
@@ -197,8 +192,7 @@ std::optional<EdgeValues> LoopAttempt::run(LoopCondition condition, LoopBody bod
   Induction induction(loop, shapes.carriedSizes());
   if (!shapes.confirm(induction))
     return std::nullopt;
-  for (auto [variable, number] : variables)
-    outer.written[variable] = op.get(number, Part::After);
+  variables.leave();
   return finalValues(loop, induction);
 }
 

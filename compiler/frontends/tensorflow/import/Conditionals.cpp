@@ -1,10 +1,10 @@
 // Imports a conditional as an `scf.if`, or as just one branch if its predicate is a constant.
 
-#include "compiler/formulas/Regions.h"
+#include "compiler/frontends/import/RegionVariables.h"
 #include "compiler/frontends/tensorflow/import/GraphImporter.h"
 #include "compiler/frontends/tensorflow/import/ListLayout.h"
 
-#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
@@ -79,13 +79,10 @@ void GraphImporter::joinEscape(IfBuilder &branches, bool side, Output &escape) {
 
 void GraphImporter::importBranches(const Conditional &conditional, Tensor condition) {
   IfBuilder branches(condition, sizes);
-  Definitions *outer = function.state;
-  std::array<Definitions, 2> states;
+  BranchVariables states(*function.state);
   std::array<std::vector<Outputs>, 2> merged;
-  llvm::SetVector<Variable *> written;
   for (bool side : {true, false}) {
-    states[side] = {[outer](Variable &variable) { return outer->read(variable); }, outer};
-    function.state = &states[side];
+    llvm::SaveAndRestore inner(function.state, &states.in(side));
     branches.enter(side);
     failingBlock = nullptr;
     run(conditional.branches[side]);
@@ -96,9 +93,7 @@ void GraphImporter::importBranches(const Conditional &conditional, Tensor condit
       for (Outputs &values : merged[side])
         if (auto *tensor = std::get_if<Tensor>(&values.front()))
           *tensor = tensor->filled(0);
-    written.insert_range(llvm::make_first_range(states[side].written));
   }
-  function.state = outer;
 
   std::vector<Outputs> results = merged[0];
   for (auto [index, merge] : llvm::enumerate(conditional.merges)) {
@@ -112,17 +107,9 @@ void GraphImporter::importBranches(const Conditional &conditional, Tensor condit
     for (Edge edge : conditional.escapes[side])
       if (!builder.failed() && edge.port < std::ssize(outputs[edge.node->id]))
         joinEscape(branches, side, outputs[edge.node->id][edge.port]);
-  Tensors values(written.size());
-  for (auto [variable, value] : llvm::zip_equal(written, values))
-    branches.join(states[0].read(*variable), states[1].read(*variable), value);
+  states.finish(branches, builder);
   if (builder.failed())
     return;
-
-  branches.finish();
-  if (builder.failed())
-    return;
-  for (auto [variable, value] : llvm::zip_equal(written, values))
-    outer->written[variable] = value;
   for (auto [merge, result] : llvm::zip_equal(conditional.merges, results))
     setOutputs(*merge.first, std::move(result));
 }

@@ -3,6 +3,7 @@
 
 #include "compiler/formulas/Counters.h"
 #include "compiler/formulas/LoopShapes.h"
+#include "compiler/frontends/import/RegionVariables.h"
 #include "compiler/frontends/tensorflow/import/GraphImporter.h"
 #include "compiler/frontends/tensorflow/import/ListLayout.h"
 #include "compiler/frontends/tensorflow/import/Lists.h"
@@ -31,8 +32,8 @@ class LoopImporter {
 public:
   LoopImporter(GraphImporter &importer, const Loop &loop, LoopPlan &plan, LoopLayout &layout)
       : importer(importer), function(importer.function), builder(importer.builder), loop(loop),
-        plan(plan), layout(layout), outer(*function.state), op(builder), shapes(op, layout.shapes) {
-  }
+        plan(plan), layout(layout), outer(*function.state), op(builder), shapes(op, layout.shapes),
+        variables(op, outer) {}
 
   /// Like `run`, but an error counts as a reason to take the loop's empty axes for ones that grow.
   bool runOrGrow();
@@ -68,7 +69,6 @@ private:
   bool fitList(Carried &carried, List &next);
   void setNext(Carried &carried);
 
-  size_t carryVariable(Variable &variable);
   Definitions stateIn(Part part);
   /// Runs the header on what `valueOf` gives for each Carry, and returns the condition.
   Tensor test(function_ref<Output(Carried &)> valueOf);
@@ -90,7 +90,7 @@ private:
   DenseMap<const FlatNode *, ListUse> listUses = findListUses(loop.listNodes);
   std::deque<Carried> values;
   DenseSet<const Variable *> mayChange;
-  llvm::MapVector<Variable *, size_t> variables;
+  LoopVariables variables;
   /// The number of the carried condition, if the plan is to test at the end of the body.
   size_t flag = 0;
   SmallVector<std::optional<Array>> finalValues;
@@ -237,20 +237,12 @@ void LoopImporter::setNext(Carried &carried) {
     list ? op.set(number, *tensor) : shapes.set(number, *tensor);
 }
 
-size_t LoopImporter::carryVariable(Variable &variable) {
-  if (!variables.contains(&variable))
-    variables[&variable] = op.carry(outer.read(variable));
-  return variables[&variable];
-}
-
 Definitions LoopImporter::stateIn(Part part) {
-  auto inherit = [this, part](Variable &variable) {
+  return variables.in(part, [this](const Variable &variable) {
     // A random node moves its stream on whenever it reads it.
     bool isStream = variable.isHidden && variable.name != kSeedVariable;
-    return isStream || mayChange.contains(&variable) ? op.get(carryVariable(variable), part)
-                                                     : outer.read(variable);
-  };
-  return {inherit, &outer};
+    return isStream || mayChange.contains(&variable);
+  });
 }
 
 Tensor LoopImporter::test(function_ref<Output(Carried &)> valueOf) {
@@ -271,8 +263,7 @@ bool LoopImporter::importBody() {
     setNext(carried);
   if (plan.testsInBody)
     op.set(flag, test([&](Carried &carried) { return importer.outputAt({carried.node->next}); }));
-  for (auto [variable, value] : state.written)
-    op.set(carryVariable(*variable), value);
+  variables.closeBody(state);
   function.state = &outer;
   return builder.failed() || shapes.closeBody();
 }
@@ -342,8 +333,7 @@ bool LoopImporter::run() {
   }
   if (hasOutgrownList)
     return discard();
-  for (auto [variable, number] : variables)
-    outer.written[variable] = op.get(number, Part::After);
+  variables.leave();
   bind(Part::After);
   return true;
 }

@@ -49,12 +49,6 @@ static Tensor dynamicStitch(Node &node) {
 // Segments
 //===------------------------------------------------------------------------------------------===//
 
-template <Binary Combiner>
-static Tensor unsortedSegments(Node &node) {
-  Tensor data = node.input(0), initial = finiteIdentity(node.builder, Combiner, data.dtype());
-  return combineSegments(Combiner, initial, data, node.input(1), node.size(2, "segment count"));
-}
-
 /// Divides a row for each segment by what the op's name says of that segment's size.
 static Tensor scaledBySize(Node &node, Tensor x, Tensor ids) {
   bool isMean = node.op().contains("Mean");
@@ -101,10 +95,10 @@ static Tensor countValues(Node &node) {
 }
 
 static void addSegments(Table &table) {
-  table.add("UnsortedSegmentSum", unsortedSegments<Binary::Add>);
-  table.add("UnsortedSegmentProd", unsortedSegments<Binary::Mul>);
-  table.add("UnsortedSegmentMax", unsortedSegments<Binary::Max>);
-  table.add("UnsortedSegmentMin", unsortedSegments<Binary::Min>);
+  table.add("UnsortedSegmentSum", kUnsortedSegmentsEntry<Binary::Add>);
+  table.add("UnsortedSegmentProd", kUnsortedSegmentsEntry<Binary::Mul>);
+  table.add("UnsortedSegmentMax", kUnsortedSegmentsEntry<Binary::Max>);
+  table.add("UnsortedSegmentMin", kUnsortedSegmentsEntry<Binary::Min>);
   table.add("SegmentSum SegmentSumV2 SegmentMean", denseSegments<Binary::Add>);
   table.add("SegmentProd SegmentProdV2", denseSegments<Binary::Mul>);
   table.add("SegmentMax SegmentMaxV2", denseSegments<Binary::Max>);

@@ -10,12 +10,6 @@
 
 namespace ingot::tflite {
 
-template <Binary Combiner>
-static Tensor unsortedSegments(Node &node) {
-  Tensor data = node.input(0), initial = finiteIdentity(node.builder, Combiner, data.dtype());
-  return combineSegments(Combiner, initial, data, node.input(1), node.size(2, "segment count"));
-}
-
 static Tensor embeddingLookup(Node &node) {
   Tensor ids = node.input(0), rows = node.stored(1);
   // A table that the result is quantised like needs no conversion.
@@ -86,10 +80,10 @@ static void addLookups(Table &table) {
     Tensor data = node.input(0);
     return combineSegments(Binary::Add, data.scalar(0), data, node.input(1), segmentCount(node, 1));
   });
-  table.add("UNSORTED_SEGMENT_SUM", unsortedSegments<Binary::Add>);
-  table.add("UNSORTED_SEGMENT_PROD", unsortedSegments<Binary::Mul>);
-  table.add("UNSORTED_SEGMENT_MAX", unsortedSegments<Binary::Max>);
-  table.add("UNSORTED_SEGMENT_MIN", unsortedSegments<Binary::Min>);
+  table.add("UNSORTED_SEGMENT_SUM", kUnsortedSegmentsEntry<Binary::Add>);
+  table.add("UNSORTED_SEGMENT_PROD", kUnsortedSegmentsEntry<Binary::Mul>);
+  table.add("UNSORTED_SEGMENT_MAX", kUnsortedSegmentsEntry<Binary::Max>);
+  table.add("UNSORTED_SEGMENT_MIN", kUnsortedSegmentsEntry<Binary::Min>);
 }
 
 static Tensor reduceEntry(Node &node, Tensor (*function)(Tensor, Ints)) {
