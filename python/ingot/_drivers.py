@@ -39,7 +39,8 @@ def _list_drivers() -> Iterator[str]:
 
 
 def _has_own_malloc() -> bool:
-    used, libc = (ctypes.CDLL(name).malloc for name in (None, "libc.so.6"))
+    # Every allocator has this too. `malloc` itself may be a stub in a Python that is not PIE.
+    used, libc = (ctypes.CDLL(name).malloc_usable_size for name in (None, "libc.so.6"))
     return ctypes.cast(used, ctypes.c_void_p).value != ctypes.cast(libc, ctypes.c_void_p).value
 
 
