@@ -9,6 +9,7 @@ add_executable(classify classify.c)
 target_link_libraries(classify PRIVATE digits)
 
 ingot_add_model(history MODEL history.pbtxt FEED x=length seen=past SIZE length=1..3 past=0..5
-                MAX_SIZE 16 CONSTANT scale=10 axis=0 STATE seen=longer FETCH total)
+                MAX_SIZE 16 CONSTANT scale=10 axis=0 STATE seen=longer FETCH total
+                C_NAME x=news MAX_ITERATIONS 8 NO_FUSION CHECK_NUMERICS IGNORE_CUSTOM_GRADIENTS)
 add_executable(remember history.c)
 target_link_libraries(remember PRIVATE history)
