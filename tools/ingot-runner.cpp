@@ -127,7 +127,7 @@ private:
 
   static void addTrial(void *server, const char *kernel, const char *candidate, double seconds,
                        int isKept) {
-    Trial trial{.seconds = seconds, .isKept = isKept != 0};
+    Trial trial{.kernel = {}, .candidate = {}, .seconds = seconds, .isKept = isKept != 0};
     std::snprintf(trial.kernel.data(), trial.kernel.size(), "%s", kernel);
     std::snprintf(trial.candidate.data(), trial.candidate.size(), "%s", candidate);
     static_cast<Server *>(server)->trials.push_back(trial);

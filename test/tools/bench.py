@@ -22,6 +22,7 @@ assert {"product", "y"} <= set(kernel["nodes"])
 assert kernel["share"] == kernel["runs"] == 1
 assert kernel["gflops"] * 1e9 * kernel["seconds"] > 0.999 * 2 * 16 * 32 * 48
 assert "GFLOP/s" in call(*BENCH, "--fetch", "y", "--profile")
+assert "step: median" in call(*BENCH, "--loss", "mse:y", "--optimizer", "adam")
 
 g = Graph()
 total = g.VariableV2(name="total", dtype=np.float32, shape=shape())

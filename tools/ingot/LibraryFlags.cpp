@@ -14,11 +14,15 @@ constexpr llvm::StringLiteral kCallingFlags[] = {
     "--classes", "--data",   "--decimal", "--labels",    "--logits", "--loss",
 };
 
+Error refuseForLibrary(llvm::StringRef flag, const ModelFlags &model) {
+  return usageError(flag + " needs a model, but " + model.path + " is compiled already");
+}
+
 llvm::Expected<std::unique_ptr<Runner>> loadLibrary(Command command, ModelFlags &model,
                                                     const RunOptions &options) {
   for (const std::string &flag : command.flagsGiven())
     if (flag.starts_with("-") && !llvm::is_contained(kCallingFlags, flag))
-      return usageError(flag + " needs a model, but " + model.path + " is compiled already");
+      return refuseForLibrary(flag, model);
   if (Error error = model.resolve())
     return error;
   auto runner = Runner::load(model.path, options);

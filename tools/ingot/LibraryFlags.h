@@ -13,6 +13,9 @@ namespace ingot {
 llvm::Expected<std::unique_ptr<Runner>> loadLibrary(Command command, ModelFlags &model,
                                                     const RunOptions &options);
 
+/// The error for a flag that would change what was compiled.
+llvm::Error refuseForLibrary(llvm::StringRef flag, const ModelFlags &model);
+
 } // namespace ingot
 
 #endif

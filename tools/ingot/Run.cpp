@@ -2,6 +2,7 @@
 
 #include "codegen/Link.h"
 #include "compiler/files/OutputFile.h"
+#include "compiler/files/Paths.h"
 #include "compiler/run/RunOnce.h"
 #include "compiler/train/Predictions.h"
 #include "tools/ingot/Commands.h"
@@ -36,6 +37,8 @@ public:
       return usageError("-o " + output + ": the results go into one archive; end its name in .npz");
     if (!calls.flags.options.files.empty())
       return predict();
+    if (extensionOf(output) == ".csv")
+      return usageError("-o " + output + ": a table needs --data; without that, end it in .npz");
     Expected<std::unique_ptr<Instance>> instance = instantiate();
     if (!instance)
       return instance.takeError();
@@ -57,7 +60,7 @@ private:
     Expected<std::vector<NamedArray>> results = calls.predictor().predictAll();
     if (!results)
       return inFile(model.path, results.takeError());
-    if (!output.empty() && !llvm::StringRef(output).ends_with_insensitive(".csv"))
+    if (!output.empty() && extensionOf(output) != ".csv")
       return writeNpz(output, *results);
     Expected<std::string> table = tabulatePredictions(*results, calls.flags.options);
     if (!table)

@@ -20,8 +20,8 @@ Error parseSizeValues(llvm::ArrayRef<std::string> flags, SizeValues &values) {
 }
 
 TimedModel::TimedModel(Command command, std::string usualTarget)
-    : model(command), compiling(std::move(usualTarget)), command(command), columns(command) {
-  columns.addLabels();
+    : model(command), compiling(std::move(usualTarget)), command(command),
+      training(command, TrainingFlags::Use::Compile), columns(command) {
   addRunFlags(command, runOptions);
   command.option("--milliseconds", "N", options.milliseconds, "How long to measure (default 1000)")
       .within(1, kMaxMilliseconds);
@@ -34,7 +34,11 @@ TimedModel::TimedModel(Command command, std::string usualTarget)
 Error TimedModel::start() {
   if (Error error = parseSizeValues(sizeFlags, options.sizes))
     return error;
+  if (Error error = training.resolve(model.selection))
+    return error;
   if (isLibraryFile(model.path)) {
+    if (model.selection.training)
+      return refuseForLibrary("--loss", model);
     options.functions = model.selection.signatures;
     return loadLibrary(command, model, runOptions).moveInto(runner);
   }
@@ -44,7 +48,7 @@ Error TimedModel::start() {
     return usageError("--target reference has no compiled code to time");
   if (Error error = model.resolve())
     return error;
-  if (Error error = compiling.calibrate(model, columns.complete()))
+  if (Error error = compiling.calibrate(model, columns.complete({.labels = training.labels()})))
     return error;
   if (Error error = model.compile(compiling.options).moveInto(library))
     return error;

@@ -7,6 +7,7 @@
 #include "tools/ingot/ColumnFlags.h"
 #include "tools/ingot/CompileFlags.h"
 #include "tools/ingot/ModelFlags.h"
+#include "tools/ingot/TrainingFlags.h"
 
 namespace ingot {
 
@@ -27,6 +28,7 @@ public:
 
 private:
   Command command;
+  TrainingFlags training;
   ColumnFlags columns;
   RunOptions runOptions;
   BenchmarkOptions options;

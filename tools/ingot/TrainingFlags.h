@@ -1,4 +1,4 @@
-// The flags that describe a training step, for `compile` and `train`.
+// The flags that describe a training step.
 
 #ifndef INGOT_TOOLS_INGOT_TRAININGFLAGS_H
 #define INGOT_TOOLS_INGOT_TRAININGFLAGS_H
