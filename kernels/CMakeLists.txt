@@ -17,6 +17,8 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   Transforms.cpp
   Trigonometry.cpp
   cpu/Attention.cpp
+  cpu/BandChain.cpp
+  cpu/Bands.cpp
   cpu/Dot.cpp
   cpu/GenerateKernels.cpp
   cpu/Kernel.cpp

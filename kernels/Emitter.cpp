@@ -4,16 +4,18 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 
 namespace ingot {
 
-Emitter::Emitter(Code &code, Block &graph, ValueRange buffers) : code(code), graph(graph) {
+Emitter::Emitter(Code &code, Block &graph, ValueRange buffers)
+    : code(code), graph(graph), wanted(graph.getTerminator()->getOperands()) {
   for (auto [argument, buffer] : llvm::zip(graph.getArguments(), buffers))
     keepIn(argument, {buffer, dtypeOf(argument), sizeOf(argument)}, 0);
   for (auto [result, buffer] : llvm::zip(results(), buffers.drop_front(graph.getNumArguments())))
-    outputs.push_back({buffer, dtypeOf(result), sizeOf(result)});
+    outputs.emplace_back(Memory{buffer, dtypeOf(result), sizeOf(result)}, 0);
 }
 
 SmallVector<Operation *> Emitter::anchors() const {
@@ -134,32 +136,34 @@ Element Emitter::gather(GatherOp op, const Index &index, Element mask) {
                 at(op.getInput(), (block * size + picked) * inner + column, both(mask, hasAny)));
 }
 
-void Emitter::useAsScratch(Value result, const Index &shift) {
-  keepIn(result, outputs[llvm::find(results(), result) - results().begin()], shift);
-  scratch.insert(result);
+void Emitter::stage(Value value, const Index &shift, function_ref<void()> body) {
+  auto number = llvm::find(wanted, value) - wanted.begin();
+  Memory memory = outputs[number].first;
+  wanted.erase(wanted.begin() + number);
+  outputs.erase(outputs.begin() + number);
+  {
+    llvm::SaveAndRestore onlyResult(wanted, {value});
+    llvm::SaveAndRestore onlyOutput(outputs, {{memory, shift}});
+    body();
+  }
+  provided.clear();
+  keepIn(withoutReshapes(value), memory, shift);
 }
 
 void Emitter::storeResults(const Index &index, const Dim &size) {
   // Every load comes before the first store, so that an output may replace an input.
-  SmallVector<std::pair<Memory, Element>> stores;
-  for (auto [result, memory] : llvm::zip_equal(results(), outputs))
-    if (sizeOf(result) == size && !scratch.contains(result))
-      stores.emplace_back(memory, at(result, index));
-  for (const auto &[memory, element] : stores)
-    code.store(memory, index, element);
+  auto elements = llvm::map_to_vector(
+      wanted, [&](Value result) { return sizeOf(result) == size ? at(result, index) : Element(); });
+  for (auto [element, output] : llvm::zip_equal(elements, outputs))
+    if (element)
+      code.store(output.first, index - output.second, element);
 }
 
 void Emitter::finish(Operation *anchor, const Index &index, Element element) {
-  if (scratch.contains(anchor->getResult(0))) {
-    const auto &[memory, shift] = kept.at(anchor->getResult(0));
-    return code.store(memory, index - shift, element);
-  }
-  assert(llvm::all_of(results(),
-                      [&](Value result) {
-                        return sizeOf(result) == sizeOf(anchor->getResult(0)) ||
-                               scratch.contains(result);
-                      }) &&
-         "a result of another size would not be stored");
+  assert(
+      llvm::all_of(results(),
+                   [&](Value result) { return sizeOf(result) == sizeOf(anchor->getResult(0)); }) &&
+      "a result of another size would not be stored");
   provide(anchor, element);
   storeResults(index, sizeOf(anchor->getResult(0)));
 }

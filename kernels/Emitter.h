@@ -12,11 +12,12 @@ public:
   /// `graph` is the kernel on tensors; `buffers` hold its arguments and then its results.
   Emitter(Code &code, mlir::Block &graph, mlir::ValueRange buffers);
 
-  mlir::ValueRange results() const { return graph.getTerminator()->getOperands(); }
+  /// What is still to be stored, or within a stage only its own result.
+  mlir::ValueRange results() const { return wanted; }
   /// The ops that the schedule must compute itself, in order. Reductions may come several at once,
-  /// and so do the parts of attention and of a Winograd convolution.
+  /// and so do the parts of a chain.
   llvm::SmallVector<mlir::Operation *> anchors() const;
-  const Memory &output(size_t result) const { return outputs[result]; }
+  const Memory &output(size_t result) const { return outputs[result].first; }
   /// The memory of an argument, or of a reshape of one.
   std::optional<Memory> memoryOf(mlir::Value value) const;
 
@@ -33,9 +34,9 @@ public:
   void keepIn(mlir::Value value, const Memory &memory, const Index &first) {
     kept[value] = {memory, first};
   }
-  /// For an anchor's result that is one of the kernel's only to lend it memory: `finish` stores it,
-  /// and `at` loads it, `shift` elements before its position.
-  void useAsScratch(mlir::Value result, const Index &shift);
+  /// For a value that is among the kernel's results only to lend it memory. While `body` runs it is
+  /// the one result, and it is stored, and later loaded, `shift` elements before its position.
+  void stage(mlir::Value value, const Index &shift, llvm::function_ref<void()> body);
 
   /// Computes and stores those results that have `size` elements.
   void storeResults(const Index &index, const Dim &size);
@@ -52,10 +53,11 @@ private:
 
   Code &code;
   mlir::Block &graph;
-  llvm::SmallVector<Memory> outputs;
+  llvm::SmallVector<mlir::Value> wanted;
+  /// For each of those, its memory and the position that it starts at.
+  llvm::SmallVector<std::pair<Memory, Index>> outputs;
   llvm::DenseMap<mlir::Value, std::pair<Memory, Index>> kept;
   llvm::DenseMap<mlir::Value, Element> provided;
-  llvm::SmallDenseSet<mlir::Value, 2> scratch;
 };
 
 /// Where a block of `shape` at the run-time `starts`, clamped, begins in `input`.

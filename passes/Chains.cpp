@@ -1,6 +1,7 @@
 #include "passes/Chains.h"
 
 #include "kernels/Attention.h"
+#include "kernels/cpu/BandChain.h"
 #include "kernels/cpu/WinogradChain.h"
 
 using namespace mlir;
@@ -54,6 +55,8 @@ public:
     return true;
   }
 
+  const Group *find(Operation *op) const { return groupOf.lookup(op); }
+
 private:
   std::vector<Group> &groups;
   llvm::DenseMap<Operation *, Group *> groupOf;
@@ -69,18 +72,49 @@ void mergeAttention(std::vector<Group> &groups, bool remarks) {
   });
 }
 
-llvm::DenseSet<Value> mergeWinograd(std::vector<Group> &groups, const Target &target) {
+/// The values that become scratch, if the groups were merged.
+static SmallVector<Value> mergeWinograd(Merger &merger, Operation *anchor, const Target &target) {
+  std::optional<WinogradChain> chain = WinogradChain::endingIn(anchor);
+  if (!chain || !chain->isWorthOneKernel(target))
+    return {};
+  llvm::SetVector<Operation *> inner;
+  inner.insert_range(std::array<Operation *, 3>{
+      chain->input, chain->product->getOperand(0).getDefiningOp(), chain->product});
+  if (!merger.merge(inner, anchor))
+    return {};
+  return {chain->input, chain->product};
+}
+
+/// Likewise, with the group that gives `anchor` its input in the order in which it is stored.
+static SmallVector<Value> mergeBands(Merger &merger, Operation *anchor, const Target &target) {
+  if (!isa<ConvOp, PoolOp, PackedMatMulOp>(anchor))
+    return {};
+  llvm::SetVector<Operation *> inner;
+  Value carrier = anchor->getOperand(0);
+  for (; merger.find(carrier.getDefiningOp()) == merger.find(anchor);
+       carrier = inner.back()->getOperand(0)) {
+    if (!carrier.hasOneUse() || !keepsPositions(carrier.getDefiningOp()))
+      return {};
+    inner.insert(carrier.getDefiningOp());
+  }
+  const Group *source = merger.find(carrier.getDefiningOp());
+  if (!source || !carrier.hasOneUse())
+    return {};
+  SmallVector<Operation *> anchors = llvm::filter_to_vector(*source, isAnchor);
+  inner.insert_range(anchors);
+  anchors.push_back(anchor);
+  std::optional<BandChain> chain = BandChain::of(anchors);
+  if (!chain || !chain->isWorthOneKernel(target) || !merger.merge(inner, anchor))
+    return {};
+  return {carrier};
+}
+
+llvm::DenseSet<Value> mergeConvolutions(std::vector<Group> &groups, const Target &target) {
   llvm::DenseSet<Value> scratch;
   Merger merger(groups);
   merger.forEachAnchor([&](Operation *anchor) {
-    std::optional<WinogradChain> chain = WinogradChain::endingIn(anchor);
-    if (!chain || !chain->isWorthOneKernel(target))
-      return;
-    llvm::SetVector<Operation *> inner;
-    inner.insert_range(std::array<Operation *, 3>{
-        chain->input, chain->product->getOperand(0).getDefiningOp(), chain->product});
-    if (merger.merge(inner, anchor))
-      scratch.insert_range(std::array<Value, 2>{chain->input, chain->product});
+    for (auto merge : {mergeWinograd, mergeBands})
+      scratch.insert_range(merge(merger, anchor, target));
   });
   return scratch;
 }

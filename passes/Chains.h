@@ -11,9 +11,9 @@ namespace ingot {
 /// The scores, their softmax and the output.
 void mergeAttention(std::vector<Group> &groups, bool remarks);
 
-/// The transforms and the products between them. Gives the values that the merged kernels must keep
-/// among their results, to have their memory.
-llvm::DenseSet<mlir::Value> mergeWinograd(std::vector<Group> &groups, const Target &target);
+/// Those of a `WinogradChain` or a `BandChain`. Gives the values between their anchors, which the
+/// merged kernels must keep among their results to have their memory.
+llvm::DenseSet<mlir::Value> mergeConvolutions(std::vector<Group> &groups, const Target &target);
 
 } // namespace ingot
 

@@ -162,7 +162,7 @@ struct Fuse : impl::FuseBase<Fuse> {
       mergeAttention(groups, remarks);
     llvm::DenseSet<Value> scratch;
     if (enabled && getOperation()->hasAttr(kTargetAttr))
-      scratch = mergeWinograd(groups, *Target::of(getOperation()));
+      scratch = mergeConvolutions(groups, *Target::of(getOperation()));
     for (const Group &group : groups)
       wrap(group, scratch);
   }

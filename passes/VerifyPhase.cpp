@@ -1,6 +1,7 @@
 #include "dialect/Access.h"
 #include "dialect/Sizes.h"
 #include "kernels/Attention.h"
+#include "kernels/cpu/BandChain.h"
 #include "kernels/cpu/WinogradChain.h"
 #include "passes/Passes.h"
 
@@ -24,15 +25,18 @@ static Fault findFaultInLowered(Operation *op) {
   return nullptr;
 }
 
+static bool isChain(ArrayRef<Operation *> anchors) {
+  if (FusedAttention::endingIn(anchors.back()))
+    return anchors.size() == FusedAttention::kAnchors;
+  if (WinogradChain::endingIn(anchors.back()))
+    return anchors.size() == WinogradChain::kAnchors;
+  return BandChain::of(anchors).has_value();
+}
+
 static Fault findFaultInFusion(FusionOp fusion) {
   auto anchors = llvm::filter_to_vector(llvm::make_pointer_range(*fusion.getBody()), isAnchor);
-  if (anchors.size() > 1 && !llvm::all_of(anchors, llvm::IsaPred<ReduceOp>)) {
-    std::optional<FusedAttention> attention = FusedAttention::endingIn(anchors.back());
-    size_t explained = attention                                 ? FusedAttention::kAnchors
-                       : WinogradChain::endingIn(anchors.back()) ? WinogradChain::kAnchors
-                                                                 : 1;
-    return anchors.size() == explained ? nullptr : "has several anchors";
-  }
+  if (anchors.size() > 1 && !llvm::all_of(anchors, llvm::IsaPred<ReduceOp>))
+    return isChain(anchors) ? nullptr : "has several anchors";
   if (anchors.empty() || anchors.front()->hasTrait<trait::TakesEpilogue>())
     return nullptr;
   return llvm::equal(fusion.getBody()->getTerminator()->getOperands(),

@@ -30,6 +30,8 @@ struct GenerateKernels : impl::GenerateKernelsBase<GenerateKernels> {
       SmallVector<Operation *> anchors = kernel.emitter.anchors();
       if (auto chain = anchors.empty() ? std::nullopt : WinogradChain::endingIn(anchors.back()))
         schedule(kernel, *chain);
+      else if (std::optional<BandChain> bands = BandChain::of(anchors))
+        schedule(kernel, *bands);
       else
         scheduleByAnchor(kernel, anchors);
       kernel.finish(function);

@@ -41,7 +41,7 @@ Kernel::Kernel(const Target &target, Block &graph, Block &body)
       work(workOf(graph)) {}
 
 void Kernel::expect(double cycles, const Dim &pieces) {
-  if (cycles < kMinParallelCycles || !target.hasThreads())
+  if (band || cycles < kMinParallelCycles || !target.hasThreads())
     return;
   double most = std::min<double>(cycles / kTaskCycles, kMaxTasks);
   taskCount = std::clamp<int64_t>(pieces.highest(), 1, static_cast<int64_t>(most));
@@ -64,10 +64,23 @@ Index Kernel::shareOf(Value task, const Dim &count) {
 }
 
 void Kernel::parallel(const Dim &count, function_ref<void(const Index &)> body) {
+  if (band) {
+    Dim perLine = count / band->allLines;
+    return code.loop(band->first, band->end, [&](const Index &line) {
+      Index first = code.assume(line, {0, band->allLines - 1}) * perLine;
+      code.loop(0, perLine, [&](const Index &unit) { body(first + unit); });
+    });
+  }
   if (taskCount == 1)
     return code.loop(0, count, body);
   Index begin = shareOf(firstTask, count), end = shareOf(endTask, count);
   code.loop(begin, end, body);
+}
+
+void Kernel::onLines(const Band &lines, function_ref<void()> schedule) {
+  band = lines;
+  schedule();
+  band.reset();
 }
 
 void Kernel::forEachVectorIn(const Index &first, Dims loops, int64_t step, VectorBody body) {

@@ -5,6 +5,7 @@
 
 #include "dialect/Target.h"
 #include "kernels/Attention.h"
+#include "kernels/cpu/BandChain.h"
 #include "kernels/cpu/WinogradChain.h"
 
 namespace ingot::cpu {
@@ -26,6 +27,19 @@ public:
   void parallel(const Dim &count, llvm::function_ref<void(const Index &)> body);
   /// Where the share of the tasks that run now starts, in such a loop.
   Index startOfShare(const Dim &count) { return taskCount == 1 ? 0 : shareOf(firstTask, count); }
+  /// The first of those tasks. No other thread has the same.
+  Index task() { return taskCount == 1 ? 0 : code.index(firstTask, {0, taskCount - 1}); }
+
+  /// Some of the lines of an image, counted through all its batch.
+  struct Band {
+    Dim allLines;
+    Index first, end;
+  };
+  /// Has a schedule compute only `lines`: `expect` does nothing, and `parallel` is a plain loop
+  /// over their part of its count, which must go through the lines in order.
+  void onLines(const Band &lines, llvm::function_ref<void()> schedule);
+  /// 1 outside `onLines`.
+  Dim allLines() const { return band ? band->allLines : 1; }
 
   using VectorBody = llvm::function_ref<void(const Index &)>;
   /// Visits the row-major positions of `size` elements of `values` a vector at a time, in parallel.
@@ -61,6 +75,7 @@ private:
 
   mlir::Value firstTask, endTask;
   int64_t taskCount = 1;
+  std::optional<Band> band;
   /// A size that the kernel's time is about proportional to.
   Dim work;
   Condition isWorthSharing = true;
@@ -89,6 +104,7 @@ void schedule(Kernel &kernel, OverlapAddOp op);
 void schedule(Kernel &kernel, WinogradInputOp op);
 void schedule(Kernel &kernel, WinogradOutputOp op);
 void schedule(Kernel &kernel, WinogradChain chain);
+void schedule(Kernel &kernel, const BandChain &chain);
 
 } // namespace ingot::cpu
 

@@ -7,9 +7,10 @@ namespace ingot::cpu {
 TiledProduct::TiledProduct(Kernel &kernel, Operation *op)
     : kernel(kernel), code(kernel.code), op(op), lhs(op->getOperand(0)), rhs(op->getOperand(1)),
       dtype(dtypeOf(op->getResult(0))), packed(isa<PackedMatMulOp>(op)), unit(depthsInLane(op)),
-      batches(product(shapeOf(lhs).drop_back(2))), rows(shapeOf(lhs).end()[-2]),
-      depth(shapeOf(lhs).back() / unit), columns(shapeOf(op->getResult(0)).back()),
-      pitch(shapeOf(rhs).back() / unit), sumsPadding(packed && !(columns % pitch).isFixed()),
+      batches(product(shapeOf(lhs).drop_back(2)) * kernel.allLines()),
+      rows(shapeOf(lhs).end()[-2] / kernel.allLines()), depth(shapeOf(lhs).back() / unit),
+      columns(shapeOf(op->getResult(0)).back()), pitch(shapeOf(rhs).back() / unit),
+      sumsPadding(packed && !(columns % pitch).isFixed()),
       microkernel(kernel, op, sumsPadding ? pitch : columns, pitch) {
   Dim rowRun = kernel.strides.loops(lhs, depth * unit, rows * depth * unit).front();
   tile = chooseTile(kernel.target, dtype, rows, rowRun, columns,
@@ -21,6 +22,8 @@ TiledProduct::TiledProduct(Kernel &kernel, Operation *op)
 Index TiledProduct::panelAt(const Index &batch, const Index &firstColumn) const {
   if (!packed)
     return batch * depth * columns + firstColumn;
+  if (kernel.allLines() != 1)
+    return firstColumn * depth;
   return (batch * panels * tile.columns + firstColumn) * depth;
 }
 

@@ -50,6 +50,7 @@ struct TiledProduct {
   bool packed;
   /// The depth, like every position in the operands, counts the microkernel's elements.
   int64_t unit;
+  /// In a band, each line of the image is a product of its own, by the same panels.
   Dim batches, rows, depth, columns, pitch;
   /// Only a call knows how many of the last panel's columns count. All are summed, so that there
   /// is one microkernel, and the epilogue leaves out the padding.

@@ -69,11 +69,15 @@ void schedule(Kernel &kernel, WinogradChain chain) {
   Index firstBlock = kernel.startOfShare(blocks);
   kernel.parallel(blocks, [&](const Index &block) {
     // All the blocks of a task pass through the place of its first.
-    for (mlir::Value value : {chain.input.getResult(), chain.product.getResult()})
-      kernel.emitter.useAsScratch(value, (block - firstBlock) * size * shapeOf(value).back());
+    auto stage = [&](mlir::Value value, llvm::function_ref<void()> body) {
+      kernel.emitter.stage(value, (block - firstBlock) * size * shapeOf(value).back(), body);
+    };
     Index first = block * size, end = code.min(first + size, tiles);
-    code.loop(first, end, [&](const Index &tile) { transform(kernel, chain.input, tile); });
-    multiply(product, first, end, code.isWithin(Index(blocks - 1) - block, 1));
+    stage(chain.input, [&] {
+      code.loop(first, end, [&](const Index &tile) { transform(kernel, chain.input, tile); });
+    });
+    stage(chain.product,
+          [&] { multiply(product, first, end, code.isWithin(Index(blocks - 1) - block, 1)); });
     code.loop(first, end, [&](const Index &tile) { transform(kernel, chain.output, tile); });
   });
 }
