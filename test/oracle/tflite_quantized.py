@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+import tempfile
 from collections.abc import Callable
 from typing import Any
 
@@ -52,6 +53,15 @@ class DrawnGraph(TfliteGraph):
         free = [n for n in sizes if isinstance(n, Size)]
         self.size_flags += [f"--size={n.name}={n.lowest}..{n.highest}" for n in free]
         return tensor
+
+    def serialize(self) -> bytes:
+        """LiteRT's integer LSTM needs a field that ingot does not read."""
+        with tempfile.NamedTemporaryFile("w", suffix=".fbs") as schema:
+            text = tflite_models.SCHEMA.read_text()
+            print(
+                re.sub(r"(intermediates:.*) \(deprecated\)", r"\1", text), file=schema, flush=True
+            )
+            return tflite_models.flatc(self.model, schema.name)
 
 
 def fields(x: Quantized, axis: int = 0) -> Fields:
@@ -190,8 +200,48 @@ def combination(g: DrawnGraph, d: Dice) -> Tensor:
     return g.node(op, g.input(x), other, gives=[fields(result)], **options)
 
 
+def lstm(g: DrawnGraph, d: Dice) -> Tensor:
+    depth, units, batch = d.pick(*DEPTHS[:9]), d.pick(*WIDTHS), d.number(1, 3)
+    x, first = activations(d, [batch, d.size(1, 6), depth], np.int8), d.number(0, 1)
+    width, has_peepholes = d.maybe(d.pick(*WIDTHS)), d.number(0, 1)
+    hidden = tflite_models.quantized(np.int8, 1 / 120, d.number(-6, 6))
+    result = tflite_models.quantized(np.int8, 1 / 50, d.number(-60, 60)) if width else hidden
+
+    def table(dtype: Any, scale: float, *shape: int, most: int = 127) -> Tensor:
+        steps = d.indices(-most, most, *shape, dtype=dtype).value
+        return g.constant(steps, **tflite_models.quantized(dtype, scale))
+
+    def gates(dtype: Any, factors: Any, *shape: int) -> list[Tensor | None]:
+        return [table(dtype, s, *shape) if n >= first else None for n, s in enumerate(factors)]
+
+    own, outputs = scales(d, [4], 0.004 / depth**0.5), width or units
+    inputs = [
+        *gates(np.int8, own, units, depth),
+        *gates(np.int8, scales(d, [4], 0.004 / outputs**0.5), units, outputs),
+        *(gates(np.int16, scales(d, [3], 0.002), units) if has_peepholes else [None] * 3),
+        *gates(np.int32, own * x.scale, units),
+        table(np.int8, 0.01 / units**0.5, width, units) if width else None,
+        None,
+        g.state(batch, outputs, **result),
+        g.state(batch, units, **tflite_models.quantized(np.int16, 2**-11)),
+    ]
+    options = {"UnidirectionalSequenceLSTMOptions": {"fused_activation_function": "TANH"}}
+    y = g.UNIDIRECTIONAL_SEQUENCE_LSTM(g.input(x), *inputs, gives=[result], **options)
+    between = [g.tensor(hidden | {"shape": [0]}) for _ in range(5)]
+    g.current["operators"][-1]["intermediates"] = [g.indices[str(t)] for t in between]
+    return y
+
+
 Draw = Callable[[DrawnGraph, Dice], Tensor]
-DRAWS: list[Draw] = [product, convolution, transposed_convolution, moving, function, combination]
+DRAWS: list[Draw] = [
+    product,
+    convolution,
+    transposed_convolution,
+    moving,
+    function,
+    combination,
+    lstm,
+]
 
 
 def ask_litert(draw: Draw, name: str) -> tuple[str, Array] | None:

@@ -27,9 +27,25 @@ Window windowOf(Node &node, Dims input, Padding padding, Ints sizes, Ints stride
   return withSamePadding(window, input.drop_front().drop_back());
 }
 
-/// Adds the bias in an input, if that is there, and applies the fused activation.
-static Tensor finish(Node &node, Tensor y, int64_t bias, schema::ActivationFunctionType function) {
-  if (Tensor terms = node.weights(bias, y))
+/// The bias in input `bias`, for the product of input `operand` and the weights in input 1. LiteRT
+/// adds an integer bias to the integer sums, whatever scale the file gives it.
+static Tensor biasOf(Node &node, int64_t operand, int64_t bias, Tensor like) {
+  const auto &inputs = node.definition.inputs;
+  if (node.failed() || !node.hasInput(bias) || !isInteger(node.stored(bias).dtype()) ||
+      !isQuantized(*inputs[operand]) || !isQuantized(*inputs[1]))
+    return node.weights(bias, like);
+  auto scaleOf = [&](int64_t index) {
+    Tensor levels = node.stored(index);
+    return flattened(parametersOf(levels, levels.dtype(), *inputs[index]).scale);
+  };
+  Tensor steps = flattened(node.stored(bias));
+  return dequantizeAffine(steps, {scaleOf(operand) * scaleOf(1), steps.scalar(0)});
+}
+
+/// Adds the bias, if that is there, and applies the fused activation.
+static Tensor finish(Node &node, Tensor y, int64_t operand, int64_t bias,
+                     schema::ActivationFunctionType function) {
+  if (Tensor terms = biasOf(node, operand, bias, y))
     y = y + alongAxis(flattened(terms), y, -1);
   return clamped(y, function);
 }
@@ -52,7 +68,8 @@ static Tensor fullyConnected(Node &node) {
     x = reshape(x, {hasRows ? product(x.shape().drop_back()) : -1, weights.dim(1)});
   }
   x = node.operandFor(1, x, -1, options.asymmetric_quantize_inputs());
-  Tensor y = finish(node, matmul(x, transposed(weights)), 2, options.fused_activation_function());
+  Tensor y =
+      finish(node, matmul(x, transposed(weights)), 0, 2, options.fused_activation_function());
   return options.keep_num_dims() && node.stored(0).rank() == 1 ? flattened(y) : y;
 }
 
@@ -108,7 +125,7 @@ static Tensor convolution(Node &node) {
                       hasChannelScales(*node.definition.inputs[1]);
   x = node.operandFor(1, x, axesBetween(1, x.rank()), isAsymmetric);
   Tensor y = conv(x, filter, windowOf<Options>(node, x.shape(), filter));
-  return finish(node, y, 2, node.options<Options>().fused_activation_function());
+  return finish(node, y, 0, 2, node.options<Options>().fused_activation_function());
 }
 
 /// Its filter has the axes `[taps..., out, in]` in the places `Order`.
@@ -121,7 +138,7 @@ static Tensor transposedConvolution(Node &node) {
     return x;
   x = node.operandFor(1, x, axesBetween(1, x.rank()), /*isAsymmetric=*/true);
   Tensor y = transposedConv(x, filter, window, 1, Dims(shape).drop_front().drop_back());
-  return finish(node, y, 3, node.options<Options>().fused_activation_function());
+  return finish(node, y, 2, 3, node.options<Options>().fused_activation_function());
 }
 
 template <Tensor (*Function)(Tensor, const Window &)>

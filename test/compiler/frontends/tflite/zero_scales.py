@@ -1,5 +1,8 @@
 # RUN: %python %s
-"""A scale of zero marks plain integers, or among quantised tensors one that is all zeros."""
+"""A scale of zero marks plain integers, or among quantised tensors one that is all zeros.
+
+The scale of a layer's integer bias is ignored, whether it is zero, missing or wrong.
+"""
 
 import numpy as np
 
@@ -21,4 +24,9 @@ g.expect(g.RELU(x, gives=[ZERO]), 0 * VALUES)
 
 plain = g.feed(VALUES, **ZERO)
 g.expect(g.ADD(plain, plain, gives=[ZERO]), 2 * VALUES)
+
+for fields in ({}, quantized(np.int64, 0.0), quantized(np.int64, 3.0)):
+    bias = g.constant(np.int64([8, -16, 24]), **fields)
+    y = g.FULLY_CONNECTED(x, weights, bias, gives=[quantized(np.int16, 0.125)])
+    g.expect(y, np.int16(VALUES.sum(1, keepdims=True) + [8, -16, 24]))
 g.check()
