@@ -11,6 +11,7 @@ ingot_library(IngotDialect SOURCES
   FunctionNames.cpp
   Interpreter.cpp
   Location.cpp
+  MappedBytes.cpp
   Movement.cpp
   Ranges.cpp
   Scalars.cpp

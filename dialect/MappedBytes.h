@@ -10,16 +10,9 @@ namespace ingot {
 
 /// Visits `bytes` in order, in blocks of a power of two and then the rest. A page of a mapping
 /// stays resident once it is read, so `file`, if they lie in one, gives its pages back on the way.
-inline void forEachBlock(llvm::StringRef bytes, llvm::MemoryBuffer *file,
-                         llvm::function_ref<void(llvm::StringRef)> visit) {
-  // Less than the first is not worth a system call.
-  constexpr size_t kLeastBytes = 256 << 10, kBlockBytes = 16 << 20;
-  for (; !bytes.empty(); bytes = bytes.substr(kBlockBytes)) {
-    visit(bytes.take_front(kBlockBytes));
-    if (file && bytes.size() >= kLeastBytes)
-      file->dontNeedIfMmap();
-  }
-}
+/// Nothing may have written to that mapping.
+void forEachBlock(llvm::StringRef bytes, llvm::MemoryBuffer *file,
+                  llvm::function_ref<void(llvm::StringRef)> visit);
 
 } // namespace ingot
 
