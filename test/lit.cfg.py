@@ -41,6 +41,7 @@ for feature, programs in {
     "armv7": ["qemu-arm", "/usr/arm-linux-gnueabihf/lib/ld-linux-armhf.so.3"],
     "windows": ["wine", "x86_64-w64-mingw32-gcc"],
     "node": ["node"],
+    "chromium": ["chromium-headless-shell"],
     "cortex-m": ["qemu-system-arm", "arm-none-eabi-gcc"],
 }.items():
     if all(map(shutil.which, programs)):

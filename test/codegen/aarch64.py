@@ -2,18 +2,25 @@
 # RUN: rm -rf %t && %python %s %t
 """AArch64 under qemu: kernels in a shared library, and the choice of a processor in a static one."""
 
+import os
 import sys
 from pathlib import Path
 
 from graphs import Graph
 from libraries import call
-from portable import DENSE_SOURCE, Dense, add_kernels
+from portable import DENSE_SOURCE, Dense, add_kernels, run_integers
 
 TRIPLE = ("--triple", "aarch64-linux-gnu")
 
 g = Graph()
 add_kernels(g)
 g.check("--target", "cpu", *TRIPLE, "--threads", 2, "--runner", "ingot-runner-aarch64")
+
+# One library has both forms of a product of bytes, and the older processor has no dot product.
+for cpu in "cortex-a53", "neoverse-n1":
+    os.environ["QEMU_CPU"] = cpu
+    run_integers("aarch64", ["sdot", "sadalp"], *TRIPLE, "--cpu", "generic", "--cpu", "cortex-a76")
+del os.environ["QEMU_CPU"]
 
 folder = Path(sys.argv[1])
 program = folder / "dense"

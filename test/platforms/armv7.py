@@ -10,11 +10,12 @@ import numpy as np
 from graphs import Graph, normal
 from libraries import call, compile_graph
 from platforms import PLATFORMS
-from portable import DENSE_SOURCE, Dense, run_sample
+from portable import DENSE_SOURCE, Dense, run_integers, run_sample
 
 folder, arm = Path(sys.argv[1]), PLATFORMS["armv7"]
 TRIPLE = ("--triple", arm.triple)
 run_sample("armv7", "--external-weights")
+run_integers("armv7", ["vpadal.s16"], *TRIPLE)
 
 dense = Dense(folder, *TRIPLE, "--cpu", "cortex-a15", "--cpu", "generic")
 assert "vfma" in call("llvm-objdump", "-d", "--mattr=+neon,+vfp4", folder / "libdense.a")

@@ -8,7 +8,7 @@ from pathlib import Path
 from graphs import Graph, normal
 from libraries import call, compile_graph
 from platforms import PLATFORMS
-from portable import imports_of, run_sample
+from portable import imports_of, run_integers, run_sample
 
 g = Graph()
 features = g.Conv2D(
@@ -17,10 +17,14 @@ features = g.Conv2D(
 scores = g.MatMul(g.Reshape(g.Tanh(features), [-1, 16]), normal(16, 10))
 g.Softmax(g.Sin(g.Mul(scores, 1e20)), name="y")
 
-for name, instruction in ("cortex-m4", "vfma.f32\ts"), ("cortex-m55", "vfma.f32\tq"):
-    run_sample(name, prints=False)
-
+for name, instruction, dots in [
+    ("cortex-m4", "vfma.f32\ts", ["smlad"]),
+    ("cortex-m55", "vfma.f32\tq", ["vmlava.s8", "vmlava.s16"]),
+]:
     folder, board = Path(sys.argv[1], name), PLATFORMS[name]
+    run_sample(name, prints=False)
+    run_integers(name, dots, "--triple", board.triple)
+
     compile_graph(g, folder, "net", "--fetch", "y", "--triple", board.triple, "--cpu", name)
     library = folder / "libnet.a"
     assert instruction in call("llvm-objdump", "-d", library)

@@ -9,9 +9,10 @@ import numpy as np
 
 from graphs import Graph, shape
 from libraries import call, compile_graph
-from portable import run_sample
+from portable import run_integers, run_sample
 
 run_sample("wasm")
+run_integers("wasm", ["i32x4.dot_i16x8_s"], "--triple", "wasm32-wasip1")
 
 folder = Path(sys.argv[1])
 WASM = ("--triple", "wasm32-wasip1", "--emit", "shared")
