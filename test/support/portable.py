@@ -130,7 +130,7 @@ def run_integers(platform: str, instructions: list[str], *flags: object) -> None
     with tempfile.TemporaryDirectory() as folder:
         fetches = [f"--fetch={name}" for name in g.expected]
         call("ingot", "compile", *g.write(Path(folder)), *fetches, "-o", folder, *flags)
-        code = call("llvm-objdump", "-d", "--mattr=+neon", f"{folder}/libmodel.a")
+        code = call("llvm-objdump", "-d", "--mattr=+neon,+dotprod", f"{folder}/libmodel.a")
     assert all(instruction in code for instruction in instructions), instructions
 
 
