@@ -13,7 +13,7 @@ constexpr size_t kMaxLogitOps = 64;
 
 static bool isFloatProduct(Operation *op) {
   return isa_and_present<MatMulOp, PackedMatMulOp>(op) && dtypeOf(op->getResult(0)) == DType::F32 &&
-         always(sizeOf(op->getOperand(1)) > 0);
+         always((shapeOf(op->getOperand(0)).back() > 0) & (shapeOf(op->getResult(0)).back() > 0));
 }
 
 static bool isHeadSize(const Dim &size) { return size.isFixed() && size.value() <= kMaxHeadSize; }

@@ -24,6 +24,10 @@ struct FusedAttention {
 
   /// The logits before masks were added to them or chosen in their place. Null if there is no mask.
   mlir::Operation *findUnmasked() const;
+  /// Halved this often, a row's powers add up to one at most, so that no sum of values overflows.
+  int halvings() const {
+    return static_cast<int>(llvm::Log2_64_Ceil(shapeOf(output->getOperand(0)).back().highest()));
+  }
   /// A row's result from its sums of weighted values and its total weight.
   Element normalize(Element sums, Element total) const;
 

@@ -61,9 +61,10 @@ static Element exp(Element x, int halvings = 0) {
   return multiplyAdd(parts.excess, scale, scale) * powerOfTwo(parts.exponent - half - halvings);
 }
 
-Element expOfNegative(Element x) {
-  Exponential parts(apply(Binary::Max, x, x.number(kVanishingExponent)));
-  Element scale = powerOfTwo(parts.exponent);
+Element expOfNegative(Element x, int halvings) {
+  double least = kVanishingExponent + halvings * std::numbers::ln2;
+  Exponential parts(apply(Binary::Max, x, x.number(least)));
+  Element scale = powerOfTwo(parts.exponent - halvings);
   return multiplyAdd(parts.excess, scale, scale);
 }
 

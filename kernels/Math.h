@@ -14,8 +14,8 @@ Element approximateAtan2(Element y, Element x);
 
 /// Below this, `expOfNegative` gives zero.
 constexpr double kVanishingExponent = -88;
-/// A shorter `exp` for a float32 that is not positive. It gives no denormals.
-Element expOfNegative(Element x);
+/// A shorter `exp(x) / 2^halvings`, for a float32 that is not positive. It gives no denormals.
+Element expOfNegative(Element x, int halvings = 0);
 
 /// One word of a Philox4x32-10 block, as `ingot.philox` defines it.
 Element philox(Element key, Element counterLow, Element counterHigh, Element word);

@@ -63,12 +63,25 @@ private:
 };
 } // namespace
 
+llvm::DenseSet<Operation *> findAttentionOps(Block &block) {
+  llvm::DenseSet<Operation *> ops;
+  for (Operation &op : block)
+    if (std::optional<FusedAttention> attention = FusedAttention::endingIn(&op))
+      ops.insert_range(llvm::make_filter_range(attention->inner, std::not_fn(isFree)));
+  return ops;
+}
+
 void mergeAttention(std::vector<Group> &groups, bool remarks) {
   Merger merger(groups);
   merger.forEachAnchor([&](Operation *anchor) {
     std::optional<FusedAttention> attention = FusedAttention::endingIn(anchor);
-    if (attention && merger.merge(attention->inner, anchor) && remarks)
-      emitRemark(anchor->getLoc()) << "attention is one kernel, with a running softmax";
+    if (!attention)
+      return;
+    bool isMerged = merger.merge(attention->inner, anchor);
+    if (remarks)
+      emitRemark(anchor->getLoc())
+          << (isMerged ? "attention is one kernel, with a running softmax"
+                       : "attention stays several kernels: too much is computed with its scores");
   });
 }
 

@@ -8,6 +8,9 @@
 
 namespace ingot {
 
+/// What each attention computes before its last op. Their kernels must store nothing else to be
+/// merged.
+llvm::DenseSet<mlir::Operation *> findAttentionOps(mlir::Block &block);
 /// The scores, their softmax and the output.
 void mergeAttention(std::vector<Group> &groups, bool remarks);
 

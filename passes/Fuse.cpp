@@ -157,7 +157,9 @@ struct Fuse : impl::FuseBase<Fuse> {
         explain(epilogue, enabled);
     if (!enabled)
       epilogues.clear();
-    std::vector<Group> groups = groupOps(block, epilogues, enabled);
+    std::vector<Group> groups =
+        groupOps(block, epilogues, enabled,
+                 attention ? findAttentionOps(block) : llvm::DenseSet<Operation *>());
     if (enabled && attention)
       mergeAttention(groups, remarks);
     llvm::DenseSet<Value> scratch;

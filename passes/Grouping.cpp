@@ -60,11 +60,14 @@ struct Kernel {
   Operation *anchor = nullptr;
   llvm::DenseSet<Value> inputs;
   size_t results = 1, reductions = 0;
+  bool isSealed = false;
 };
 
 class Grouper {
 public:
-  Grouper(Block &block, ArrayRef<Epilogue> epilogues, bool fuse) : block(block), fuse(fuse) {
+  Grouper(Block &block, ArrayRef<Epilogue> epilogues, bool fuse,
+          const llvm::DenseSet<Operation *> &sealed)
+      : block(block), fuse(fuse), sealed(sealed) {
     for (auto [index, op] : llvm::enumerate(block))
       positions[&op] = static_cast<int64_t>(index);
     for (const Epilogue &epilogue : epilogues)
@@ -93,6 +96,7 @@ private:
 
   Block &block;
   bool fuse;
+  const llvm::DenseSet<Operation *> &sealed;
   std::deque<Kernel> kernels;
   std::deque<Access> accesses;
   llvm::DenseMap<OpOperand *, Access *> wanted;
@@ -230,6 +234,7 @@ Access *Grouper::operandAccess(OpOperand &operand, Access *access) {
 void Grouper::join(Operation *op, Access *access) {
   Kernel &kernel = *access->kernel;
   kernel.ops.push_back(op);
+  kernel.isSealed |= sealed.contains(op);
   if (const Epilogue *epilogue = endedBy.lookup(op))
     kernel.anchor = epilogue->anchor;
   else if (isAnchor(op))
@@ -282,7 +287,8 @@ Access *Grouper::hostAmong(Operation *op, const Uses &uses) const {
       first = std::min(first, position);
     }
   }
-  if (!host || host->kernel->results >= kMaxResults)
+  if (!host || host->kernel->results >= kMaxResults ||
+      (host->kernel->isSealed && !sealed.contains(op)))
     return nullptr;
   const Kernel &kernel = *host->kernel;
   return llvm::is_contained({kernel.aligned, kernel.elements, kernel.rows}, host) ? host : nullptr;
@@ -314,8 +320,9 @@ std::vector<Group> Grouper::run() {
   return groups;
 }
 
-std::vector<Group> groupOps(Block &block, ArrayRef<Epilogue> epilogues, bool fuse) {
-  return Grouper(block, epilogues, fuse).run();
+std::vector<Group> groupOps(Block &block, ArrayRef<Epilogue> epilogues, bool fuse,
+                            const llvm::DenseSet<Operation *> &sealed) {
+  return Grouper(block, epilogues, fuse, sealed).run();
 }
 
 } // namespace ingot

@@ -17,8 +17,10 @@ constexpr size_t kMaxKernelOps = 192;
 
 /// Puts every op that computes something into a group, and copies views and iotas so that each
 /// group has its own. Constants, and reshapes of values in memory, stay outside. Without `fuse`, a
-/// group is one op and the views that it reads through.
-std::vector<Group> groupOps(mlir::Block &block, llvm::ArrayRef<Epilogue> epilogues, bool fuse);
+/// group is one op and the views that it reads through. A group with an op of `sealed` computes no
+/// other op for the sake of other groups.
+std::vector<Group> groupOps(mlir::Block &block, llvm::ArrayRef<Epilogue> epilogues, bool fuse,
+                            const llvm::DenseSet<mlir::Operation *> &sealed);
 
 } // namespace ingot
 

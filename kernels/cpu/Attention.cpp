@@ -337,9 +337,10 @@ void AttentionSchedule::raiseMaxima(const Block &block) {
 }
 
 void AttentionSchedule::takePowers(const Block &block, const Index &row) {
+  int halvings = attention.halvings();
   Element most = code.load(maxima, row);
   Element total = foldRow(block, row, most.number(0), [&](Element now, const Index &place) {
-    Element power = expOfNegative(code.load(logits, place) - most);
+    Element power = expOfNegative(code.load(logits, place) - most, halvings);
     code.store(logits, place, power);
     return now + power;
   });

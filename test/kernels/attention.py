@@ -88,7 +88,19 @@ def special_values():
         )
     # At a score of zero this looks like a mask.
     attend(g, (1, 9, 300, 8, 8), lambda g, x: g.Log(g.Abs(x)), lambda x: np.log(abs(x)))
-    check(g, 3)
+    # Values whose plain sum would overflow.
+    huge, zeros = np.full((300, 8), 1e37, np.float32), np.zeros((300, 8), np.float32)
+    weights = g.Softmax(g.MatMul(g.feed(zeros), g.feed(zeros.T)))
+    g.expect(g.MatMul(weights, g.feed(huge)), huge)
+    check(g, 4)
+
+
+def shared_mask():
+    g, visible = OnnxGraph(), np.tri(20, dtype=bool)[None]
+    mask = g.Where(g.feed(visible), 0.0, -1e9)
+    for _ in range(2):
+        attend(g, (1, 20, 20, 8, 8), lambda g, x: g.Add(x, mask), lambda x: x - 1e9 * ~visible)
+    check(g, 2)
 
 
 def lookalikes():
@@ -145,5 +157,11 @@ def memory_is_linear():
     assert re.search(r" \d\d?\.\d kB of arena", summary), summary
 
 
-for test in shapes, masks, special_values, lookalikes, grouped_heads, free_sizes, memory_is_linear:
-    test()
+shapes()
+masks()
+special_values()
+shared_mask()
+lookalikes()
+grouped_heads()
+free_sizes()
+memory_is_linear()
