@@ -99,6 +99,8 @@ Expected<Library> LibraryBuilder::build() {
   Expected<Machine> machine = Machine::create(options.triple, options.cpus, options.device);
   if (!machine)
     return machine.takeError();
+  if (options.profile && machine->targets.front().isMicrocontroller())
+    return makeError("a profile needs a clock, and a microcontroller's library has none");
   Library library{options.name, *machine};
   Expected<std::unique_ptr<ObjectBuilder>> object =
       ObjectBuilder::create(*machine, options.name, !options.externalWeights);

@@ -32,3 +32,5 @@ for name, instruction, dots in [
     assert calls == {"sinf"}, calls
     source = Path(__file__).parent / "Inputs/firmware.c"
     call(*board.command(board.link(source, library, "-Wl,--fatal-warnings")))
+    flags = ["--fetch", "y", "--triple", board.triple, "--runner", f"ingot-runner-{name}"]
+    assert "clock" in call("ingot", "bench", folder / "net.pbtxt", *flags, "--profile", status=1)

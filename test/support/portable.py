@@ -34,6 +34,13 @@ def add_kernels(g: Graph) -> None:
     g.expect(g.Mul(g.Tanh(g.MatMul(g.feed(a), g.feed(w))), g.feed(b)), np.tanh(a @ w) * b)
 
 
+def add_attention(g: Graph) -> None:
+    q, k, v = normal(2, 21, 6), normal(2, 37, 6), normal(2, 37, 5)
+    weights = g.Softmax(g.BatchMatMulV2(g.feed(q), g.feed(k), adj_y=True))
+    powers = np.exp(q @ k.swapaxes(1, 2))
+    g.expect(g.BatchMatMulV2(weights, g.feed(v)), powers / powers.sum(2, keepdims=True) @ v)
+
+
 def add_library_calls(g: Graph) -> None:
     """All that a processor may lack an instruction for."""
     for dtype, rtol in (np.float32, 1e-5), (np.float64, 1e-13):
@@ -138,6 +145,7 @@ def whole_sample() -> tuple[Graph, list[str], str]:
     """The graph, its flags, and the line that it prints."""
     g = Graph()
     add_kernels(g)
+    add_attention(g)
     add_library_calls(g)
     return g, add_sizes(g), add_print(g)
 
