@@ -6,6 +6,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   Arena.cpp
   AssignLayouts.cpp
   AttentionMasks.cpp
+  AttentionScales.cpp
   AvoidDoubles.cpp
   Chains.cpp
   CheckNumerics.cpp

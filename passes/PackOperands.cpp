@@ -4,6 +4,7 @@
 #include "kernels/cpu/Dot.h"
 #include "kernels/cpu/Tile.h"
 #include "kernels/opencl/Costs.h"
+#include "passes/AttentionScales.h"
 #include "passes/Panels.h"
 #include "passes/Passes.h"
 #include "passes/Replace.h"
@@ -107,8 +108,10 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     target = *found;
     packed.clear();
     llvm::DenseSet<Operation *> inAttention;
-    if (attention)
+    if (attention) {
+      moveScalesToQueries(getOperation());
       inAttention = findAttentionProducts(getOperation());
+    }
     auto branch = [&](MatMulOp op, Builder &builder) {
       return inAttention.contains(op) ? Tensor() : addMatrixVectorForm(op, builder);
     };

@@ -130,6 +130,17 @@ def grouped_heads():
     check(g, 2)
 
 
+def scaled_keys():
+    """As PyTorch exports it. The keys are read where they lie, and not copied to be scaled."""
+    g, q, k, v = OnnxGraph(), normal(3, 1, 16), normal(1, 900, 16), normal(1, 900, 16)
+    keys = g.Mul(g.Transpose(g.Expand(g.feed(k), [3, 900, 16]), perm=[0, 2, 1]), 0.5)
+    g.output(result := g.MatMul(g.Softmax(g.MatMul(g.Mul(g.feed(q), 0.5), keys)), g.feed(v)))
+    g.expect(result, np.float32(softmax(scores_of(q, k) / 4) @ v))
+    check(g, 1)
+    summary = ingot("compile", g.save(Path())).stdout
+    assert re.search(r" \d+ B of arena", summary), summary
+
+
 def free_sizes():
     g = SizedGraph(m=(1, 150), n=(1, 700))
     q, k, v = (g.sized_feed(name, 2, size, 24) for name, size in zip("qkv", "mnn", strict=True))
@@ -163,5 +174,6 @@ special_values()
 shared_mask()
 lookalikes()
 grouped_heads()
+scaled_keys()
 free_sizes()
 memory_is_linear()
