@@ -25,10 +25,6 @@ namespace ingot {
 /// The greatest of a layer's weights must leave float16 a few binades of normal numbers below it.
 constexpr double kMinFloat16Magnitude = 1.0 / (1 << 12);
 
-constexpr llvm::StringLiteral kNoDerivative =
-    "has no derivative with --quantize int8, which rounds its input; use --quantize int8-weights, "
-    "or leave it in float with --keep-float";
-
 static bool matches(StringRef pattern, StringRef name) {
   pattern = shortName(pattern);
   std::optional<llvm::GlobPattern> glob =
@@ -86,10 +82,6 @@ private:
   }
   bool usesDots(const Layer &layer) const {
     return hasIntegerProduct(layer) && !layer.isDepthwise();
-  }
-  /// A depthwise convolution has too little work to pay for finding a scale in each call.
-  bool roundsInput(const Layer &layer) const {
-    return staticInputs.contains(&layer) || usesDots(layer);
   }
   RoundedWeights round(const Layer &layer, const Array &weights) const;
   void roundStaticInputs(llvm::ArrayRef<Layer> layers);
@@ -150,7 +142,8 @@ Tensor LayerRewriter::roundInput(const Layer &layer, Builder &builder) const {
   Tensor x = cast(builder.wrap(calibrated ? calibrated : layer.input()), DType::F32);
   if (layer.kind == Layer::Kind::LeftProduct)
     x = transposed(x);
-  if (calibrated || !roundsInput(layer))
+  // A depthwise convolution has too little work to pay for finding a scale in each call.
+  if (calibrated || !usesDots(layer))
     return x;
   int64_t first = layer.kind == Layer::Kind::Convolution ? 1 : x.rank() - 1;
   return quantizeInEachCall(x, llvm::to_vector(llvm::seq(first, x.rank())));
@@ -213,8 +206,6 @@ mlir::LogicalResult LayerRewriter::rewrite(const Siblings &siblings) {
     Tensor input = layer->input() ? roundInput(*layer, builder) : Tensor();
     Tensor result = layer->apply(input, widenWeights(*layer, levels, scales, rounded));
     result = cast(result, exact.dtype());
-    if (hasDerivatives && roundsInput(*layer))
-      result = refuseGradient(result, builder.wrap(layer->input()), kNoDerivative);
     if (builder.failed())
       return mlir::failure();
     exact.value().replaceAllUsesWith(result.value());

@@ -57,24 +57,25 @@ public:
     found.plan = session.options.quantization.value_or(QuantizationPlan());
   }
 
-  Error observeInFloat(const DataOptions &data);
+  Error observeInFloat(DataOptions data);
   Error compareQuantized();
 
   Calibration found;
 
 private:
-  Expected<std::unique_ptr<Runner>> start(Probe probe) const;
+  Expected<std::unique_ptr<Runner>> start(Probe probe);
 
   const Session &session;
   ModelReader readModel;
   Selection selection;
+  TableLayout trained;
   Samples samples;
   /// The results of the first calls in float, without the probes.
   std::deque<Arrays> kept;
 };
 } // namespace
 
-Expected<std::unique_ptr<Runner>> Calibrator::start(Probe probe) const {
+Expected<std::unique_ptr<Runner>> Calibrator::start(Probe probe) {
   CompileOptions options{.maxIterations = session.options.maxIterations,
                          .exact = session.options.exact,
                          .quantization = found.plan,
@@ -83,6 +84,8 @@ Expected<std::unique_ptr<Runner>> Calibrator::start(Probe probe) const {
   Expected<std::unique_ptr<Model>> model = readModel();
   if (!model)
     return model.takeError();
+  if (Error error = TableLayout::read(**model).moveInto(trained))
+    return error;
   // The compilation that this is for gives the notes and warnings.
   Expected<Library> library =
       Session(options, {.onStage = session.listener.onStage}).compile(std::move(*model), selection);
@@ -94,10 +97,11 @@ Expected<std::unique_ptr<Runner>> Calibrator::start(Probe probe) const {
   return runner;
 }
 
-Error Calibrator::observeInFloat(const DataOptions &data) {
+Error Calibrator::observeInFloat(DataOptions data) {
   std::unique_ptr<Runner> runner;
   if (Error error = start(Probe::Inputs).moveInto(runner))
     return error;
+  data.trained = trained;
   if (Error error =
           Samples::read(data, runner->interface, session.listener.onMessage).moveInto(samples))
     return error;

@@ -3,12 +3,13 @@
     PATH=build/bin:$PATH PYTHONPATH=test/support python test/oracle/precision.py minilm
     PATH=build/bin:$PATH PYTHONPATH=test/support python test/oracle/precision.py language FOLDER
 
-FOLDER is what examples/language/export.py wrote. Needs a Python with onnx, onnxruntime, tokenizers
+FOLDER is what examples/language/export.py wrote. Needs a Python with onnx, onnxruntime, tokenizers 1
 and huggingface_hub. The texts are licences that every Debian system has: models are scored on one,
 and calibrated on another.
 """
 
 import argparse
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,7 +50,7 @@ def instances(model: str, flags: str, forms: list[str]) -> Iterator[tuple[str, I
 
 
 def encode_sentences(licence: str) -> dict[str, Array]:
-    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json")).compile()
     sentences = [own for own in re.split(r"(?<=[.;:]) ", read_licence(licence)) if len(own) > 30]
     ids = np.zeros((min(SENTENCES, len(sentences)), LONGEST), np.int64)
     for row, sentence in zip(ids, sentences, strict=False):
@@ -102,15 +103,16 @@ def keep_all_logits(folder: Path) -> str:
 
 def language(forms: list[str], folder: Path) -> None:
     """The perplexity of a text, which the model reads in chunks, with its cache in the instance."""
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
     scored, calibrated = (
         np.array(tokenizer.encode(read_licence(name)).ids[: TOKENS + 1], np.int64)
         for name in (SCORED, CALIBRATED)
     )
     np.savez("calibration.npz", tokens=calibrated[:-1].reshape(-1, CHUNK))
+    words = json.loads((folder / "config.json").read_text())["vocab_size"]
     flags = f"--size length=1..{CHUNK} --size past=0..{TOKENS} --state past_*=present_*"
     for title, instance in instances(keep_all_logits(folder), flags, forms):
-        logits, loss = np.zeros((CHUNK, tokenizer.get_vocab_size()), np.float32), 0.0
+        logits, loss = np.zeros((CHUNK, words), np.float32), 0.0
         for start in range(0, TOKENS, CHUNK):
             instance.call("run", CHUNK, scored[start : start + CHUNK], logits)
             logits -= logits.max(1, keepdims=True)

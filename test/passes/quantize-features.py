@@ -76,7 +76,7 @@ g.expect("head/product", hidden @ v)
 g.expect("grad:head/kernel", hidden.T @ np.ones((9, 6), np.float32))
 g.check("--quantize=int8", "--grad=head/product", "--wrt=head/kernel")
 flags = ["--quantize=int8", "--grad=head/product", "--wrt=x"]
-g.check_error("head/product", "has no derivative with --quantize int8", flags=flags)
+g.check_error("head/product", "'body/product'", "has no derivative, since it rounds", flags=flags)
 
 # A float head learns on a quantised body. The saved model has the body's own weights.
 np.savez("data.npz", x=a, labels=(labels := normal(9, 6)))

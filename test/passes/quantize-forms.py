@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from files import enter_scratch_folder, ingot
+from files import enter_scratch_folder, ingot, weight_bytes
 from graphs import Graph, integers, normal
 from onnx_models import OnnxGraph
 from rounding import BLOCK, four_bit_weights, round_input, round_weights
@@ -74,8 +74,9 @@ for form, size in FORMS.items():
     g.output(y)
     g.check("--quantize", form)
     summary = ingot("compile", g.save(Path()), "--quantize", form).stdout
-    kibibytes = float(re.search(r"([\d.]+) KiB of weights", summary)[1])
-    assert size <= 1024 * kibibytes / w.size < 1.03 * size, summary
+    assert 0.999 * size < weight_bytes(summary) / w.size < 1.15 * size, (
+        summary
+    )  # Panels are padded.
 
     g = TfliteGraph()
     w, r = weights_for(form, 64, 24)

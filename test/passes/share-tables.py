@@ -1,12 +1,11 @@
 # RUN: %python %s
 """An embedding that is tied to the last product is stored once, in each form."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 
-from files import enter_scratch_folder, ingot
+from files import enter_scratch_folder, ingot, weight_bytes
 from graphs import normal
 from onnx_models import OnnxGraph
 from rounding import four_bit_weights, round_input, round_weights
@@ -27,8 +26,7 @@ def check(table, head, rounded_table, rounded_head, form=None, target=()):
     g.expect(rows, rounded_table[IDS])
     g.expect(scores, round_input(form, x) @ rounded_head.T)
     g.check(*flags)
-    summary = ingot("compile", g.save(Path()), *flags).stdout
-    return float(re.search(r"([\d.]+) KiB of weights", summary)[1]) * 1024 / table.size
+    return weight_bytes(ingot("compile", g.save(Path()), *flags).stdout) / table.size
 
 
 table = normal(WORDS, WIDTH)

@@ -58,6 +58,13 @@ raises("did you mean 'fetch'?", ingot.compile, path, fecth="y")
 raises("the lower bound comes first", ingot.compile, path, sizes={"n": (2, 1)})
 assert "'x'" in str(ingot.inspect(path)["inputs"])
 
+# Calibration takes arrays too. Their range is that of the levels, so a greater input is clipped.
+wide, pixels = Graph(), np.float32(np.arange(256).reshape(8, 32))
+wide.MatMul(wide.MatMul(wide.feed(pixels[:1], "x"), (eye := np.eye(32, dtype="f"))), eye, name="z")
+flags = {"quantize": "int8", "calibrate": {"x": pixels}, "keep_float": ["z"], "fetch": "z"}
+rounding = ingot.compile(write("wide.pbtxt", wide.text()), **flags)
+close(rounding(pixels[7:] + 10.25)["z"], np.minimum(pixels[7:] + 10, 255))
+
 cache = ingot.compile(
     path,
     feeds={"past": ["seen"], "new": "count"},

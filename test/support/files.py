@@ -49,5 +49,10 @@ def refused(model: object, *texts: str, flags: tuple[object, ...] = ()) -> None:
         assert text in message, f"no '{text}' in:\n{message}"
 
 
+def weight_bytes(summary: str) -> float:
+    """From the last line of `ingot compile`, for a size from 1 kB to 1 MB."""
+    return 1000 * float(summary.partition(" kB of weights")[0].split()[-1])
+
+
 def same(actual: Array, expected: object, dtype: object = np.float32) -> None:
     np.testing.assert_array_equal(actual, np.asarray(expected, dtype), strict=True)

@@ -60,13 +60,25 @@ step, fresh = np.float32(4 / 255), 2 * x[:5]
 wanted = np.clip(np.rint(fresh / step), 0, 255) * step @ round_weights("int8", w)
 g.feeds["x"] = fresh
 g.expect("first", wanted)
+int8 = ["--feed=x=n,32", "--size=n=1..5", "--quantize=int8"]
 for flags in [
     ["--calibrate=pixels.npz"],
     ["--calibrate=x=pixels.npy", "--target=reference"],
     ["--calibrate=pixels.csv", "--labels=y", "--target=opencl"],
     ["--calibrate=pixels.csv", "--column=x=p*", "--exact"],
 ]:
-    assert "1 of 1 layers have a calibrated range" in g.check("--quantize=int8", *flags)
+    assert "1 of 1 layers have a calibrated range" in g.check(*int8, *flags)
+# The columns that a model was trained on are found by their names.
+layout = {"version": 1, "feeds": {"x": header.split(",")}, "labels": ["y"], "classes": []}
+write("model.pbtxt.columns.json", json.dumps(layout))
+backwards = ",".join(["y", *reversed(header.split(","))])
+table = np.c_[pixels, x[:, 0]][:, ::-1]
+np.savetxt("backwards.csv", table, delimiter=",", header=backwards, comments="")
+reports = [
+    ingot("compile", model, "--fetch=first", "--quantize=int8", "--calibrate", file).stderr
+    for file in ("pixels.npz", "backwards.csv")
+]
+assert reports[0] in reports[1], reports
 flags = ["--fetch=first", "--quantize=int8", "--calibrate=pixels.npz"]
 for rows in "?,32", "n,32 --size n=1..5":
     Instance(model, f"--feed x={rows} {' '.join(flags)}").expect("run", 5, fresh, gives=wanted)
@@ -80,7 +92,7 @@ assert json.loads(done.stdout)["mean_absolute_error"] < 1e-4
 # One range cannot serve rows of very different sizes, so each call scales them.
 np.savez("spiky.npz", x=x * np.float32([1000] + 63 * [1])[:, None])
 g.expect("first", round_input("int8", fresh) @ round_weights("int8", w))
-assert "0 of 1 layers have" in g.check("--quantize=int8", "--calibrate=spiky.npz")
+assert "0 of 1 layers have" in g.check(*int8, "--calibrate=spiky.npz")
 
 # Convolutions through a pool and a residual sum; a loop; state that fills up.
 g = OnnxGraph()
