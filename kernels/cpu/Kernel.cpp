@@ -40,13 +40,13 @@ Kernel::Kernel(const Target &target, Block &graph, Block &body)
       firstTask(body.getArguments().end()[-2]), endTask(body.getArguments().back()),
       work(workOf(graph)) {}
 
-void Kernel::expect(double cycles, const Dim &pieces) {
-  if (band || cycles < kMinParallelCycles || !target.hasThreads())
+void Kernel::expect(double cycles, const Dim &pieces, double fixedCycles) {
+  if (band || cycles + fixedCycles < kMinParallelCycles || !target.hasThreads())
     return;
-  double most = std::min<double>(cycles / kTaskCycles, kMaxTasks);
+  double most = std::min<double>((cycles + fixedCycles) / kTaskCycles, kMaxTasks);
   taskCount = std::clamp<int64_t>(pieces.highest(), 1, static_cast<int64_t>(most));
-  isWorthSharing = work >= static_cast<int64_t>(static_cast<double>(work.highest()) *
-                                                kMinParallelCycles / cycles);
+  double share = std::max(kMinParallelCycles - fixedCycles, 0.0) / cycles;
+  isWorthSharing = work >= static_cast<int64_t>(static_cast<double>(work.highest()) * share);
 }
 
 void Kernel::finish(func::FuncOp function) {

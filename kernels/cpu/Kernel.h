@@ -21,8 +21,8 @@ public:
   Kernel(const Target &target, mlir::Block &graph, mlir::Block &body);
 
   /// Says how long the kernel will take at its largest sizes, and into how many pieces its parallel
-  /// loops can be cut.
-  void expect(double cycles, const Dim &pieces);
+  /// loops can be cut. It takes `fixedCycles` more at any size.
+  void expect(double cycles, const Dim &pieces, double fixedCycles = 0);
   /// A loop of which each task runs its share.
   void parallel(const Dim &count, llvm::function_ref<void(const Index &)> body);
   /// Where the share of the tasks that run now starts, in such a loop.

@@ -16,6 +16,8 @@ namespace ingot::cpu {
 constexpr int64_t kMaxInlineEpilogue = 6;
 /// A running sum loses accuracy with its length, so a longer depth is summed in slices.
 constexpr int64_t kMaxSliceDepth = 4096;
+/// Between what one core gets from the last cache, and from main memory.
+constexpr double kStreamedBytesPerCycle = 16;
 
 namespace {
 class Product : TiledProduct {
@@ -109,8 +111,10 @@ void Product::chooseBlocking() {
 
 void Product::emit() {
   Dim units = batches * rowBlocks * panels;
+  // With few rows, it is the right operand's way from memory that takes the time.
+  auto streamed = static_cast<double>(bytesOf(withoutDecoding(rhs)).lowest());
   kernel.expect(cycles() + kernel.cyclesFor(kernel.emitter.results(), batches * rows * columns),
-                units);
+                units, streamed / kStreamedBytesPerCycle);
   kernel.parallel(units, [&](const Index &unit) {
     auto [batch, within] = code.divideWithRest(unit, rowBlocks * panels);
     auto [outer, inner] = code.divideWithRest(within, panelsOutside ? rowBlocks : panels);
@@ -187,8 +191,9 @@ void Product::prefetchNext(const Block &block, const Index &number, const Index 
                            const Slice &slice) {
   Value stored = withoutDecoding(rhs);
   std::optional<Memory> memory = kernel.emitter.memoryOf(stored);
-  if (!packed || !memory || always(bytesOf(stored) <= kernel.target.level1Bytes) ||
-      rows == tile.rows || kernel.target.isMicrocontroller())
+  // A tile that is alone fetches all of the slice, which pays only if that is not near already.
+  int64_t near = rows == tile.rows ? kernel.target.level2Bytes / 2 : kernel.target.level1Bytes;
+  if (!packed || !memory || always(bytesOf(stored) <= near) || kernel.target.isMicrocontroller())
     return;
   bool wholeHeight = rowBlocks == 1 || (panelsOutside && slices == 1);
   Dim tiles = wholeHeight ? ceilDiv(rows, tile.rows) : tilesPerBlock;
@@ -197,7 +202,7 @@ void Product::prefetchNext(const Block &block, const Index &number, const Index 
   Index step = turn * (depth / slices) + k - slice.begin * inner;
   Index next =
       panelAt(block.batch, block.firstColumn) + slice.end * inner * tile.columns + step * share;
-  // One tile alone gains nothing from fetching ahead, so a share is taken to be at most half.
+  // A share that only a call knows is taken to be half. The hardware fetches lines in pairs.
   int64_t lines = llvm::divideCeilSigned(
       storedBytes(share.isFixed() ? share.value() : tile.columns / 2), kCacheLine);
   int64_t line = kCacheLine * kCacheLine / storedBytes(kCacheLine);
