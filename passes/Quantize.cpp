@@ -159,8 +159,6 @@ static Tensor widenWeights(const Layer &layer, Tensor levels, Tensor scales,
   Tensor zero = builder.integer(DType::I8, 0);
   bool isFilter = layer.kind == Layer::Kind::Convolution;
   scales = isFilter ? scales : layer.pick(scales);
-  if (scales.dtype() != DType::F32)
-    scales = dequantize(scales, builder.scalar(DType::F32, rounded.unit), zero);
   if (rounded.scales.shape()[1] > 1) {
     Tensor matrix = isFilter ? reshape(levels, {-1, levels.dim(-1)}) : levels;
     scales = repeatForBlocks(scales, matrix, layer.input() ? -2 : -1, rounded.block);

@@ -97,54 +97,27 @@ static float findInt4Scale(Block block) {
   return best * extreme;
 }
 
-/// Stores the scales as float16, which saves half a bit for each weight, if that keeps all of them
-/// normal numbers.
-static void narrowScales(RoundedWeights &rounded) {
-  constexpr int kHighestExponent = 14, kLowestExponent = -14;
-  float greatest = findGreatestMagnitude(rounded.scales);
-  if (greatest == 0)
-    return;
-  float unit = std::ldexp(1.0F, std::ilogb(greatest) - kHighestExponent);
-  float least = std::ldexp(unit, kLowestExponent);
-  llvm::MutableArrayRef<float> scales = rounded.scales.elements<float>();
-  if (least < kLeastScale ||
-      llvm::any_of(scales, [&](float scale) { return scale != 0 && std::fabs(scale) < least; }))
-    return;
-  for (float &scale : scales)
-    scale /= unit;
-  rounded.scales = roundToFloat(rounded.scales, DType::F16).levels;
-  rounded.unit = unit;
-}
-
 RoundedWeights roundToInt4(const Array &weights) {
   int64_t matrices = weights.shape()[0], depth = weights.shape()[1], channels = weights.shape()[2];
   int64_t blocks = llvm::divideCeilSigned(depth, kInt4Block);
   RoundedWeights rounded{Array(DType::I8, weights.shape()),
                          Array(DType::F32, {matrices, blocks, channels}), kInt4Block};
   const float *all = weights.elements<float>().data();
-  // Gives the position of each block's scale, that of its first weight, and its weights.
-  auto forEachBlock = [&](auto visit) {
-    for (int64_t index : llvm::seq(matrices * blocks)) {
-      int64_t start = index % blocks * kInt4Block, count = std::min(kInt4Block, depth - start);
-      int64_t first = ((index / blocks * depth) + start) * channels;
-      for (int64_t channel : llvm::seq(channels))
-        visit((index * channels) + channel, first + channel, count);
-    }
-  };
-  float *scales = rounded.scales.elements<float>().data();
-  forEachBlock([&](int64_t index, int64_t first, int64_t count) {
-    Block block{};
-    for (int64_t k : llvm::seq(count))
-      block[k] = all[first + (k * channels)];
-    scales[index] = findInt4Scale(block);
-  });
-  narrowScales(rounded);
+  float *scale = rounded.scales.elements<float>().data();
   int8_t *levels = rounded.levels.elements<int8_t>().data();
-  forEachBlock([&](int64_t index, int64_t first, int64_t count) {
-    auto scale = static_cast<float>(rounded.scales.doubleAt(index) * rounded.unit);
-    for (int64_t at = first; scale != 0 && at < first + (count * channels); at += channels)
-      levels[at] = static_cast<int8_t>(toLevel(all[at] / scale, kInt4Low, kInt4High));
-  });
+  for (int64_t index : llvm::seq(matrices * blocks)) {
+    int64_t start = index % blocks * kInt4Block, count = std::min(kInt4Block, depth - start);
+    int64_t corner = ((index / blocks * depth) + start) * channels;
+    for (int64_t first = corner; first < corner + channels; ++first, ++scale) {
+      Block block{};
+      for (int64_t k : llvm::seq(count))
+        block[k] = all[first + (k * channels)];
+      *scale = findInt4Scale(block);
+      for (int64_t k : llvm::seq(*scale == 0 ? 0 : count))
+        levels[first + (k * channels)] =
+            static_cast<int8_t>(toLevel(block[k] / *scale, kInt4Low, kInt4High));
+    }
+  }
   return rounded;
 }
 

@@ -10,7 +10,7 @@ namespace ingot {
 /// The weights along the depth that share a 4-bit scale.
 constexpr int64_t kInt4Block = 32;
 
-/// A weight is its level times its block's scale times `unit`.
+/// A weight is its level times its block's scale.
 struct RoundedWeights {
   /// `[matrices, depth, channels]`
   Array levels;
@@ -18,8 +18,6 @@ struct RoundedWeights {
   Array scales;
   /// The weights along the depth in a block. The last block may have fewer.
   int64_t block = 0;
-  /// A power of two that brings scales of float16 into that type's range.
-  double unit = 1;
 };
 
 /// The greatest magnitude. It is not finite if any element is not.

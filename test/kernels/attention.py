@@ -132,7 +132,7 @@ def grouped_heads():
 
 def scaled_keys():
     """As PyTorch exports it. The keys are read where they lie, and not copied to be scaled."""
-    g, q, k, v = OnnxGraph(), normal(3, 1, 16), normal(1, 900, 16), normal(1, 900, 16)
+    g, q, k, v = OnnxGraph(), normal(3, 1, 16), normal(1, 900, 16), normal(3, 900, 16)
     keys = g.Mul(g.Transpose(g.Expand(g.feed(k), [3, 900, 16]), perm=[0, 2, 1]), 0.5)
     g.output(result := g.MatMul(g.Softmax(g.MatMul(g.Mul(g.feed(q), 0.5), keys)), g.feed(v)))
     g.expect(result, np.float32(softmax(scores_of(q, k) / 4) @ v))

@@ -13,7 +13,7 @@ from onnx_models import OnnxGraph
 from rounding import BLOCK, four_bit_weights, round_input, round_weights
 from tflite_models import TfliteGraph
 
-FORMS = {"float16": 2, "bfloat16": 2, "int8-weights": 1, "int4-weights": 0.5625, "int8": 1}
+FORMS = {"float16": 2, "bfloat16": 2, "int8-weights": 1, "int4-weights": 0.625, "int8": 1}
 """With the bytes that a weight takes."""
 enter_scratch_folder()
 
@@ -74,9 +74,8 @@ for form, size in FORMS.items():
     g.output(y)
     g.check("--quantize", form)
     summary = ingot("compile", g.save(Path()), "--quantize", form).stdout
-    assert 0.999 * size < weight_bytes(summary) / w.size < 1.15 * size, (
-        summary
-    )  # Panels are padded.
+    # The last panel is padded.
+    assert 0.999 * size < weight_bytes(summary) / w.size < 1.15 * size, summary
 
     g = TfliteGraph()
     w, r = weights_for(form, 64, 24)

@@ -34,7 +34,7 @@ assert check(*4 * [table]) < 4.5
 assert check(*4 * [table], target=["--target=opencl", "--schedules=gpu"]) < 4.5
 for form, most in ("float16", 2.3), ("int8-weights", 1.3), ("int8", 1.4):
     assert check(table, table, *2 * [round_weights(form, table.T).T], form) < most, form
-assert check(*4 * [four_bit_weights(WIDTH, WORDS).T], "int4-weights") < 0.75
+assert check(*4 * [four_bit_weights(WIDTH, WORDS).T], "int4-weights") < 0.85
 
 other = table.copy()
 other[-1, -1] += 1
