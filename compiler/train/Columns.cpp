@@ -139,10 +139,11 @@ Error ColumnChooser::choose(ArrayRef<ColumnChoice> choices, const Dataset *like)
       if (Error error = finder.addEach(finder.byFeed[array.name],
                                        to_vector(make_second_range(array.columns))))
         return error;
-  auto unchosen =
-      filter_to_vector(choices, [&](const ColumnChoice &own) { return lacks(own.feed); });
-  for (const ColumnChoice &choice : unchosen)
-    if (Error error = takeChoice(choice))
+  // The finder keeps references to the feeds' names, so these must be no copies.
+  auto unchosen = filter_to_vector(make_pointer_range(choices),
+                                   [&](const ColumnChoice *own) { return lacks(own->feed); });
+  for (const ColumnChoice *choice : unchosen)
+    if (Error error = takeChoice(*choice))
       return error;
   if (lacks(options.labels) && isLabels(options.labels))
     if (Error error = chooseLabels())
