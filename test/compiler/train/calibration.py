@@ -127,7 +127,7 @@ for arrays, message in [
     ({"x": holed}, "is not a finite number"),
     ({"x": 0 * x}, "every value is zero"),
     ({"x": x[:1]}, "one example cannot show the ranges"),
-    ({"x": x[:0]}, "no examples"),
+    ({"x": x[:0]}, "needs a row for each example"),
     ({"x": x[:, :30]}, "has the shape [1,32], but its data is [64,30]"),
     ({"a": x, "b": x}, "there is no array for the feed 'x'"),
 ]:
