@@ -102,8 +102,8 @@ int main(int argc, char **argv) {
   auto variantsFor = [&](std::optional<uint64_t> seed) {
     llvm::SmallVector<Variant> variants = forEachCpu(chooseVariants(names, seed), cpus);
     for (Variant &variant : variants) {
-      variant.triple = triple;
-      variant.runner = runner;
+      variant.triple = triple.getValue();
+      variant.runner = runner.getValue();
     }
     return variants;
   };
