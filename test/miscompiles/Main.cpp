@@ -99,11 +99,13 @@ int main(int argc, char **argv) {
 
   if (names.empty() && !(cpus.empty() && triple.empty()))
     names.push_back("fused");
+  // Linking a library resets all of LLVM's options.
+  const std::string platform = triple, program = runner;
   auto variantsFor = [&](std::optional<uint64_t> seed) {
     llvm::SmallVector<Variant> variants = forEachCpu(chooseVariants(names, seed), cpus);
     for (Variant &variant : variants) {
-      variant.triple = triple.getValue();
-      variant.runner = runner.getValue();
+      variant.triple = platform;
+      variant.runner = program;
     }
     return variants;
   };
