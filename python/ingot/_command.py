@@ -1,6 +1,7 @@
 """Runs the `ingot` program. The compiler is never loaded into Python, so its LLVM cannot meet
 another, and its crash is only an exception."""
 
+import itertools
 import logging
 import os
 import re
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -25,6 +27,13 @@ class Error(Exception):
     __module__ = "ingot"
 
 
+def warn(text: str) -> None:
+    """Blames the line that called into the package."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    own = itertools.takewhile(lambda frame: frame.f_globals.get("__package__") == "ingot", frames)
+    warnings.warn(text, stacklevel=len(list(own)) + 1)
+
+
 def _severity(line: str) -> str | None:
     found = _SEVERITY.match(line)
     return found[1] if found else None
@@ -33,7 +42,7 @@ def _severity(line: str) -> str | None:
 def _pass_on(messages: list[str]) -> None:
     for line in messages:
         if _severity(line) == "warning":
-            warnings.warn(line.replace("warning: ", "", 1), stacklevel=4)
+            warn(line.replace("warning: ", "", 1))
         elif _severity(line) == "note":
             logging.getLogger("ingot").info(line.replace("note: ", "", 1))
         else:

@@ -10,9 +10,10 @@ import ctypes
 import functools
 import os
 import sys
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
+
+from ingot._command import warn
 
 # llvm::errs(), which every version has.
 _LLVM_SYMBOL = "_ZN4llvm4errsEv"
@@ -53,10 +54,9 @@ def load_drivers() -> None:
             mode |= os.RTLD_DEEPBIND
         else:
             # A driver that prefers its own libraries would free this malloc's memory with libc's.
-            warnings.warn(
+            warn(
                 "this process has an LLVM, such as TensorFlow's, and a malloc of its own, so an "
-                "OpenCL driver that uses LLVM may crash; load the model before that library",
-                stacklevel=5,
+                "OpenCL driver that uses LLVM may crash; load the model before that library"
             )
     for driver in _list_drivers():
         # The OpenCL loader passes over a broken driver too.

@@ -14,7 +14,7 @@ import numpy as np
 from ingot._command import Error, run
 from ingot._tensor import to_array
 
-_HELP_LINE = re.compile(r"^  (?:-\w,)?(--\S+)(?: (\S+))?", re.MULTILINE)
+_HELP_LINE = re.compile(r"^  (?:-\w,)?(--\S+)(?: (?!Needs:|Excludes:)(\S+))?", re.MULTILINE)
 _FILE_FORM = re.compile(r"FILE|PREFIX|VALUE|\.np[yz]")
 
 

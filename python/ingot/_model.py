@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from ingot import _native
-from ingot._command import Error, StrPath
+from ingot._command import Error, StrPath, warn
 from ingot._function import Function
 from ingot._library import Compilation, instantiate, stamp
 from ingot._tensor import Array, Tensor
@@ -117,10 +116,9 @@ class Model:
             raise Error(f"the model was loaded and not compiled here; copy {self._source}")
         self._source.save(folder, flags | {"name": name} if name else flags)
         if self._library and self._variables and self._has_changed():
-            warnings.warn(
+            warn(
                 "the saved library starts with the model's first variables and state, and not with "
-                "their values now; to keep trained weights, use ingot.train",
-                stacklevel=2,
+                "their values now; to keep trained weights, use ingot.train"
             )
 
     def _has_changed(self) -> bool:

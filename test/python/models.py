@@ -81,7 +81,8 @@ same(cache.run(new=[4, 5])["all"], [4, 5])
 
 # A step at a time, and a whole run.
 labels = normal(6, 2)
-learner = ingot.compile(path, feeds={"x": x.shape}, loss="mse:product")
+learner = ingot.compile(path, feeds={"x": x.shape}, loss="mse:product", split_step=True)
+assert {"gradients", "update"} <= learner.functions.keys()
 close(learner.step(x=x, labels=labels, learning_rate=0.1)["loss"], np.mean((x @ w - labels) ** 2))
 stepped = w - 0.1 * x.T @ (x @ w - labels) / 6
 close(learner.variables["w"], stepped)
@@ -109,7 +110,7 @@ scores = ingot.evaluate(
 close(scores["accuracy"], np.mean((x @ stepped).argmax(1) == 0))
 with warnings.catch_warnings(record=True) as caught:
     ingot.train(path, **flags, optimizer="rmsprop", quiet=True)
-assert "keras-rmsprop" in str(caught[0].message)
+assert "keras-rmsprop" in str(caught[0].message) and caught[0].filename == __file__
 
 ingot._command.PROGRAM = Path(write("crash", "#!/bin/sh\nkill -SEGV $$\n")).absolute()
 ingot._command.PROGRAM.chmod(0o755)
