@@ -20,16 +20,20 @@ std::optional<double> parseDecimal(StringRef text, char mark) {
 
   SmallString<32> plain(text.take_while(isDigit));
   text = text.drop_front(plain.size());
-  char between = mark == '.' ? ',' : '.';
-  bool mayGroup = !plain.empty() && plain.size() <= kGroup && plain.front() != '0';
-  while (mayGroup && text.starts_with(between) &&
-         text.drop_front().take_while(isDigit).size() == kGroup) {
-    plain += text.substr(1, kGroup);
-    text = text.drop_front(1 + kGroup);
-    if (text.starts_with_insensitive("e"))
+  StringRef other = mark == '.' ? "," : ".";
+  // French spreadsheets write spaces that do not break, and Swiss ones apostrophes.
+  std::array<StringRef, 6> separators = {other, " ", "\u00a0", "\u202f", "'", "\u2019"};
+  const auto *between = find_if(separators, [&](StringRef own) { return text.starts_with(own); });
+  bool mayGroup =
+      between != separators.end() && !plain.empty() && plain.size() <= kGroup && plain[0] != '0';
+  while (mayGroup && text.consume_front(*between)) {
+    StringRef group = text.take_while(isDigit);
+    text = text.drop_front(group.size());
+    if (group.size() != kGroup || text.starts_with_insensitive("e"))
       return std::nullopt;
+    plain += group;
   }
-  if (text.contains(between))
+  if (text.contains(other))
     return std::nullopt;
   plain += text;
   std::ranges::replace(plain, mark, '.');

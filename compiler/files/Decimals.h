@@ -9,7 +9,8 @@
 
 namespace ingot {
 
-/// A finite number with `mark` before its fraction. The other mark may separate thousands.
+/// A finite number with `mark` before its fraction. The other mark, a space or an apostrophe may
+/// separate thousands.
 std::optional<double> parseDecimal(llvm::StringRef text, char mark);
 
 } // namespace ingot

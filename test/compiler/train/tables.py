@@ -43,6 +43,8 @@ for text in (
     CLEAN.replace(",", "\t").encode("utf-16"),
     CLEAN.replace("\n", "\r").rstrip(),
     "sep=;\n" + CLEAN.replace(",", ";").replace(".", ",").replace("1e3", "1.000,0"),
+    CLEAN.replace(",", ";").replace(".", ",").replace("1e3", "1\u202f000,0"),
+    CLEAN.replace("1e3", "1'000"),
     "Pets, by size\n\n" + CLEAN.replace(",", " | ").replace("\n", "\n\n"),
     "Report,,,\n# made by a script\n" + CLEAN.replace("\n", ",,\n,,,\n"),
     re.sub("[^,\n]+", r'"\g<0>"', CLEAN).replace("1e3", "1,000"),
@@ -60,6 +62,7 @@ assert lines[:2] == ["class,same_0,same_1,same_2", "r,0.5,-2,1000"], lines
 
 for old, new, message in (
     ("7", "7kg", "data.csv:3:3: error: row 3, column 'c': '7kg' is not a number"),
+    ("7", "7 50", "'7 50' is not a number"),
     ("7", "", "row 3, column 'c': the cell is empty"),
     ("7", "NaN", "'NaN' is a missing value"),
     ("7", "1e39", "too large for float32"),
