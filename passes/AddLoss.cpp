@@ -1,5 +1,6 @@
 #include "compiler/formulas/Losses.h"
 #include "dialect/EntryPoint.h"
+#include "dialect/Location.h"
 #include "dialect/Sizes.h"
 #include "passes/Passes.h"
 
@@ -34,6 +35,9 @@ static Tensor lossOf(EntryPoint &function, const Training &training, Tensor pred
     return builder.fail("cannot be compared with labels, since its shape depends on data");
   Tensor labels =
       function.addArgument(training.labels, tensorType(builder.getContext(), dtype, shape));
+  // A SavedModel's output is only its outermost call, which would tell nothing in a profile.
+  if (Location producer = prediction.value().getLoc(); !originsOf(producer).empty())
+    builder.setLoc(producer);
   return compareWithLabels(training.loss, prediction, labels);
 }
 
