@@ -44,6 +44,8 @@ struct Frontend {
 };
 
 llvm::ArrayRef<Frontend> frontends();
+/// The one that reads this file or folder.
+const Frontend &frontendOf(llvm::StringRef path, llvm::ArrayRef<Frontend> table = frontends());
 
 /// Reads a file or a folder in any supported format, told by its content. A `checkpoint` prefix
 /// gives the variables' values, in place of any that the model has. The model is for `selection`:
@@ -56,7 +58,7 @@ llvm::Expected<std::unique_ptr<Model>> readModel(llvm::StringRef path, llvm::Str
 llvm::Error readConfig(llvm::StringRef path, Selection &selection, ShortNames &names);
 
 /// Whether some frontend writes models whose names end so.
-bool isModelExtension(llvm::StringRef extension);
+bool isModelExtension(llvm::StringRef extension, llvm::ArrayRef<Frontend> table = frontends());
 
 } // namespace ingot
 

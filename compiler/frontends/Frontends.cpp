@@ -32,14 +32,18 @@ static std::string readStart(StringRef path) {
   return start ? (*start)->getBuffer().str() : "";
 }
 
-llvm::Expected<std::unique_ptr<Model>> readModel(StringRef path, StringRef checkpoint,
-                                                 const Selection &selection,
-                                                 llvm::ArrayRef<Frontend> table) {
+const Frontend &frontendOf(StringRef path, llvm::ArrayRef<Frontend> table) {
   std::string start = readStart(path);
   for (const Frontend &frontend : table.drop_back())
     if (frontend.recognizes(start))
-      return frontend.read(path, checkpoint, selection);
-  return table.back().read(path, checkpoint, selection);
+      return frontend;
+  return table.back();
+}
+
+llvm::Expected<std::unique_ptr<Model>> readModel(StringRef path, StringRef checkpoint,
+                                                 const Selection &selection,
+                                                 llvm::ArrayRef<Frontend> table) {
+  return frontendOf(path, table).read(path, checkpoint, selection);
 }
 
 llvm::Error readConfig(StringRef path, Selection &selection, ShortNames &names) {
@@ -49,8 +53,8 @@ llvm::Error readConfig(StringRef path, Selection &selection, ShortNames &names) 
   return fileError(path, "no frontend reads configuration files");
 }
 
-bool isModelExtension(StringRef extension) {
-  return llvm::any_of(frontends(), [&](const Frontend &frontend) {
+bool isModelExtension(StringRef extension, llvm::ArrayRef<Frontend> table) {
+  return llvm::any_of(table, [&](const Frontend &frontend) {
     return llvm::is_contained(frontend.extensions, extension) ||
            llvm::is_contained(frontend.extensionAliases, extension);
   });

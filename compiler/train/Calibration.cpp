@@ -157,7 +157,10 @@ Error Calibrator::compareQuantized() {
   };
   if (Error error = samples.run(*runner, measure))
     return error;
-  std::ranges::stable_sort(found.layers, std::greater<>(), &LayerDeviation::relative);
+  // libstdc++ 12's stable sort calls a function that it has deprecated, which Clang warns of.
+  std::ranges::sort(found.layers, std::greater<>(), [](const LayerDeviation &layer) {
+    return std::pair(layer.relative(), StringRef(layer.name));
+  });
   return Error::success();
 }
 

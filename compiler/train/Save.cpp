@@ -29,14 +29,11 @@ static bool isFrozen(StringRef path) { return isModelExtension(extensionOf(path)
 
 /// A checkpoint under such a name would pass for what it is not.
 constexpr StringLiteral kForeignExtensions[] = {
-    ".bin", ".csv",  ".gguf", ".h5", ".hdf5", ".json",        ".keras", ".mlmodel", ".npy",
-    ".npz", ".onnx", ".pkl",  ".pt", ".pth",  ".safetensors", ".so",    ".tflite",  ".zip"};
+    ".bin", ".csv", ".gguf", ".h5", ".hdf5", ".json",        ".keras", ".mlmodel",
+    ".npy", ".npz", ".pkl",  ".pt", ".pth",  ".safetensors", ".so",    ".zip"};
 
-std::string describeOutputs() {
-  std::vector<StringRef> extensions;
-  for (const Frontend &frontend : frontends())
-    append_range(extensions, frontend.extensions);
-  return "a file in the model's own format (" + join(extensions, ", ") +
+static std::string describeOutputs(const Frontend &frontend) {
+  return "a file in the model's own format (" + join(frontend.extensions, ", ") +
          "), FOLDER/ for a SavedModel, or a checkpoint's prefix";
 }
 
@@ -52,11 +49,13 @@ Error Saver::checkHasCheckpoints(StringRef prefix) const {
 }
 
 Error Saver::checkCanSave(ArrayRef<std::string> trained, StringRef path) const {
-  if (isFrozen(path))
+  const Frontend &own = frontendOf(model->path);
+  std::string extension = extensionOf(path);
+  if (isModelExtension(extension, own))
     return checkWritable(path);
-  if (is_contained(kForeignExtensions, extensionOf(path)))
-    return fileError(path, "ingot cannot write a " + extensionOf(path) + " file; give -o " +
-                               describeOutputs());
+  if (isFrozen(path) || is_contained(kForeignExtensions, extension))
+    return fileError(path, "ingot cannot write a " + extension + " file for this " + model->format +
+                               "; give -o " + describeOutputs(own));
   if (Error error = checkHasCheckpoints(path))
     return error;
   return checkpointer->checkCanWrite(trained, path);

@@ -12,9 +12,6 @@ namespace ingot {
 /// Arrays by the names of their variables.
 using Values = llvm::StringMap<Array>;
 
-/// What can be saved, for messages.
-std::string describeOutputs();
-
 class Saver {
 public:
   Saver(std::unique_ptr<Model> model, Selection selection, int64_t stepsPerEpoch,

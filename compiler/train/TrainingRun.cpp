@@ -14,7 +14,8 @@ Error TrainingOptions::check() const {
   if (validation.patience > 0 && !validation.isWanted())
     return usageError("--patience needs --validation or --validation-split");
   if (is_contained(outputs, ""))
-    return usageError("-o needs " + describeOutputs());
+    return usageError(
+        "-o needs a model's file, FOLDER/ for a SavedModel, or a checkpoint's prefix");
   for (const std::string &path : histories)
     if (!isHistoryPath(path))
       return usageError("--history " + path + ": end the name in .csv or .svg");

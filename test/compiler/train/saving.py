@@ -79,7 +79,8 @@ def refused(text, *words, status=1):
 refused("resume with the --optimizer", *ADAM, "--resume=checkpoint")
 refused("same --batch", *TRAIN[:-1], "--batch=4", "--resume=checkpoint")
 refused("add a name", *TRAIN, "-o", "folder/")
-refused("cannot write a .keras file; give -o a file in", *TRAIN, "-o", "tuned.keras")
+refused("give -o a file in the model's own format (.pbtxt, .pb)", *TRAIN, "-o", "tuned.keras")
+assert not ingot(*TRAIN, "-o", "tuned.onnx", status=1).stdout
 assert not ingot(*TRAIN, "-o", "model.pbtxt/below.pb", status=1).stdout
 refused("matches none", *TRAIN, "--weights=tail/*")
 refused("lower --learning-rate", *TRAIN, "--learning-rate=1e20")
