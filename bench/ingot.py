@@ -130,7 +130,7 @@ class Call:
         return timing.loop(name, *function, self.sizes, self.pointers, *more)
 
     def results(self) -> dict[str, Array]:
-        results = {}
+        results: dict[str, Array] = {}
         for index in range(self.input_count, len(self.tensors)):
             # A result whose shape depends on data is followed by that shape.
             count = math.prod(self.arrays[index + 1]) if self.shapes[index].is_bound else None

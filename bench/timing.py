@@ -135,7 +135,7 @@ def peak_flops(clock: str) -> float:
 
 
 def bandwidth(size: int, threads: int, clock: str) -> float:
-    """The bytes a second at which threads can read `size` bytes, from whichever cache holds them."""
+    """The bytes a second at which threads can read `size` bytes, from the cache that holds them."""
     size = max(size, threads * mmap.PAGESIZE)  # The loop skips what is less than a few vectors.
     parts = [aligned(np.ones(size // threads, np.uint8)) for _ in range(threads)]
     reads = [loop("repeatReads", part.ctypes, ctypes.c_size_t(part.size)) for part in parts]

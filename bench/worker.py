@@ -73,7 +73,7 @@ class Worker:
         return reply
 
     def pause(self) -> None:
-        """Stops the process until the next call, since an idle pool's threads may go on spinning."""
+        """Stops the process until the next call, as an idle pool's threads may go on spinning."""
         self.send(signal.SIGSTOP)
 
     def send(self, number: signal.Signals) -> None:

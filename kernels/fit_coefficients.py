@@ -48,7 +48,7 @@ def fit(
 def interpolate(
     name: str, function: Callable[[Any], Any], interval: tuple[Any, Any], terms: dict[str, int]
 ) -> None:
-    """At Chebyshev's points, with more digits than float64 has. `terms` has a count for each type."""
+    """At Chebyshev's points, with more digits than float64. `terms` has a count for each type."""
     for dtype, count in terms.items():
         coefficients, error = mp.chebyfit(function, interval, count, error=True)
         print(f"{name} in {dtype}: absolute error {float(error):.1e}")

@@ -1,4 +1,4 @@
-"""The standard networks in int8, quantised statically and by channel with each format's own tool."""
+"""The standard networks in int8, quantised statically and by channel by each format's own tool."""
 
 import tempfile
 from pathlib import Path
@@ -48,7 +48,7 @@ def build(folder: Path) -> None:
         source = Workload.load(Path(scratch))
         values, (unrounded,) = source.inputs(), source.expected()
         random, shape = np.random.default_rng(1), values[0].shape
-        samples = [random.standard_normal(shape, np.float32) for _ in range(CALIBRATION_SAMPLES)]
+        samples = list(random.standard_normal((CALIBRATION_SAMPLES, *shape), np.float32))
         (folder / TFLITE).write_bytes(convert.to_tflite(source, samples))
         write_qdq(source, samples, folder / ONNX)
     expected = tflite.run_exactly(folder / TFLITE, values)

@@ -42,7 +42,7 @@ def xla(label: str, *, thunks: bool) -> Setup:
     return Setup(label, XLA_GRAPH, settings={"XLA_FLAGS": flags})
 
 
-# Without VNNI, ONNX Runtime's uint8 by int8 products saturate. With this they do not, but are slower.
+# Without VNNI, ONNX Runtime's uint8 by int8 products saturate. This stops that, but is slower.
 UNSATURATED = Setup("x64quantprecision", ONNX, ("session.x64quantprecision",), only_quantised=True)
 
 RIVALS = {

@@ -100,7 +100,7 @@ class Tensor:
                 raise Error(f"{wrong}{size or 'the batch size'} is {first[0]} in '{first[1]}'")
         if self.dtype.kind == "V":
             # The buffer protocol has no bfloat16, and NumPy does not align opaque bytes.
-            return np.require(array.view(np.uint16), requirements="CA").view(_BFLOAT16_BITS)
+            return np.require(array.view(np.uint16), None, ["C", "A"]).view(_BFLOAT16_BITS)
         return np.require(array, self.dtype, ["C_CONTIGUOUS", "ALIGNED"])
 
     def _convert(self, numbers: Array) -> Array:
