@@ -41,11 +41,6 @@ LogicalResult callLibm(ModuleOp kernels) {
   return applyPartialConversion(kernels, target, std::move(patterns));
 }
 
-unsigned indexBitsOf(Operation *function) {
-  auto type = function->getAttrOfType<TypeAttr>(kIndexTypeAttr);
-  return type ? type.getValue().getIntOrFloatBitWidth() : 64;
-}
-
 /// Converts the functions whose `index` has that many bits.
 LogicalResult convertToLlvm(ModuleOp kernels, unsigned indexBits) {
   SmallVector<Operation *> functions;

@@ -7,6 +7,11 @@ using namespace mlir;
 
 namespace ingot {
 
+unsigned indexBitsOf(func::FuncOp kernel) {
+  auto type = kernel->getAttrOfType<TypeAttr>(kIndexTypeAttr);
+  return type ? type.getValue().getIntOrFloatBitWidth() : 64;
+}
+
 /// Memory planning gives buffers that are live together either one place or disjoint ones.
 static bool sameMemory(Value a, Value b) {
   auto first = a.getDefiningOp<BufferOp>(), second = b.getDefiningOp<BufferOp>();

@@ -10,6 +10,7 @@ namespace ingot {
 /// On a kernel: the integer type that is wide enough for its values of type `index`. Without it
 /// they have 64 bits.
 constexpr llvm::StringLiteral kIndexTypeAttr = "ingot.index_type";
+unsigned indexBitsOf(mlir::func::FuncOp kernel);
 
 /// Gives a kernel on tensors an empty body that takes a buffer for each input and each result, and
 /// then `extra`. The old body moves to `graph`. Buffers that no launch aliases are marked so.

@@ -19,11 +19,6 @@ using llvm::formatv;
 namespace ingot::opencl {
 namespace {
 
-unsigned indexBitsOf(func::FuncOp function) {
-  auto type = function->getAttrOfType<TypeAttr>(kIndexTypeAttr);
-  return type ? type.getValue().getIntOrFloatBitWidth() : 64;
-}
-
 /// A CPU's kernel takes a range of tasks. Each becomes a work-item, in a group of its own.
 bool takesTasks(func::FuncOp function) { return function.getArgumentTypes().back().isIndex(); }
 

@@ -23,29 +23,39 @@ static char *listExtensions(struct Error *error, cl_device_id id) {
   return NULL;
 }
 
-bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info) {
-  *info = (struct DeviceInfo){.id = id};
-  size_t itemSizes[kMaxDimensions] = {0};
-  cl_device_fp_config floats = 0;
-  cl_bool isAvailable = 0;
-  cl_bool hasCompiler = 0;
-  cl_bool isLittleEndian = 0;
-  cl_bool isIntegrated = 0;
-  char profile[kMaxDeviceText] = "";
-#define QUERY(name, place)                                                                         \
-  {                                                                                                \
-    CL_DEVICE_##name, sizeof(place), &(place)                                                      \
-  }
-  const struct {
-    cl_device_info name;
-    size_t size;
-    void *place;
-  } queries[] = {
+struct Query {
+  cl_device_info name;
+  size_t size;
+  void *answer;
+};
+#define QUERY(name, answer) {CL_DEVICE_##name, sizeof(answer), (void *)&(answer)}
+
+/// The list ends with a query that has no place for its answer.
+static bool ask(struct Error *error, cl_device_id id, const struct Query *query) {
+  for (; query->answer; ++query)
+    if (!CL_CALL(error, clGetDeviceInfo, id, query->name, query->size, query->answer, NULL))
+      return false;
+  return true;
+}
+
+static bool askIdentity(struct Error *error, struct DeviceInfo *info) {
+  const struct Query queries[] = {
       {CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&info->platform},
       {CL_DRIVER_VERSION, sizeof info->driver, info->driver},
       QUERY(TYPE, info->type),
       QUERY(NAME, info->name),
       QUERY(VERSION, info->version),
+      {0},
+  };
+  return ask(error, info->id, queries) &&
+         CL_CALL(error, clGetPlatformInfo, info->platform, CL_PLATFORM_NAME,
+                 sizeof info->platformName, info->platformName, NULL);
+}
+
+static bool askCapacity(struct Error *error, struct DeviceInfo *info) {
+  size_t itemSizes[kMaxDimensions] = {0};
+  cl_bool isIntegrated = 0;
+  const struct Query queries[] = {
       QUERY(MAX_COMPUTE_UNITS, info->computeUnits),
       QUERY(MAX_CLOCK_FREQUENCY, info->megahertz),
       QUERY(GLOBAL_MEM_SIZE, info->memoryBytes),
@@ -54,35 +64,54 @@ bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *inf
       QUERY(MAX_WORK_GROUP_SIZE, info->groupSize),
       QUERY(MAX_WORK_ITEM_SIZES, itemSizes),
       QUERY(MAX_PARAMETER_SIZE, info->argumentBytes),
-      QUERY(SINGLE_FP_CONFIG, floats),
-      QUERY(AVAILABLE, isAvailable),
-      QUERY(COMPILER_AVAILABLE, hasCompiler),
-      QUERY(ENDIAN_LITTLE, isLittleEndian),
       QUERY(HOST_UNIFIED_MEMORY, isIntegrated),
-      QUERY(PROFILE, profile),
+      {0},
   };
-#undef QUERY
-  for (size_t i = 0; i < sizeof queries / sizeof *queries; ++i)
-    if (!CL_CALL(error, clGetDeviceInfo, id, queries[i].name, queries[i].size, queries[i].place,
-                 NULL))
-      return false;
-
-  char *extensions = listExtensions(error, id);
-  if (!extensions)
+  if (!ask(error, info->id, queries))
     return false;
-  // Every kernel takes its offsets as `ulong`, which the embedded profile may lack.
-  bool hasLongs = strcmp(profile, "EMBEDDED_PROFILE") != 0 || strstr(extensions, "cles_khr_int64");
-  bool hasHalves = strstr(extensions, "cl_khr_fp16");
-  info->hasIntegerDots =
-      strstr(extensions, "cl_khr_integer_dot_product") && !isOlder(info->version, "OpenCL 3.0");
-  free(extensions);
+  info->isIntegrated = isIntegrated;
+  if (itemSizes[0] < info->groupSize)
+    info->groupSize = itemSizes[0];
+  return true;
+}
+
+static bool askArithmetic(struct Error *error, struct DeviceInfo *info, const char *extensions) {
   cl_device_fp_config halves = 0;
-  if (hasHalves &&
-      !CL_CALL(error, clGetDeviceInfo, id, CL_DEVICE_HALF_FP_CONFIG, sizeof halves, &halves, NULL))
+  cl_device_fp_config floats = 0;
+  if (!ask(error, info->id, (struct Query[]){QUERY(SINGLE_FP_CONFIG, floats), {0}}) ||
+      (strstr(extensions, "cl_khr_fp16") &&
+       !ask(error, info->id, (struct Query[]){QUERY(HALF_FP_CONFIG, halves), {0}})))
     return false;
   const cl_device_fp_config exact = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
   info->hasExactHalves = (halves & exact) == exact;
+  info->roundsDivision = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  info->hasIntegerDots =
+      strstr(extensions, "cl_khr_integer_dot_product") && !isOlder(info->version, "OpenCL 3.0");
 
+  // Some drivers refuse the question where the answer is no.
+  cl_device_fp_config doubles = 0;
+  cl_int code =
+      clGetDeviceInfo(info->id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+  info->hasDoubles = code == CL_SUCCESS && doubles != 0;
+  return true;
+}
+
+static bool findFlaw(struct Error *error, struct DeviceInfo *info, const char *extensions) {
+  cl_bool isAvailable = 0;
+  cl_bool hasCompiler = 0;
+  cl_bool isLittleEndian = 0;
+  char profile[kMaxDeviceText] = "";
+  const struct Query queries[] = {
+      QUERY(AVAILABLE, isAvailable),
+      QUERY(COMPILER_AVAILABLE, hasCompiler),
+      QUERY(ENDIAN_LITTLE, isLittleEndian),
+      QUERY(PROFILE, profile),
+      {0},
+  };
+  if (!ask(error, info->id, queries))
+    return false;
+  // Every kernel takes its offsets as `ulong`, which the embedded profile may lack.
+  bool hasLongs = strcmp(profile, "EMBEDDED_PROFILE") != 0 || strstr(extensions, "cles_khr_int64");
   if (!isAvailable)
     info->flaw = "is not available";
   else if (!hasCompiler)
@@ -93,17 +122,16 @@ bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *inf
     info->flaw = "is older than OpenCL 1.2";
   else if (!hasLongs)
     info->flaw = "has no 64-bit integers";
+  return true;
+}
 
-  // Some drivers refuse the question where the answer is no.
-  cl_device_fp_config doubles = 0;
-  cl_int code = clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
-  info->hasDoubles = code == CL_SUCCESS && doubles != 0;
-  info->roundsDivision = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-  info->isIntegrated = isIntegrated;
-  if (itemSizes[0] < info->groupSize)
-    info->groupSize = itemSizes[0];
-  return CL_CALL(error, clGetPlatformInfo, info->platform, CL_PLATFORM_NAME,
-                 sizeof info->platformName, info->platformName, NULL);
+bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info) {
+  *info = (struct DeviceInfo){.id = id};
+  char *extensions = listExtensions(error, id);
+  bool isKnown = extensions && askIdentity(error, info) && askCapacity(error, info) &&
+                 askArithmetic(error, info, extensions) && findFlaw(error, info, extensions);
+  free(extensions);
+  return isKnown;
 }
 
 bool checkUsable(struct Error *error, const struct DeviceInfo *info) {
