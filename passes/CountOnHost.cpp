@@ -107,6 +107,13 @@ static std::optional<CountedLoop> count(scf::WhileOp loop) {
   return CountedLoop{definition, keeper, trips};
 }
 
+/// For an op whose value the host has, so that no kernel computes it.
+static void forgetOperand(Operation *op) {
+  Builder builder(op);
+  Tensor unused = builder.wrap(op->getOperand(0));
+  op->setOperand(0, builder.constant(Array(unused.dtype(), valuesOf(unused.shape()))).value());
+}
+
 /// Marks the predicates and the definitions whose operands follow from sizes.
 static void markFormulas(ModuleOp module) {
   SizeFinder sizes;
@@ -117,9 +124,7 @@ static void markFormulas(ModuleOp module) {
     if (!formula)
       return;
     op->setAttr(opencl::kFormulaAttr, toSizeAttr(op->getContext(), formula->front()));
-    Builder builder(op);
-    Tensor unused = builder.wrap(op->getOperand(0));
-    op->setOperand(0, builder.constant(Array(unused.dtype(), valuesOf(unused.shape()))).value());
+    forgetOperand(op);
   });
 }
 
@@ -141,6 +146,7 @@ struct CountOnHost : impl::CountOnHostBase<CountOnHost> {
     for (auto [trip, keeper, trips] : counted) {
       trip->setAttr(opencl::kTripsAttr, toSizeAttr(&getContext(), trips));
       keeper.erase();
+      forgetOperand(trip);
     }
     // Nothing after this looks for sizes that are no longer used.
     markFormulas(module);

@@ -14,6 +14,8 @@ static void keepMost(size_t *most, size_t value) { *most = value > *most ? value
 
 static bool isOdd(cl_device_id device) { return !spy.oddDevice || device == spy.oddDevice; }
 
+static bool isSpoilt(void) { return spy.spoilsSource && isOdd(spy.device); }
+
 static void dawdle(void) {
   if (spy.fastCompile != 0 && spy.compiles != spy.fastCompile)
     usleep(10000);
@@ -78,9 +80,8 @@ CREATE(cl_command_queue, clCreateCommandQueue,
        (context, device, flags, code), )
 CREATE(cl_program, clCreateProgramWithSource,
        (cl_context context, cl_uint count, const char **texts, const size_t *sizes, cl_int *code),
-       (context, count,
-        spy.spoilsSource &&isOdd(spy.device) ? (const char *[]){"kernel no_such_type k;"} : texts,
-        sizes, code),
+       (context, isSpoilt() ? 1 : count,
+        isSpoilt() ? (const char *[]){"kernel no_such_type k;"} : texts, sizes, code),
        ++spy.compiles)
 CREATE(cl_program, clCreateProgramWithBinary,
        (cl_context context, cl_uint count, const cl_device_id *devices, const size_t *sizes,
@@ -136,4 +137,12 @@ cl_int clFinish(cl_command_queue queue) {
   ++spy.waits;
   cl_int code = REAL(clFinish)(queue);
   return fails() ? CL_OUT_OF_HOST_MEMORY : code;
+}
+
+/// Oclgrind flushes a queue by finishing it, which is no wait of the caller's.
+cl_int clFlush(cl_command_queue queue) {
+  size_t waits = spy.waits;
+  cl_int code = REAL(clFlush)(queue);
+  spy.waits = waits;
+  return code;
 }
