@@ -33,7 +33,9 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/Window.cpp
   cpu/Winograd.cpp
   cpu/WinogradChain.cpp
+  opencl/Attention.cpp
   opencl/GenerateGpuKernels.cpp
+  opencl/GroupTile.cpp
   opencl/Kernel.cpp
   opencl/Map.cpp
   opencl/Operands.cpp

@@ -6,8 +6,10 @@
 namespace ingot {
 
 Element outranks(Element a, Element b, Element winsTies) {
-  Element aIsNan = isNan(a), bIsNan = isNan(b);
   Element ordered = select(compare(Comparison::Eq, a, b), winsTies, a > b);
+  if (!isFloat(a.dtype()))
+    return ordered;
+  Element aIsNan = isNan(a), bIsNan = isNan(b);
   return select(bIsNan, aIsNan & winsTies, aIsNan | ordered);
 }
 

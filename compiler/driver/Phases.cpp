@@ -21,7 +21,7 @@ PassList passesOf(Phase first, Phase last, const CompileOptions &options, bool i
   };
   bool mayRound = !options.exact, usesOpenCl = options.device != Device::Host;
   bool quantizes = options.quantization.has_value();
-  bool fusesAttention = mayRound && !options.noFusion && !usesOpenCl;
+  bool fusesAttention = mayRound && !options.noFusion;
 
   // What the frontend has only marked becomes a part of the graph.
   add(createAddLoss());

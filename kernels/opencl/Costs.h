@@ -42,6 +42,11 @@ constexpr bool isWorthSplitting(int64_t items, int64_t chain, int64_t operations
   return chain > (items < kBusyItems ? kMaxIdleChain : kMaxChain) || leavesIdle(items, operations);
 }
 
+/// The parts that turn `items`, which each take a `chain` of terms, into `wanted` short ones.
+inline int64_t partsToFill(int64_t wanted, int64_t items, int64_t chain) {
+  return std::max(llvm::divideCeilSigned(wanted, items), llvm::divideCeilSigned(chain, kMaxChain));
+}
+
 /// The most parts that partial results of `bytes` leave room for, in half of the largest buffer
 /// that any device must allow.
 constexpr int64_t mostPartsOf(int64_t bytes) {

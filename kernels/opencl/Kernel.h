@@ -6,6 +6,7 @@
 #ifndef INGOT_KERNELS_OPENCL_KERNEL_H
 #define INGOT_KERNELS_OPENCL_KERNEL_H
 
+#include "kernels/Attention.h"
 #include "kernels/opencl/Costs.h"
 #include "kernels/opencl/Stage.h"
 
@@ -65,6 +66,7 @@ inline void schedule(Kernel &kernel, ConvOp op) { scheduleWindow(kernel, op); }
 inline void schedule(Kernel &kernel, PoolOp op) { scheduleWindow(kernel, op); }
 /// With all the other reductions in the kernel.
 void schedule(Kernel &kernel, ReduceOp);
+void schedule(Kernel &kernel, const FusedAttention &attention);
 void schedule(Kernel &kernel, ConcatOp op);
 void schedule(Kernel &kernel, UpdateSliceOp op);
 void schedule(Kernel &kernel, ScatterOp op);

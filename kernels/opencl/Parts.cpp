@@ -14,8 +14,7 @@ int64_t choosePartCount(const Kernel &kernel, const Sums &sums, const Dim &opera
     return 1;
   // Teams shrink as the parts give them company, down to one item unless terms are runs.
   int64_t longest = sums.termsAreRuns ? chain : sums.terms.highest();
-  int64_t wanted = std::max(llvm::divideCeilSigned(kBusyItems, items),
-                            llvm::divideCeilSigned(longest, kMaxChain));
+  int64_t wanted = partsToFill(kBusyItems, items, longest);
   int64_t bytes = (sums.results * sums.width * bytesOf(sums.dtype)).highest();
   return std::max<int64_t>(std::min({wanted, chain / kMinChain, mostPartsOf(bytes)}), 1);
 }

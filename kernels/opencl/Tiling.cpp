@@ -1,7 +1,5 @@
 #include "kernels/opencl/Tiling.h"
 
-#include "kernels/opencl/Costs.h"
-
 using namespace mlir;
 
 namespace ingot::opencl {
@@ -9,8 +7,6 @@ namespace ingot::opencl {
 /// The blocks that the default is chosen from. The largest takes 32 multiply-adds for 12 loads,
 /// and 8 KiB of local memory for float32.
 constexpr std::pair<int64_t, int64_t> kBlocks[] = {{8, 4}, {4, 4}, {4, 2}, {2, 2}, {2, 1}, {1, 1}};
-/// The items of such a group along the rows.
-constexpr int64_t kItemsDown = 8;
 
 /// Devices differ in their registers and their local memory, and only a device can tell.
 constexpr Tiling kOtherCandidates[] = {
@@ -28,6 +24,12 @@ constexpr double kLocalLoadCost = 2;
 std::string Tiling::describe() const {
   std::string text = llvm::formatv("{0}x{1} by {2}", down.extent(), across.extent(), groupSize());
   return parts == 1 ? text : llvm::formatv("{0}, {1} parts", text, parts).str();
+}
+
+Tiling chooseTiling(Kernel &kernel, ArrayRef<Tiling> tilings) {
+  if (kernel.operations.highest() < kMinTunedOperations)
+    tilings = tilings.take_front();
+  return tilings[kernel.choose(llvm::map_to_vector(tilings, std::mem_fn(&Tiling::describe)))];
 }
 
 namespace {
@@ -57,8 +59,7 @@ struct TilingModel {
   Tiling split(Tiling tiling, int64_t items) const {
     tiling.parts = 1;
     int64_t steps = product.steps.highest();
-    int64_t wanted = std::max(llvm::divideCeilSigned(items, itemsOf(tiling)),
-                              llvm::divideCeilSigned(steps, kMaxChain));
+    int64_t wanted = partsToFill(items, itemsOf(tiling), steps);
     tiling.parts =
         std::max<int64_t>(std::min({wanted, steps / kMinPartSteps, mostPartsOf(resultBytes())}), 1);
     return tiling;
@@ -97,7 +98,7 @@ SmallVector<Tiling> listTilings(const Operands &product, int64_t groupSize, int6
   Tiling best =
       *std::ranges::min_element(usual, {}, [&](auto &each) { return model.costOf(each); });
   SmallVector<Tiling> tilings = {best};
-  if (groupSize != kGroupSize || operations < kMinTunedOperations)
+  if (groupSize != kGroupSize)
     return tilings;
 
   auto offer = [&](const Tiling &tiling) {

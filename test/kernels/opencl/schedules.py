@@ -65,6 +65,15 @@ def reductions(g: Graph) -> None:
     g.expect(g.Sum(g.feed(x := integers(-9, 9, 17001)), 0), x.sum(dtype=np.int32))
 
 
+def attention(g: Graph) -> None:
+    """Several tiles of the queries and of the columns, and a part of a block of keys."""
+    q, k, v, bias = normal(2, 9, 18), normal(2, 37, 18), normal(2, 37, 130), normal(9, 37)
+    logits = g.Add(g.BatchMatMulV2(g.feed(q), g.feed(k), adj_y=True), g.feed(bias))
+    powers = np.exp(np.float64(q @ k.swapaxes(1, 2) + bias))
+    mixed = np.float32(powers / powers.sum(2, keepdims=True) @ v)
+    g.expect(g.Relu(g.BatchMatMulV2(g.Softmax(logits), g.feed(v))), np.maximum(mixed, 0))
+
+
 def movers(g: Graph) -> None:
     rows = g.feed(x := normal(7, 11))
     g.expect(g.Cumsum(rows, 1), x.cumsum(1))
@@ -87,7 +96,7 @@ def updates(g: Graph) -> list[str]:
 
 
 graph = Graph()
-for add in (products, convolutions, reductions, movers):
+for add in (products, convolutions, reductions, attention, movers):
     add(graph)
 flags = updates(graph) + [word for word in sys.argv[1:] if word != "--oclgrind"]
 if "--oclgrind" in sys.argv:

@@ -15,7 +15,8 @@ from devices import OCLGRIND_RUNNER
 from graphs import Array, integers
 from named_sizes import SizedGraph
 
-g = SizedGraph(n=(0, 1 << 20))
+# Oclgrind's search for races takes some hundred bytes for each byte of a buffer.
+g = SizedGraph(n=(0, 40_000 if "--oclgrind" in sys.argv else 1 << 20), rows=(1, 64))
 
 
 def whole(*sizes: int) -> Array:
@@ -36,6 +37,14 @@ g.expect_of(g.Sum(b, 0), lambda b: b.sum(0))
 g.expect_of(g.Softmax(x), softmax)
 g.expect_of(g.Cumsum(x, 0), lambda x: x.cumsum())
 g.expect_of(g.Cumsum(a, 0), lambda a: a.cumsum(0))
+
+# One query, as in decoding, has a form of its own.
+q = g.sized_feed("q", "rows", 5)
+padded_a, padded_b = (g.Pad(each, [[1, 0], [0, 0]]) for each in (a, b))
+g.expect_of(
+    g.MatMul(g.Softmax(g.MatMul(q, padded_a, transpose_b=True)), padded_b),
+    lambda q, a, b: np.float32([softmax(np.append(0, a @ row))[1:] @ b for row in q]),
+)
 
 
 def with_nans(count: int) -> Array:
@@ -62,20 +71,19 @@ def segment_sums(a: Array, ids: Array) -> Array:
 
 
 def last_updates(x: Array, ids: Array) -> Array:
-    return np.float32([[7, *x[np.abs(ids) == place]][-1] for place in range(4)])
+    return np.float32([[7, *x[np.maximum(ids, 0) == place]][-1] for place in range(4)])
 
 
 ids = g.sized_feed("ids", "n", draw=mostly_twos)
 g.expect_of(g.UnsortedSegmentSum(a, ids, 4), segment_sums)
-places = g.Reshape(g.Abs(ids), [-1, 1])
+places = g.Reshape(g.Maximum(ids, 0), [-1, 1])
 g.expect_of(g.TensorScatterUpdate(np.full(4, 7, np.float32), places, x), last_updates)
 
 flags = "--target", "opencl", "--schedules", "gpu"
 if "--oclgrind" in sys.argv:
-    g.check_at(*flags, runner=OCLGRIND_RUNNER, n=[300])
+    g.check_at(*flags, runner=OCLGRIND_RUNNER, n=[270, 40], rows=[1, 3])
 else:
-    # One row has a form of its own.
-    g.bounds["rows"] = 1, 64
+    # So has one row of a large product.
     tokens, w = g.sized_feed("tokens", "rows", 2048, draw=whole), whole(2048, 32)
     g.expect_of(g.MatMul(tokens, w), lambda tokens: tokens @ w)
     g.check_at(*flags, n=[0, 1, 70001], rows=[1, 2, 64])
