@@ -27,6 +27,14 @@ def library() -> ctypes.CDLL:
     return timing.native("rivals/llama.c", *folders, "-lllama", "-lggml")
 
 
+def check_build(llama: ctypes.CDLL) -> None:
+    """Some packages, such as conda-forge's, are built without AVX, and would be no fair rival."""
+    llama.llama_print_system_info.restype = ctypes.c_char_p
+    has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+    if has_avx2 and b"AVX2 = 1" not in llama.llama_print_system_info():
+        raise BenchError(f"this llama.cpp does not use AVX2; build it here, and set {PREFIX}")
+
+
 @contextmanager
 def load(workload: Workload, path: Path, threads: int, *options: str) -> Iterator[timing.Loop]:
     llama, tokens = library(), workload.inputs()[0].astype(np.int32)
@@ -37,6 +45,7 @@ def load(workload: Workload, path: Path, threads: int, *options: str) -> Iterato
         raise BenchError(f"cannot load {path}")
     context = ctypes.c_void_p(opened)
     try:
+        check_build(llama)
         repeat = timing.loop("repeatTokens", context, tokens.ctypes, tokens.size, library=llama)
         timing.elapsed(repeat, 1)
         logits = llama.llama_get_logits_ith(context, -1)

@@ -1,11 +1,12 @@
 """Measures what each form of `--quantize` costs, for the tables of docs/precision.md.
 
-    PATH=build/bin:$PATH PYTHONPATH=test/support python test/oracle/precision.py minilm
-    PATH=build/bin:$PATH PYTHONPATH=test/support python test/oracle/precision.py language FOLDER
+    export PATH=$PWD/build/bin:$PATH PYTHONPATH=$PWD/test/support
+    python test/oracle/precision.py digits FOLDER      # what examples/digits/untrained.py wrote
+    python test/oracle/precision.py minilm
+    python test/oracle/precision.py language FOLDER    # what examples/language/export.py wrote
 
-FOLDER is what examples/language/export.py wrote. Needs a Python with onnx, onnxruntime, tokenizers 1
-and huggingface_hub. The texts are licences that every Debian system has: models are scored on one,
-and calibrated on another.
+Needs a Python with onnx, onnxruntime, huggingface_hub and tokenizers 1.0. The texts are licences
+that every Debian system has: models are scored on one, and calibrated on another.
 """
 
 import argparse
@@ -20,7 +21,7 @@ from hub_models import open_session
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from files import enter_scratch_folder
+from files import enter_scratch_folder, ingot
 from graphs import Array
 from instances import Instance
 
@@ -34,6 +35,15 @@ SCORED, CALIBRATED = "GPL-3", "MPL-2.0"
 MINILM = "Xenova/all-MiniLM-L6-v2"
 SENTENCES, LONGEST = 100, 96
 TOKENS, CHUNK = 1024, 256
+
+
+def digits(forms: list[str], folder: Path) -> None:
+    model = Path(__file__).parents[2] / "examples/digits/digits.pbtxt"
+    table = np.loadtxt(folder / "train.csv", np.float32, delimiter=",", skiprows=1)
+    np.savez("calibration.npz", pixels=table[:, :-1])
+    scoring = ["--data", folder / "test.csv", "--labels=digit", "--loss=cross-entropy"]
+    for form in forms:
+        print(f"{form:13}{ingot('evaluate', model, *scoring, *FORMS[form].split()).stdout}", end="")
 
 
 def read_licence(name: str) -> str:
@@ -123,7 +133,7 @@ def language(forms: list[str], folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", choices=["minilm", "language"])
+    parser.add_argument("model", choices=["digits", "minilm", "language"])
     parser.add_argument("folder", nargs="?", type=Path, default=Path())
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
     options = parser.parse_args()
@@ -132,7 +142,7 @@ def main() -> None:
     if options.model == "minilm":
         minilm(options.forms)
     else:
-        language(options.forms, folder)
+        (digits if options.model == "digits" else language)(options.forms, folder)
 
 
 if __name__ == "__main__":

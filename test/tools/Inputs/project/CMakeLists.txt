@@ -13,3 +13,6 @@ ingot_add_model(history MODEL history.pbtxt FEED x=length seen=past SIZE length=
                 C_NAME x=news MAX_ITERATIONS 8 NO_FUSION CHECK_NUMERICS IGNORE_CUSTOM_GRADIENTS)
 add_executable(remember history.c)
 target_link_libraries(remember PRIVATE history)
+
+ingot_add_model(small MODEL digits.pbtxt QUANTIZE int8 CALIBRATE samples.txt KEEP_FLOAT scores/*
+                OPTIONS --column pixels=2..65)
