@@ -59,11 +59,11 @@ raises("the lower bound comes first", ingot.compile, path, sizes={"n": (2, 1)})
 assert "'x'" in str(ingot.inspect(path)["inputs"])
 
 # Calibration takes arrays too. Their range is that of the levels, so a greater input is clipped.
-wide, pixels = Graph(), np.float32(np.arange(256).reshape(8, 32))
+wide, pixels = Graph(), np.float32(np.arange(256).reshape(8, 32) / 255)
 wide.MatMul(wide.MatMul(wide.feed(pixels[:1], "x"), (eye := np.eye(32, dtype="f"))), eye, name="z")
 flags = {"quantize": "int8", "calibrate": {"x": pixels}, "keep_float": ["z"], "fetch": "z"}
 rounding = ingot.compile(write("wide.pbtxt", wide.text()), **flags)
-close(rounding(pixels[7:] + 10.25)["z"], np.minimum(pixels[7:] + 10, 255))
+close(rounding(5 * pixels[1:2] + 0.001)["z"], np.minimum(5 * pixels[1:2], 1))
 
 cache = ingot.compile(
     path,
