@@ -162,6 +162,13 @@ void api_destroy(struct Model *model) {
   systemFree(model->allocation);
 }
 
+/// More threads than processors would only wait for each other. An application's pool is its own
+/// affair.
+static size_t usefulThreads(const ingot_options *options) {
+  size_t most = options->threads > 1 && !options->parallel_for ? systemProcessors() : SIZE_MAX;
+  return options->threads < most ? options->threads : most;
+}
+
 /// After a failure the instance can only be destroyed.
 static ingot_status setUp(struct Model *model, ingot_options *options) {
   if (!program.weights) {
@@ -171,8 +178,9 @@ static ingot_status setUp(struct Model *model, ingot_options *options) {
       return modelFail(NULL, INGOT_INVALID_ARGUMENT, problem);
     model->weights = weights;
   }
-  if (program.isParallel && options->threads > 1) {
-    model->pool = poolCreate(options->threads, options->parallel_for, options->pool);
+  size_t threads = program.isParallel ? usefulThreads(options) : 1;
+  if (threads > 1) {
+    model->pool = poolCreate(threads, options->parallel_for, options->pool);
     if (!model->pool)
       return modelFail(NULL, INGOT_OUT_OF_RESOURCES, "the model's threads cannot be started");
   }

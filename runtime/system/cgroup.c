@@ -37,7 +37,7 @@ struct Hierarchy {
 static const struct Hierarchy kHierarchies[] = {
     {"0::", "", "max", NULL},
     {"cpu,cpuacct:", "/cpu", "cfs_quota_us", "cfs_period_us"},
-    {":cpu:", "/cpu", "cfs_quota_us", "cfs_period_us"},
+    {"cpu:", "/cpu", "cfs_quota_us", "cfs_period_us"},
 };
 
 /// Of the group whose path is the first `length` bytes of `group`.

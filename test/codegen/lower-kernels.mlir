@@ -1,8 +1,8 @@
 // RUN: ingot-opt %s --lower-kernels | FileCheck %s
 
 // A variable may have the name of a function of libm.
-// CHECK: ingot.variable @expm1f
-ingot.variable @expm1f : tensor<f32>
+// CHECK: ingot.variable @erfcf
+ingot.variable @erfcf : tensor<f32>
 
 // CHECK: func.func @run
 // CHECK: ingot.launch @kernel
@@ -16,13 +16,13 @@ func.func @run(%x: memref<4xf32>, %y: memref<4xf32>) {
 // CHECK-SAME: ingot.tasks = 1
 // CHECK: llvm.load {{.*}}alignment = 4
 // CHECK: llvm.intr.sqrt
-// CHECK-COUNT-4: llvm.call @expm1f
+// CHECK-COUNT-4: llvm.call @erfcf
 // CHECK-NOT: fastmath<fast>
 func.func private @kernel(%x: memref<4xf32> {llvm.noalias}, %y: memref<4xf32>, %begin: index,
                           %end: index) attributes {ingot.kernel, ingot.tasks = 1} {
   %0 = vector.load %x[%begin] : memref<4xf32>, vector<4xf32>
   %1 = math.sqrt %0 : vector<4xf32>
-  %2 = math.expm1 %1 : vector<4xf32>
+  %2 = math.erfc %1 : vector<4xf32>
   vector.store %2, %y[%begin] : memref<4xf32>, vector<4xf32>
   return
 }
