@@ -3,6 +3,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   AddLoss.cpp
   AddOptimizer.cpp
   AddShapes.cpp
+  AlikeKernels.cpp
   Arena.cpp
   AssignLayouts.cpp
   AttentionMasks.cpp
@@ -10,6 +11,7 @@ ingot_library(IngotPasses USES IngotFormulas IngotKernels SOURCES
   AvoidDoubles.cpp
   Chains.cpp
   CheckNumerics.cpp
+  ConstantWork.cpp
   ControlFlow.cpp
   CountOnHost.cpp
   DeadCode.cpp

@@ -46,6 +46,9 @@ struct Facts {
   /// The work, and the largest tensor, that it takes to compute it from storable values.
   double work = 0;
   int64_t peak = 0;
+  /// The part of that work which its own data does not pay for. A user with more data may, as
+  /// weights do for the broadcast of their scales.
+  double debt = 0;
 };
 
 class Folder {
@@ -84,25 +87,35 @@ private:
     if (!canEvaluate(op) || !llvm::all_of(op->getOperands(), isKnown))
       return;
     Facts found = derive(op);
-    double cost = evaluationCost(op);
-    if (found.work > kFreeWork + kWorkPerElement * static_cast<double>(found.data) ||
-        found.peak > kFreeWork + kMaxGrowth * found.data || cost > spareWork)
-      return;
-    spareWork -= cost;
+    if (isAffordable(op, found))
+      spareWork -= std::exchange(found.debt, 0);
+    else
+      found.storable = false;
     facts[op] = found;
     candidates.push_back(op);
   }
 
+  /// By the data that goes in, of which a reduction gives less out.
+  bool isAffordable(Operation *op, const Facts &found) const {
+    int64_t data = found.data;
+    for (Value operand : op->getOperands())
+      data = std::max(data, facts.at(operand.getDefiningOp()).data);
+    return found.work <= kFreeWork + kWorkPerElement * static_cast<double>(data) &&
+           found.peak <= kFreeWork + kMaxGrowth * data && found.debt <= spareWork;
+  }
+
   Facts derive(Operation *op) const {
     int64_t size = countElements(op);
+    double cost = evaluationCost(op);
     Facts found = {
-        .generated = isPointwise(op) || isa<ViewOp>(op), .work = evaluationCost(op), .peak = size};
+        .generated = isPointwise(op) || isa<ViewOp>(op), .work = cost, .peak = size, .debt = cost};
     for (Value operand : op->getOperands()) {
       const Facts &source = facts.at(operand.getDefiningOp());
       found.data = isa<ConcatOp>(op) ? found.data + source.data : std::max(found.data, source.data);
       found.generated &= source.generated;
       if (!source.storable) {
         found.work += source.work;
+        found.debt += source.debt;
         found.peak = std::max(found.peak, source.peak);
       }
     }

@@ -2,6 +2,7 @@
 #include "dialect/Location.h"
 #include "passes/AttentionMasks.h"
 #include "passes/Chains.h"
+#include "passes/ConstantWork.h"
 #include "passes/ControlFlow.h"
 #include "passes/Grouping.h"
 #include "passes/Passes.h"
@@ -130,6 +131,8 @@ struct Fuse : impl::FuseBase<Fuse> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (remarks)
+      explainConstantWork(getOperation());
     // Inner blocks first, so that the outer ones see which of their values are still used.
     SmallVector<Block *> blocks;
     getOperation().walk([&](Block *block) {

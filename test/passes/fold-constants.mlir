@@ -49,3 +49,17 @@ func.func @weights_are_padded_once_even_in_a_branch(%p: i1) {
   }
   return
 }
+
+// The scales' broadcast and the sum are each too much work for the few numbers that they hold.
+// CHECK-LABEL: @large_weights_pay_for_their_scales
+// CHECK-NEXT: ingot.constant dense<7500000>
+// CHECK-NEXT: return
+func.func @large_weights_pay_for_their_scales() -> tensor<2x1xi32> {
+  %w = ingot.constant dense<1> : tensor<5000x1000xi32> -> tensor<5000x1000xi32>
+  %s = ingot.constant dense<3> : tensor<1000xi32> -> tensor<1000xi32>
+  %0 = ingot.broadcast %s : (tensor<1000xi32>) -> tensor<5000x1000xi32>
+  %1 = ingot.binary mul %w, %0 : tensor<5000x1000xi32>
+  %2 = ingot.reshape %1 : (tensor<5000x1000xi32>) -> tensor<2x2500000xi32>
+  %3 = ingot.reduce add %2 over [1] : (tensor<2x2500000xi32>) -> tensor<2x1xi32>
+  return %3 : tensor<2x1xi32>
+}
