@@ -255,7 +255,9 @@ public:
     std::optional<Binary> combiner = op.getCombiner();
     if (!combiner) {
       counts = counts & isLastOfEach(indices, x.dim(axis));
-      return gradients(scatter(seed, indices, updates.filled(0), axis, combiner), picked(seed));
+      // In this order the seed can be updated in place.
+      Tensor replaced = picked(seed);
+      return gradients(scatter(seed, indices, updates.filled(0), axis, combiner), replaced);
     }
     switch (*combiner) {
     case Binary::Add:

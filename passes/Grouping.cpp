@@ -68,8 +68,11 @@ public:
   Grouper(Block &block, ArrayRef<Epilogue> epilogues, bool fuse,
           const llvm::DenseSet<Operation *> &sealed)
       : block(block), fuse(fuse), sealed(sealed) {
-    for (auto [index, op] : llvm::enumerate(block))
+    for (auto [index, op] : llvm::enumerate(block)) {
       positions[&op] = static_cast<int64_t>(index);
+      if (updatesInPlace(&op))
+        overwrites[withoutReshapes(op.getOperand(0))] = positions[&op];
+    }
     for (const Epilogue &epilogue : epilogues)
       endedBy[epilogue.last()] = &epilogue;
   }
@@ -85,6 +88,7 @@ private:
   Access *hostAmong(Operation *op, const Uses &uses) const;
   bool canJoin(Operation *op, Access *access) const;
   bool canAnchor(Operation *op, Access *access) const;
+  bool wouldOutliveUpdate(Operation *op, const Kernel &kernel) const;
   void start(Operation *op);
   void join(Operation *op, Access *access);
   Access *operandAccess(OpOperand &operand, Access *access);
@@ -101,6 +105,8 @@ private:
   std::deque<Access> accesses;
   llvm::DenseMap<OpOperand *, Access *> wanted;
   llvm::DenseMap<Operation *, int64_t> positions;
+  /// The position of the op that updates each value in place.
+  llvm::DenseMap<Value, int64_t> overwrites;
   llvm::DenseMap<Operation *, const Epilogue *> endedBy;
 };
 } // namespace
@@ -136,6 +142,18 @@ static bool isGatheredByWindow(Operation *op, const Access &access) {
   return !axes.empty() && axes.front().stride != 1;
 }
 
+/// Whether a small part of a tensor would be read only after that is updated in place. The update
+/// would then need a copy of the whole, and a chain of updates one for each step.
+bool Grouper::wouldOutliveUpdate(Operation *op, const Kernel &kernel) const {
+  constexpr int64_t kSmallShare = 8;
+  if (!isa<SliceOp, DynamicSliceOp, GatherOp>(op))
+    return false;
+  Value whole = withoutReshapes(op->getOperand(0));
+  int64_t update = overwrites.lookup(whole);
+  return positions.lookup(op) < update && update < kernel.position &&
+         sizeOf(op->getResult(0)).highest() * kSmallShare <= sizeOf(whole).highest();
+}
+
 static bool takes(Demand demand, Operation *op) {
   if (decodes(op))
     return demand != Demand::AtStrides && demand != Demand::Stored;
@@ -146,6 +164,8 @@ bool Grouper::canJoin(Operation *op, Access *access) const {
   if (!access || !takes(access->demand, op) || isGatheredByWindow(op, *access))
     return false;
   Kernel &kernel = *access->kernel;
+  if (wouldOutliveUpdate(op, kernel))
+    return false;
   // An update in place must not read what it overwrites.
   if (kernel.anchor && updatesInPlace(kernel.anchor) && !isa<ReshapeOp>(op) &&
       llvm::is_contained(llvm::map_range(op->getOperands(), withoutReshapes),

@@ -2,6 +2,7 @@
 #include "dialect/Location.h"
 #include "dialect/NodeNames.h"
 #include "dialect/Sizes.h"
+#include "passes/AlikeKernels.h"
 #include "passes/Passes.h"
 
 #include "mlir/IR/Builders.h"
@@ -57,6 +58,7 @@ struct OutlineKernels : impl::OutlineKernelsBase<OutlineKernels> {
       ownSymbols.insert(symbol.getName());
     SmallVector<FusionOp> fusions;
     getOperation().walk([&](FusionOp fusion) { fusions.push_back(fusion); });
+    parameterizeAlike(fusions);
     kernels.clear();
     for (FusionOp fusion : fusions) {
       func::FuncOp kernel = kernelFor(fusion);

@@ -1,6 +1,8 @@
 #include "passes/differentiate/Gradients.h"
 
+#include "dialect/Access.h"
 #include "dialect/Derivatives.h"
+#include "dialect/Sizes.h"
 
 using mlir::Value;
 
@@ -14,6 +16,19 @@ static std::optional<int64_t> cutAxisOf(SliceOp op) {
   if (cut.size() != 1 || llvm::any_of(op.getSteps(), [](int64_t step) { return step != 1; }))
     return std::nullopt;
   return cut.front();
+}
+
+/// A total that comes from an update is in memory anyway, so adding to a block of it costs only
+/// that block. Nothing for any other, into whose kernel the padded seed fuses.
+static Tensor addInPlace(Tensor total, SliceOp op, Tensor seed) {
+  mlir::Operation *source = total ? withoutReshapes(total.value()).getDefiningOp() : nullptr;
+  if (!source || !updatesInPlace(source) || !hasFixedSizes(op) ||
+      llvm::any_of(op.getSteps(), [](int64_t step) { return step != 1; }))
+    return {};
+  Tensors starts;
+  for (const Dim &start : op.getStarts())
+    starts.push_back(total.builder().integer(DType::I64, start));
+  return updateSlice(total, dynamicSlice(total, starts, seed.shape()) + seed, starts);
 }
 
 Tensor Gradients::joinNeighbours(Tensor whole, llvm::SmallVectorImpl<Part> &parts) {
@@ -52,8 +67,12 @@ Tensor Gradients::get(Value value) {
   llvm::SmallVector<Part, 0> parts = std::exchange(sums[value].parts, {});
   if (parts.size() > 1 && !builder.failed())
     add(value, joinNeighbours(builder.wrap(value), parts));
-  for (Part part : parts)
-    add(value, backward(part.op, part.seed).front());
+  for (Part part : parts) {
+    if (Tensor updated = addInPlace(sums[value].total, part.op, part.seed))
+      sums[value].total = updated;
+    else
+      add(value, backward(part.op, part.seed).front());
+  }
   Tensor &total = sums[value].total;
   if (!total)
     total = builder.wrap(value).filled(0);

@@ -78,6 +78,14 @@ static Tensor transposedProduct(Builder &builder, MatMulOp op) {
 }
 
 static Tensor simplify(Builder &builder, MatMulOp op) {
+  // A column's transpose is free, and as a row it meets the matrix in whole vectors.
+  if (shapeOf(op).back() == 1 && addedTransposes(op.getLhs()) < 0 &&
+      isFloat(dtypeOf(op.getType()))) {
+    Tensor matrix = builder.wrap(op.getLhs().getDefiningOp()->getOperand(0));
+    Shape row(shapeOf(op.getRhs()));
+    std::swap(row.end()[-2], row.back());
+    return reshape(matmul(reshape(builder.wrap(op.getRhs()), row), matrix), shapeOf(op));
+  }
   return addedTransposes(op) + 1 < 0 ? transposed(transposedProduct(builder, op)) : Tensor();
 }
 
