@@ -28,6 +28,7 @@ ingot_library(IngotKernels USES IngotDialect SOURCES
   cpu/Reduce.cpp
   cpu/Scratch.cpp
   cpu/Sequential.cpp
+  cpu/Sort.cpp
   cpu/Tile.cpp
   cpu/TiledProduct.cpp
   cpu/Window.cpp

@@ -71,6 +71,12 @@ Element Code::load(const Memory &memory, const Index &index, Element mask) {
   if (index.isContiguous() && (allLanes || isInBuffer()))
     return loaded(vector::LoadOp::create(*this, type, memory.memref, scalarPart(index)));
 
+  // A colour's three channels are two pairs, as a masked load that misses the cache is slow.
+  if (index.isContiguous() && !mask && index.lanes() == 3) {
+    Index pair = index - Index::lanes(3) + Index::lanes(2);
+    return load(memory, pair).shuffle(load(memory, pair + 1), {0, 1, 3, 3});
+  }
+
   Value wanted = laneMask(index, mask), zeros = constant(getZeroAttr(type));
   if (index.isContiguous())
     return loaded(

@@ -115,8 +115,11 @@ void Kernel::forEachVector(ValueRange values, const Dim &size, const Dim &run, V
   if (size == 0)
     return;
   Shape loops = strides.loops(values, 1, run);
-  // Gathering whole vectors costs less than a long computation on a lane or two.
-  if (always(loops.front() * 4 < lanes) && instructionsFor(values) >= kLongChain)
+  // Gathering whole vectors costs less than a long computation on a lane or two, unless their
+  // indices have to be gathered too.
+  auto lookups = llvm::range_size(values.front().getParentBlock()->getOps<GatherOp>());
+  if (always(loops.front() * 4 < lanes) &&
+      instructionsFor(values) >= kLongChain * static_cast<int64_t>(1 + lookups))
     loops = {run};
   llvm::append_range(loops, strides.loops(values, run, size));
   // Inner loops are nested, which spares divisions, as far as enough is left for the tasks to

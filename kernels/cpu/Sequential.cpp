@@ -1,6 +1,5 @@
 // Schedules whose steps along one axis must happen in order.
 
-#include "kernels/TopK.h"
 #include "kernels/cpu/Kernel.h"
 
 using namespace mlir;
@@ -34,29 +33,33 @@ void schedule(Kernel &kernel, ScatterOp op) {
 
 void schedule(Kernel &kernel, ScanOp op) {
   Code &code = kernel.code;
-  AroundAxis input(op.getInput(), static_cast<int64_t>(op.getAxis()));
-  Element identity = code.constant(identityOf(op.getCombiner(), dtypeOf(op.getInput())));
+  Value terms = op.getInput();
+  AroundAxis input(terms, static_cast<int64_t>(op.getAxis()));
+  Element identity = code.constant(identityOf(op.getCombiner(), dtypeOf(terms)));
+  const Memory &output = kernel.emitter.output(0);
+  // Terms that take long are first computed in whole vectors, into the result.
+  bool computesFirst = always(input.inner < kernel.lanes) && instructionsFor(terms) >= kLongChain;
+  Dim span = input.size * input.inner;
 
-  kernel.expect(kernel.cyclesFor(op.getInput(), sizeOf(op.getInput())), input.outer);
+  kernel.expect(kernel.cyclesFor(terms, sizeOf(terms)), input.outer);
   kernel.parallel(input.outer, [&](const Index &block) {
+    if (computesFirst)
+      kernel.forEachVectorIn(block * span, span, kernel.lanesFor(terms), [&](const Index &place) {
+        code.store(output, place, kernel.emitter.at(terms, place));
+      });
     code.forEachPiece(input.inner, kernel.lanes, [&](const Index &start, int64_t used) {
       Index column = start + Index::lanes(used);
       code.loop(0, input.size, {identity.spread(column.width())},
                 [&](const Index &step, Elements sum) {
-                  Index place = (block * input.size + step) * input.inner + column;
-                  sum[0] = apply(op.getCombiner(), sum[0], kernel.emitter.at(op.getInput(), place));
-                  code.store(kernel.emitter.output(0), place, sum[0]);
+                  Index place = block * span + step * input.inner + column;
+                  Element term =
+                      computesFirst ? code.load(output, place) : kernel.emitter.at(terms, place);
+                  sum[0] = apply(op.getCombiner(), sum[0], term);
+                  code.store(output, place, sum[0]);
                   return sum;
                 });
     });
   });
-}
-
-void schedule(Kernel &kernel, TopKOp op) {
-  Dim rows = product(shapeOf(op.getInput()).drop_back());
-  kernel.expect(kernel.cyclesFor(op.getInput(), sizeOf(op.getInput()) * kernel.lanes), rows);
-  kernel.parallel(rows,
-                  [&](const Index &row) { selectLargest(kernel.code, kernel.emitter, op, row); });
 }
 
 } // namespace ingot::cpu
