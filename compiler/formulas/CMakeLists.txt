@@ -4,6 +4,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Attention.cpp
   AudioFeatures.cpp
   Axes.cpp
+  BlockedElimination.cpp
   Blocks.cpp
   Colours.cpp
   Common.cpp
@@ -18,6 +19,7 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   Decompositions.cpp
   Diagonals.cpp
   Einsum.cpp
+  Elimination.cpp
   ForestTable.cpp
   Forests.cpp
   Fourier.cpp
@@ -66,5 +68,6 @@ ingot_library(IngotFormulas USES IngotDialect SOURCES
   StridedSlice.cpp
   SupportVectors.cpp
   Suppression.cpp
+  Triangles.cpp
   Warping.cpp
 )

@@ -32,30 +32,52 @@ static Complex rootsOfUnity(Tensor like, int64_t rows, int64_t columns, int64_t 
 /// A real signal's imaginary part needs no products.
 static bool isZero(Tensor x) { return x && splatOf(x.value()) == 0; }
 
-static Complex transformRows(Complex z);
+/// Each part in another shape. Zeros stay a broadcast.
+static Complex reshaped(Complex z, Dims shape) {
+  return eachPart(
+      z, [&](Tensor x) { return isZero(x) ? broadcast(x.scalar(0), shape) : reshape(x, shape); });
+}
+
+static Complex transform(Complex z);
 
 /// Exchanging the parts before and after a transform makes it the inverse, but for a factor.
-static Complex invertRows(Complex z) {
-  Complex swapped = transformRows({z.imaginary, z.real});
-  auto length = static_cast<double>(z.real.fixedDim(-1));
+static Complex invert(Complex z) {
+  Complex swapped = transform({z.imaginary, z.real});
+  auto length = static_cast<double>(z.real.fixedDim(1));
   return {swapped.imaginary / length, swapped.real / length};
 }
 
 /// Bluestein's method turns a transform of any length into a convolution of a convenient one.
 static Complex transformByChirp(Complex z) {
-  int64_t n = z.real.fixedDim(-1), size = static_cast<int64_t>(llvm::PowerOf2Ceil(2 * n - 1));
-  Complex chirp = rootsOfUnity(z.real, 1, n, 2 * n, [](int64_t, int64_t j) { return j * j; });
+  int64_t n = z.real.fixedDim(1), size = static_cast<int64_t>(llvm::PowerOf2Ceil(2 * n - 1));
+  Complex chirp = reshaped(
+      rootsOfUnity(z.real, 1, n, 2 * n, [](int64_t, int64_t j) { return j * j; }), {1, n, 1});
   Complex filter = eachPart(conjugate(chirp), [&](Tensor x) {
     return concat({padAxis(x, 0, 1, 0, size - 2 * n + 1), sliceAxis(x, 1, n - 1, n - 1, -1)}, 1);
   });
   Complex signal = eachPart(z * chirp, [&](Tensor x) { return padAxis(x, 0, 1, 0, size - n); });
-  Complex convolved = invertRows(transformRows(signal) * transformRows(filter));
+  Complex convolved = invert(transform(signal) * transform(filter));
   return eachPart(convolved, [&](Tensor x) { return sliceAxis(x, 1, 0, n); }) * chirp;
 }
 
-/// Transforms each row of a matrix. Each level of the recursion takes the root of the length.
-static Complex transformRows(Complex z) {
-  Dim rows = z.real.dim(0);
+/// The matrix is symmetric, so it goes on whichever side leaves the signal where it lies.
+static Complex transformDirectly(Complex z) {
+  Shape shape(z.real.shape());
+  int64_t n = z.real.fixedDim(1);
+  Complex matrix = rootsOfUnity(z.real, n, n, n, std::multiplies<>());
+  bool hasRows = shape[2] == 1, isReal = isZero(z.imaginary);
+  z = hasRows ? reshaped(z, {shape[0], n}) : z;
+  auto times = [&](auto signal, auto roots) {
+    return hasRows ? matmul(signal, roots) : matmul(roots, signal);
+  };
+  return reshaped(isReal ? eachPart(matrix, [&](Tensor part) { return times(z.real, part); })
+                         : times(z, matrix),
+                  shape);
+}
+
+/// Along the middle axis of three. Each level of the recursion takes the root of the length.
+static Complex transform(Complex z) {
+  Dim outer = z.real.dim(0), inner = z.real.dim(2);
   int64_t n = z.real.fixedDim(1);
   if (z.real.builder().failed())
     return z;
@@ -64,27 +86,17 @@ static Complex transformRows(Complex z) {
     --first;
   if (first == 1 && n > kMaxPrimeLength)
     return transformByChirp(z);
-  if (first == 1 || n <= kMaxDirectLength) {
-    Complex matrix = rootsOfUnity(z.real, n, n, n, std::multiplies<>());
-    if (isZero(z.imaginary))
-      return eachPart(matrix, [&](Tensor part) { return matmul(z.real, part); });
-    return matmul(z, matrix);
-  }
+  if (first == 1 || n <= kMaxDirectLength)
+    return transformDirectly(z);
 
-  // Cooley and Tukey's split: each row is a matrix, whose columns and then rows are transformed.
+  // Cooley and Tukey's split: the axis is a matrix, whose columns and then rows are transformed.
   int64_t second = n / first;
-  auto turned = [&](Complex value, int64_t height, int64_t width, Dims shape) {
-    return eachPart(value, [&](Tensor x) {
-      if (isZero(x))
-        return broadcast(x.scalar(0), shape);
-      return reshape(transposed(reshape(x, {rows, height, width})), shape);
-    });
-  };
-  z = transformRows(turned(z, first, second, {rows * second, first}));
-  z = turned(z, second, first, {rows, first, second}) *
-      rootsOfUnity(z.real, first, second, n, std::multiplies<>());
-  z = transformRows(eachPart(z, [&](Tensor x) { return reshape(x, {rows * first, second}); }));
-  return turned(z, first, second, {rows, n});
+  Shape split = {outer, first, second, inner};
+  Complex twiddles = rootsOfUnity(z.real, first, second, n, std::multiplies<>());
+  z = transform(reshaped(z, {outer, first, second * inner}));
+  z = reshaped(z, split) * reshaped(twiddles, {first, second, 1});
+  z = reshaped(transform(reshaped(z, {outer * first, second, inner})), split);
+  return reshaped(eachPart(z, [](Tensor x) { return moveAxis(x, 1, 2); }), {outer, n, inner});
 }
 
 static Complex transformAxis(Complex z, int64_t axis, Complex (*function)(Complex)) {
@@ -94,12 +106,11 @@ static Complex transformAxis(Complex z, int64_t axis, Complex (*function)(Comple
                           " elements");
   if (z.real.builder().failed() || z.real.size() == 0)
     return z;
-  Dims moved = moveAxis(z.real, axis, -1).shape();
-  z = function(eachPart(z, [&](Tensor x) {
-    Shape rows = {x.size() / n, n};
-    return isZero(x) ? broadcast(x.scalar(0), rows) : reshape(moveAxis(x, axis, -1), rows);
-  }));
-  return eachPart(z, [&](Tensor x) { return moveAxis(reshape(x, moved), -1, axis); });
+  Shape shape(z.real.shape());
+  axis = z.real.axis(axis);
+  Shape around = {product(Dims(shape).take_front(axis)), n,
+                  product(Dims(shape).drop_front(axis + 1))};
+  return reshaped(function(reshaped(z, around)), shape);
 }
 
 /// Transforms `count` axes before the last `skipped` ones.
@@ -110,8 +121,8 @@ static Complex transformAxes(Complex z, int64_t count, int64_t skipped,
   return z;
 }
 
-Complex fft(Complex z, int64_t rank) { return transformAxes(z, rank, 0, transformRows); }
-Complex inverseFft(Complex z, int64_t rank) { return transformAxes(z, rank, 0, invertRows); }
+Complex fft(Complex z, int64_t rank) { return transformAxes(z, rank, 0, transform); }
+Complex inverseFft(Complex z, int64_t rank) { return transformAxes(z, rank, 0, invert); }
 
 /// Crops the last axes to `lengths`, or pads them with zeros.
 static Tensor fitted(Tensor x, Ints lengths) {
@@ -122,19 +133,19 @@ static Tensor fitted(Tensor x, Ints lengths) {
 
 Complex realFft(Tensor x, llvm::ArrayRef<int64_t> lengths) {
   x = fitted(x, lengths);
-  Complex z = eachPart(transformAxis({x, x.filled(0)}, -1, transformRows),
+  Complex z = eachPart(transformAxis({x, x.filled(0)}, -1, transform),
                        [&](Tensor part) { return fitted(part, lengths.back() / 2 + 1); });
-  return transformAxes(z, std::ssize(lengths) - 1, 1, transformRows);
+  return transformAxes(z, std::ssize(lengths) - 1, 1, transform);
 }
 
 Tensor inverseRealFft(Complex z, llvm::ArrayRef<int64_t> lengths) {
   int64_t n = lengths.back(), mirrored = (n - 1) / 2;
   z = eachPart(z,
                [&](Tensor x) { return fitted(x, joinedAxes({lengths.drop_back(), n / 2 + 1})); });
-  z = transformAxes(z, std::ssize(lengths) - 1, 1, invertRows);
+  z = transformAxes(z, std::ssize(lengths) - 1, 1, invert);
   Complex rest = eachPart(z, [&](Tensor x) { return sliceAxis(x, -1, mirrored, mirrored, -1); });
   z = {concat({z.real, rest.real}, -1), concat({z.imaginary, -rest.imaginary}, -1)};
-  return transformAxis(z, -1, invertRows).real;
+  return transformAxis(z, -1, invert).real;
 }
 
 Tensor hannWindow(Tensor like, int64_t length) {

@@ -1,48 +1,16 @@
+// A small matrix is eliminated column by column, and differentiated as that is written. A large one
+// is eliminated by blocks. Its gradient is a rule, made of more solutions by blocks, and only the
+// derivatives of that rule go back to the columns.
+
 #include "compiler/formulas/LinearSystems.h"
 
+#include "compiler/formulas/BlockedElimination.h"
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Conditions.h"
 
 using llvm::ArrayRef;
 
 namespace ingot {
-
-static Tensor rowsOf(Tensor a) { return positionsAlong(a, -2, DType::I32); }
-static Tensor columnsOf(Tensor a) { return positionsAlong(a, -1, DType::I32); }
-
-static Tensor isInside(Tensor a, Triangle triangle) {
-  return triangle == Triangle::Lower ? rowsOf(a) >= columnsOf(a) : rowsOf(a) <= columnsOf(a);
-}
-
-Tensor squareMatrices(Tensor a) {
-  if (!require(a.builder(), equal(a.dim(-2), a.dim(-1)),
-               "needs square matrices, not " + toString(a.shape())))
-    return a;
-  Dim side = agreedSize(a.dim(-2), a.dim(-1));
-  return conform(a, joined({a.shape().drop_back(2), side, side}));
-}
-
-Tensor triangleOf(Tensor a, Triangle triangle) { return select(isInside(a, triangle), a, 0); }
-
-Tensor mirrored(Tensor a, Triangle triangle) {
-  return select(isInside(a, triangle), a, transposed(a));
-}
-
-Tensor diagonalRow(Tensor a) {
-  Dim n = a.dim(-1);
-  if (a.builder().failed())
-    return a;
-  Tensor row = reshape(a, joined({a.shape().drop_back(2), 1, n * n}));
-  // Only a step that is a number makes a view.
-  return n.isFixed() ? sliceAxis(row, -1, 0, n, n.value() + 1)
-                     : gather(row, a.builder().iota(DType::I64, n, 0) * (n + 1), -1);
-}
-
-Tensor identityMatrices(Builder &builder, DType dtype, Dims batch, Dim rows, Dim columns) {
-  Tensor isDiagonal =
-      equal(builder.iota(DType::I32, {rows, 1}, 0), builder.iota(DType::I32, columns, 0));
-  return broadcast(cast(isDiagonal, dtype), joined({batch, rows, columns}));
-}
 
 /// `x`, which is `a` or `b`, with the batch axes of the system `a x = b`.
 static Tensor batched(Tensor x, Tensor a, Tensor b) {
@@ -55,79 +23,108 @@ static Tensor batched(Tensor x, Tensor a, Tensor b) {
   return broadcast(x, joined({*batch, x.shape().take_back(2)}));
 }
 
+/// The blocks' bounds can be proved only for a side that is a number. A `?` batch is only there for
+/// the proof that its rows stay apart, which cannot follow them.
+static bool goesByBlocks(Tensor a) {
+  return !a.builder().failed() && a.size() != 0 && a.size().isBounded() && a.dim(-1).isFixed() &&
+         a.dim(-1).value() > kEliminationBlock;
+}
+
+static Tensor withGradient(Tensor value, Tensor input, llvm::function_ref<Tensor(Tensor)> rule) {
+  return customGradient(value, input,
+                        [&](ArrayRef<Tensor> seeds) { return Tensors{rule(seeds[0])}; })
+      .front();
+}
+
+/// For use within a rule, which cannot have itself for its own rule.
+static Tensor solveLarge(Tensor a, Tensor b, Triangle triangle) {
+  return surrogate(substituteByBlocks(a, b, triangle), substitute(a, b, triangle));
+}
+
+/// `x` between the inverses of an upper triangle on its left and a lower one on its right.
+static Tensor divideBothSides(Tensor upper, Tensor x, Tensor lower) {
+  x = solveLarge(upper, x, Triangle::Upper);
+  return transposed(solveLarge(transposed(lower), transposed(x), Triangle::Upper));
+}
+
 Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle) {
   Tensor start = batched(b, a, b);
   // Where only a call knows whether `a` repeats, that is settled before the loop.
-  if (!areFixed(a.shape()) && !a.builder().failed())
+  if (goesByBlocks(a) || (!areFixed(a.shape()) && !a.builder().failed()))
     a = batched(a, a, b);
-  Dim n = a.dim(-1);
-  bool isLower = triangle == Triangle::Lower;
-  auto substitute = [&](Tensor round, ArrayRef<Tensor> state) -> Tensors {
-    Tensor x = state[0], row = rowsOf(x), k = isLower ? round : n - 1 - round;
-    Tensor column = lineAt(a, -1, k), known = lineAt(x, -2, k) / lineAt(column, -2, k);
-    Tensor isOpen = isLower ? row > k : row < k;
-    return {select(isOpen, x - select(isOpen, column, 0) * known, select(equal(row, k), known, x))};
+  if (!goesByBlocks(a))
+    return substitute(a, start, triangle);
+  Tensor x = solveLarge(a, start, triangle);
+  auto rule = [&](ArrayRef<Tensor> seeds) -> Tensors {
+    Tensor ofRight = solveLarge(transposed(a), seeds[0], opposite(triangle));
+    return {triangleOf(-matmul(ofRight, transposed(x)), triangle), ofRight};
   };
-  return repeat(n, {start}, substitute)[0];
+  return customGradient(x, {a, start}, rule).front();
 }
 
-namespace {
-struct Echelon {
-  /// Only the upper triangle means anything.
-  Tensor matrix;
-  /// Minus one after an odd number of row swaps, and otherwise one.
-  Tensor parity;
-};
-} // namespace
+static LuFactors factorLuByColumns(Tensor a, Pivoting pivoting) {
+  LuFactors factors = factorLuPanel(transposed(a), pivoting);
+  factors.both = transposed(factors.both);
+  return factors;
+}
 
-/// Gaussian elimination with partial pivoting. Columns past the square follow the row operations.
-static Echelon eliminate(Tensor augmented) {
-  auto clearColumn = [](Tensor k, ArrayRef<Tensor> state) -> Tensors {
-    Tensor m = state[0], row = rowsOf(m);
-    Tensor best = firstExtreme(Binary::Max, select(row >= k, abs(lineAt(m, -1, k)), -1), -2);
-    best = maximum(best, k);
-    Tensor pivotRow = sum(select(equal(row, best), m, 0), -2), pivot = lineAt(pivotRow, -1, k);
-    m = select(equal(row, k), pivotRow, select(equal(row, best), lineAt(m, -2, k), m));
-    Tensor multipliers = lineAt(m, -1, k) / select(equal(pivot, 0), 1, pivot);
-    return {select(row > k, m - multipliers * pivotRow, m),
-            select(equal(best, k), state[1], -state[1])};
+static LuFactors factorLu(Tensor a) {
+  if (!goesByBlocks(a))
+    return factorLuByColumns(a, Pivoting::Partial);
+  auto [values, order, parity] = factorLuByBlocks(a);
+  // Pivoting again might break a near tie the other way.
+  Tensor sorted = takeRows(a, order);
+  Tensor both = surrogate(values, factorLuByColumns(sorted, Pivoting::None).both);
+  auto rule = [&](Tensor seed) {
+    Tensor lowerT = triangleOf(withUnitDiagonal(transposed(both)), Triangle::Upper);
+    Tensor upperT = triangleOf(transposed(both), Triangle::Lower);
+    Tensor isBelow = rowsOf(seed) > columnsOf(seed);
+    Tensor middle = select(isBelow, matmul(lowerT, select(isBelow, seed, 0)),
+                           matmul(select(isBelow, 0, seed), upperT));
+    return divideBothSides(lowerT, middle, upperT);
   };
-  if (augmented.builder().failed())
-    return {augmented, augmented};
-  Tensor even = broadcast(augmented.scalar(1), joined({augmented.shape().drop_back(2), 1, 1}));
-  Tensors state = repeat(augmented.dim(-2), {augmented, even}, clearColumn);
-  return {state[0], state[1]};
+  return {withGradient(both, sorted, rule), order, stopGradient(parity)};
 }
 
 Tensor solve(Tensor a, Tensor b) {
-  Dim n = a.dim(-1);
-  Tensor both = eliminate(concat({batched(a, a, b), batched(b, a, b)}, -1)).matrix;
-  Tensor upper = sliceAxis(both, -1, 0, n);
-  a.builder().check(notEqual(diagonalRow(upper), 0), "has a matrix that is not invertible");
-  return solveTriangular(upper, sliceAxis(both, -1, n, b.dim(-1)), Triangle::Upper);
+  Tensor right = batched(b, a, b);
+  LuFactors factors = factorLu(batched(a, a, b));
+  if (a.builder().failed())
+    return right;
+  a.builder().check(notEqual(diagonalRow(factors.both), 0), "has a matrix that is not invertible");
+  right = solveTriangular(withUnitDiagonal(factors.both), takeRows(right, factors.order),
+                          Triangle::Lower);
+  return solveTriangular(factors.both, right, Triangle::Upper);
 }
 
 LogDeterminant logDeterminant(Tensor a) {
-  auto [upper, parity] = eliminate(a);
-  Tensor pivots = diagonalRow(upper);
-  return {squeeze(parity * reduce(Binary::Mul, sign(pivots), -1), {-2, -1}),
+  LuFactors factors = factorLu(a);
+  Tensor pivots = diagonalRow(factors.both);
+  return {squeeze(factors.parity * reduce(Binary::Mul, sign(pivots), -1), {-2, -1}),
           reduceAway(Binary::Add, log(abs(pivots)), {-2, -1})};
 }
 
+/// Only the lower triangle means anything.
+static Tensor factorCholesky(Tensor a) {
+  Tensor byColumns = transposed(factorCholeskyPanel(transposed(a)));
+  if (!goesByBlocks(a))
+    return byColumns;
+  Tensor factor = surrogate(factorCholeskyByBlocks(a), byColumns);
+  return withGradient(factor, a, [&](Tensor seed) {
+    Tensor lower = triangleOf(factor, Triangle::Lower);
+    Tensor middle = triangleOf(matmul(transposed(lower), seed), Triangle::Lower);
+    middle = select(equal(rowsOf(middle), columnsOf(middle)), 0.5 * middle, middle);
+    return divideBothSides(transposed(lower), middle, lower);
+  });
+}
+
 Tensor cholesky(Tensor a) {
-  auto factorColumn = [](Tensor k, ArrayRef<Tensor> state) -> Tensors {
-    Tensor rest = state[0], column = lineAt(rest, -1, k), pivot = lineAt(column, -2, k);
-    column = select(rowsOf(rest) >= k, column, 0) / sqrt(pivot);
-    return {select(columnsOf(rest) > k, rest - column * transposed(column),
-                   select(equal(columnsOf(rest), k), column, rest)),
-            state[1] | (pivot <= 0)};
-  };
   a = surrogate(a, 0.5 * (a + transposed(a)));
   if (a.builder().failed())
     return a;
-  Tensor isIndefinite = a.builder().full(DType::Bool, joined({a.shape().drop_back(2), 1, 1}), 0);
-  Tensors state = repeat(a.dim(-1), {a, isIndefinite}, factorColumn);
-  return triangleOf(state[0] * select(state[1], NAN, a.scalar(1)), Triangle::Lower);
+  Tensor factor = factorCholesky(a);
+  Tensor isIndefinite = reduce(Binary::Or, diagonalRow(factor) <= 0, -1);
+  return triangleOf(factor * select(isIndefinite, NAN, a.scalar(1)), Triangle::Lower);
 }
 
 Tensor solveNormalEquations(Tensor a, Tensor b, Tensor ridge) {

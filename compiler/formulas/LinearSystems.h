@@ -1,26 +1,13 @@
-// Solving and factoring batches of matrices, by loops that clear one column a round.
+// Solving and factoring batches of matrices.
 //
 // Matrices are the last two axes of tensors of floats, and the batch axes of a system broadcast.
 
 #ifndef INGOT_COMPILER_FORMULAS_LINEARSYSTEMS_H
 #define INGOT_COMPILER_FORMULAS_LINEARSYSTEMS_H
 
-#include "dialect/Tensor.h"
+#include "compiler/formulas/Triangles.h"
 
 namespace ingot {
-
-enum class Triangle : uint8_t { Lower, Upper };
-
-/// `a`, which must be square matrices, with one formula for both sizes.
-Tensor squareMatrices(Tensor a);
-/// Zeros outside the triangle, which includes the diagonal.
-Tensor triangleOf(Tensor a, Triangle triangle);
-/// The symmetric matrices that have the same triangle.
-Tensor mirrored(Tensor a, Triangle triangle);
-/// Of square matrices, as a row: `[batch..., 1, n]`.
-Tensor diagonalRow(Tensor a);
-/// Ones on the diagonal, in `[batch..., rows, columns]`.
-Tensor identityMatrices(Builder &builder, DType dtype, Dims batch, Dim rows, Dim columns);
 
 /// Solves `a x = b` by substitution, and reads only one triangle of `a`.
 Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle);

@@ -2,6 +2,7 @@
 
 #include "compiler/formulas/Common.h"
 #include "compiler/formulas/Precision.h"
+#include "compiler/formulas/Searches.h"
 
 #include <numbers>
 
@@ -81,23 +82,23 @@ Tensor uniformIntegers(const PhiloxStream &stream, Tensor index, Tensor low, Ten
 /// A sample is the number of classes whose cumulative weight its target passes. `scale` gives the
 /// targets from the total weight.
 static Tensor countPassed(Tensor weights, llvm::function_ref<Tensor(Tensor)> scale, DType dtype) {
-  Tensor cumulative = expandDims(scan(Binary::Add, weights, 1), 1);
-  Tensor target = scale(sliceAxis(cumulative, 2, weights.dim(1) - 1, 1));
-  return reduceAway(Binary::Add, cast(~(target < cumulative), dtype), 2);
+  Tensor cumulative = scan(Binary::Add, weights, 1);
+  Tensor target = scale(sliceAxis(cumulative, 1, weights.dim(1) - 1, 1));
+  return cast(searchSorted(cumulative, Comparison::Le, target), dtype);
 }
 
 Tensor categorical(llvm::function_ref<PhiloxStream()> openStream, Tensor logits, Dim samples,
                    DType dtype) {
   Builder &builder = logits.builder();
-  Tensor index = builder.iota(DType::U64, {logits.dim(0), samples, 1}, 0) * samples +
-                 builder.iota(DType::U64, {samples, 1}, 0);
+  Tensor index = builder.iota(DType::U64, {logits.dim(0), samples}, 0) * samples +
+                 builder.iota(DType::U64, samples, 0);
   if (builder.failed())
     return index;
   PhiloxStream stream = openStream();
   auto weightsIn = [&](DType precision) {
+    Tensor largest = reduce(Binary::Max, select(isFinite(logits), logits, -INFINITY), 1);
     Tensor x = cast(logits, precision);
-    x = select(isFinite(x), x, -INFINITY);
-    return exp(x - reduce(Binary::Max, x, 1));
+    return select(isFinite(x), exp(x - cast(largest, precision)), 0);
   };
   Tensor inDoubles = countPassed(
       weightsIn(DType::F64),

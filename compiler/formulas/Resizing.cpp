@@ -25,7 +25,12 @@ public:
   Tensor position() const { return scaled() - centre(); }
 
   /// For each pixel of the result, the input's pixel that `sources` names, or the nearest one.
+  Tensor indices(Tensor sources) const {
+    return clamp(cast(flattened(sources), DType::I64), 0, size - 1);
+  }
   Tensor pixels(Tensor sources);
+  /// Such indices, in a type that a gather need clamp on one side only.
+  Tensor offsets(Tensor sources) { return folded(cast(indices(sources), DType::U64)); }
   /// A number for each pixel of the result, in the input's type.
   Tensor weights(Tensor table) { return folded(cast(table, x.dtype())); }
 
@@ -66,10 +71,10 @@ Tensor Mapping::folded(Tensor table) {
 }
 
 Tensor Mapping::pixels(Tensor sources) {
-  Tensor indices = clamp(cast(flattened(sources), DType::I64), 0, size - 1);
+  Tensor places = indices(sources);
   // Known indices may make a view, as they do when each pixel is doubled.
-  std::optional<Array> known = find(indices);
-  return known ? take(x, known->toInts(), axis) : gather(x, indices, axis);
+  std::optional<Array> known = find(places);
+  return known ? take(x, known->toInts(), axis) : gather(x, places, axis);
 }
 
 static Tensor nearest(Mapping &map) {
@@ -86,9 +91,10 @@ static Tensor nearest(Mapping &map) {
 }
 
 /// In a call where `copies` holds, the weights are zero, and must not make a NaN of an infinity.
-static Tensor linear(Mapping &map, const Condition &copies) {
+static Tensor linear(Mapping &map, const Condition &copies,
+                     llvm::function_ref<Tensor(Tensor)> pixels) {
   Tensor position = map.position(), below = floor(position), fraction = position - below;
-  Tensor before = map.pixels(below), after = map.pixels(unary(Unary::Ceil, position));
+  Tensor before = pixels(below), after = pixels(unary(Unary::Ceil, position));
   Tensor share = map.weights(fraction), rest = map.weights(1 - fraction);
   // The first form keeps a constant image exact. The second keeps an infinite gradient infinite.
   Tensor value = selectBySize(
@@ -146,13 +152,25 @@ static Tensor resizeAxis(Tensor x, int64_t axis, Dim count, const ResizeOptions 
   case ResizeMethod::Nearest:
     return nearest(map);
   case ResizeMethod::Linear:
-    return linear(map, keepsBoth);
+    return linear(map, keepsBoth, [&](Tensor sources) { return map.pixels(sources); });
   case ResizeMethod::Cubic:
     return cubic(map);
   case ResizeMethod::Area:
     return area(map);
   }
   llvm_unreachable("unknown method");
+}
+
+/// Both axes at once, from the four pixels around each position, which skips the rows between them.
+static Tensor shrinkLinearly(Tensor x, Dims size, ResizeCoordinates coordinates) {
+  Mapping rows(x, 1, size[0], coordinates), columns(x, 2, size[1], coordinates);
+  Tensor pixels = reshape(x, {x.dim(0), rows.size * columns.size, x.dim(3)});
+  return linear(rows, false, [&](Tensor row) {
+    Tensor starts = expandDims(rows.offsets(row), 1) * columns.size;
+    return linear(columns, false, [&](Tensor column) {
+      return gather(pixels, starts + columns.offsets(column), 1);
+    });
+  });
 }
 
 bool canResize(Tensor x, Dims size) {
@@ -167,6 +185,8 @@ bool canResize(Tensor x, Dims size) {
 Tensor resize(Tensor x, Dims size, const ResizeOptions &options) {
   if (!canResize(x, size))
     return x;
+  if (options.method == ResizeMethod::Linear && always(2 * size[0] < x.dim(1)))
+    return shrinkLinearly(x, size, options.coordinates);
   // If both axes keep their size, TensorFlow's bilinear kernel copies, though not its gradient.
   Condition keepsBoth = haveSameSizes({x.dim(1), x.dim(2)}, size);
   return resizeAxis(resizeAxis(x, 2, size[1], options, keepsBoth), 1, size[0], options, keepsBoth);

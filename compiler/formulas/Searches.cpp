@@ -54,7 +54,7 @@ Tensor sortedOrder(Tensor keys) {
   if (keys.size() == 0)
     return order;
   keys = keys.dtype() == DType::Bool ? cast(keys, DType::U8) : stopGradient(keys);
-  // `topK` is a stable heapsort, but it descends.
+  // `topK` is a stable sort, but it descends.
   keys = isFloat(keys.dtype()) ? -keys : ~keys;
   auto sort = [&](Tensor column) { return toIndices(topK(flattened(column), count)); };
   if (keys.rank() == 1 || keys.dim(1) == 1)

@@ -11,8 +11,14 @@ static Tensor along(Tensor table, Tensor x, int64_t axis) {
 }
 
 Tensor applyAsGather(const Spans &spans, Tensor x, int64_t axis) {
-  Tensor terms = gather(x, spans.sources, axis) * along(spans.weights, x, axis);
-  return reduceAway(Binary::Add, select(along(spans.isRead, x, axis), terms, 0), axis + 1);
+  // Folding leaves what follows from counting to run time, but every row of `x` reads these.
+  ConstantFinder constants;
+  auto stored = [&](Tensor table) {
+    std::optional<Array> known = table ? constants.find(table.value()) : std::nullopt;
+    return known ? x.builder().constant(*known) : table;
+  };
+  Tensor terms = gather(x, stored(spans.sources), axis) * along(stored(spans.weights), x, axis);
+  return reduceAway(Binary::Add, select(along(stored(spans.isRead), x, axis), terms, 0), axis + 1);
 }
 
 Tensor applyAsProducts(const Spans &spans, Tensor x, int64_t axis) {

@@ -6,21 +6,111 @@
 
 namespace ingot {
 
-/// The intersection over union of each of `boxes` with one box.
-static Tensor overlapWith(Tensor boxes, Tensor box) {
-  auto corner = [](Binary which, Tensor b) {
-    return binary(which, sliceAxis(b, -1, 0, 2), sliceAxis(b, -1, 2, 2));
-  };
-  auto area = [](Tensor low, Tensor high) {
-    return reduceAway(Binary::Mul, maximum(high - low, 0), low.rank() - 1);
-  };
-  Tensor lows = corner(Binary::Min, boxes), highs = corner(Binary::Max, boxes);
-  Tensor low = corner(Binary::Min, box), high = corner(Binary::Max, box);
-  Tensor shared = area(maximum(lows, low), minimum(highs, high));
-  return select(shared > 0, shared / (area(lows, highs) + area(low, high) - shared), 0);
+namespace {
+/// Boxes by their edges, each in a tensor of its own, so that a vector holds many boxes.
+struct Edges {
+  Tensor top, left, bottom, right;
+
+  /// Takes the last axis apart.
+  static Edges of(Tensor boxes) {
+    auto edge = [&](Binary which, int64_t axis) {
+      return binary(which, sliceAt(boxes, -1, axis), sliceAt(boxes, -1, axis + 2));
+    };
+    return {edge(Binary::Min, 0), edge(Binary::Min, 1), edge(Binary::Max, 0), edge(Binary::Max, 1)};
+  }
+
+  Tensor area() const { return maximum(bottom - top, 0) * maximum(right - left, 0); }
+};
+} // namespace
+
+/// The intersection over union.
+static Tensor overlap(const Edges &a, const Edges &b) {
+  Tensor shared = Edges{maximum(a.top, b.top), maximum(a.left, b.left), minimum(a.bottom, b.bottom),
+                        minimum(a.right, b.right)}
+                      .area();
+  return select(shared > 0, shared / (a.area() + b.area() - shared), 0);
 }
 
-/// `overlapsWith` gives each box's overlap with the pick at an index.
+namespace {
+/// Suppression in each row of a matrix of scores. A candidate is a place in its row.
+///
+/// The picks are mostly among the best few candidates. So a pass takes a shortlist of the best that
+/// are left, replays the picks so far on those, and goes on picking until none of them is left.
+struct Shortlisting {
+  /// `[rows, count]` candidates to their `[rows, count, 4]` boxes.
+  llvm::function_ref<Tensor(Tensor)> boxesAt;
+  SuppressionOptions options;
+  /// A candidate's class is its remainder by this. Without a limit there is only one.
+  Dim classes = 1;
+  Tensor limitPerClass = {};
+
+  /// `[rows, limit]` candidates as `i32`, with -1 after the last pick.
+  Tensor pick(Tensor scores) const;
+
+private:
+  Tensor pickFrom(Tensor shortlist, Tensor isLeft, Tensor picks) const;
+  Tensor withoutFullClasses(Tensor scores, Tensor picks) const;
+};
+} // namespace
+
+Tensor Shortlisting::pickFrom(Tensor shortlist, Tensor isLeft, Tensor picks) const {
+  Tensor zero = picks.builder().integer(DType::I32, 0), ownClass = shortlist % classes;
+  Edges edges = Edges::of(boxesAt(shortlist));
+  auto goesOn = [&](llvm::ArrayRef<Tensor> state) {
+    return (state[0] < options.limit) & isAnyUnsettled(state[2]);
+  };
+  auto pickNext = [&](llvm::ArrayRef<Tensor> state) -> Tensors {
+    Tensor round = state[0], earlier = lineAt(state[1], 1, round), open = state[2];
+    Dim size = open.dim(1);
+    Tensor first = reduce(Binary::Min, select(open, positionsAlong(open, 1, DType::I32), size), 1);
+    Tensor pick =
+        select(earlier >= 0, earlier, select(first < size, takeAlongLast(shortlist, first), -1));
+    Tensor overlaps = overlap(edges, Edges::of(boxesAt(maximum(pick, 0))));
+    Tensor isDropped = overlaps > cast(options.maxOverlap, overlaps.dtype()), taken = state[3];
+    if (limitPerClass) {
+      Tensor isRival = equal(ownClass, pick % classes);
+      taken = taken + cast(isRival, DType::I32);
+      isDropped = isRival & (isDropped | (taken >= limitPerClass));
+    }
+    return {round + 1, updateSlice(state[1], pick, {zero, round}),
+            open & notEqual(shortlist, pick) & ~isDropped, taken};
+  };
+  return picks.builder().loop({zero, picks, isLeft, shortlist.filled(0)}, goesOn, pickNext)[1];
+}
+
+Tensor Shortlisting::withoutFullClasses(Tensor scores, Tensor picks) const {
+  picks = expandDims(picks, 2);
+  Tensor isOfClass =
+      (picks >= 0) & equal(picks % classes, picks.builder().iota(DType::I32, classes, 0));
+  Tensor isFull = sum(cast(isOfClass, DType::I32), 1) >= limitPerClass;
+  Tensor byClass = reshape(scores, {scores.dim(0), scores.dim(1) / classes, classes});
+  return reshape(select(isFull, -INFINITY, byClass), scores.shape());
+}
+
+Tensor Shortlisting::pick(Tensor scores) const {
+  // Sorting a shortlist costs about as much as a few hundred rounds on it.
+  constexpr int64_t kFewest = 64, kMost = 512;
+  Dim rows = scores.dim(0), count = scores.dim(1);
+  Dim size = minimum(count, std::clamp(2 * options.limit.highest(), kFewest, kMost));
+  auto goesOn = [&](llvm::ArrayRef<Tensor> state) {
+    return isAnyUnsettled((reduce(Binary::Max, state[0], 1) > -INFINITY) &
+                          reduce(Binary::Or, state[1] < 0, 1));
+  };
+  auto pass = [&](llvm::ArrayRef<Tensor> state) -> Tensors {
+    Tensor shortlist = topK(state[0], size), best = takeAlongLast(state[0], shortlist);
+    Tensor picks = pickFrom(shortlist, best > -INFINITY, state[1]);
+    Tensor rest = reshape(scatterByRow(flattened(state[0]), count, {rows, 1}, shortlist,
+                                       best.filled(-INFINITY), std::nullopt),
+                          scores.shape());
+    return {limitPerClass ? withoutFullClasses(rest, picks) : rest, picks};
+  };
+  scores = stopGradient(scores);
+  Tensor passing = select(scores > cast(options.minScore, scores.dtype()), scores, -INFINITY);
+  Tensor none = scores.builder().full(DType::I32, {rows, options.limit}, -1);
+  return scores.builder().loop({passing, none}, goesOn, pass)[1];
+}
+
+/// Each round looks at every box. `overlapsWith` gives their overlaps with the pick at an index.
 static PickedBoxes pickGreedily(Tensor scores, llvm::function_ref<Tensor(Tensor)> overlapsWith,
                                 const SuppressionOptions &options,
                                 std::optional<SoftSuppression> soft) {
@@ -61,8 +151,18 @@ static PickedBoxes pickGreedily(Tensor scores, llvm::function_ref<Tensor(Tensor)
 PickedBoxes nonMaxSuppression(Tensor boxes, Tensor scores, const SuppressionOptions &options,
                               std::optional<SoftSuppression> soft) {
   boxes = widened(stopGradient(boxes));
-  auto overlapsWith = [&](Tensor pick) { return overlapWith(boxes, gather(boxes, pick, 0)); };
-  return pickGreedily(scores, overlapsWith, options, soft);
+  auto boxesAt = [&](Tensor places) { return gather(boxes, places, 0); };
+  if (soft || options.limit == 0 || scores.size() == 0) {
+    auto overlapsWith = [&](Tensor pick) {
+      return overlap(Edges::of(boxes), Edges::of(boxesAt(pick)));
+    };
+    return pickGreedily(scores, overlapsWith, options, soft);
+  }
+  Tensor picks = flattened(Shortlisting{boxesAt, options}.pick(expandDims(scores, 0)));
+  Tensor isPick = picks >= 0;
+  picks = maximum(picks, 0);
+  return {picks, reduceAll(Binary::Add, cast(isPick, DType::I32)),
+          select(isPick, gather(stopGradient(scores), picks, 0), 0)};
 }
 
 PickedBoxes nonMaxSuppressionByOverlaps(Tensor overlaps, Tensor scores,
@@ -73,42 +173,24 @@ PickedBoxes nonMaxSuppressionByOverlaps(Tensor overlaps, Tensor scores,
 
 Detections nonMaxSuppressionByClass(Tensor boxes, Tensor scores,
                                     const ClassSuppressionOptions &options) {
-  Builder &builder = scores.builder();
-  auto [limit, maxOverlap, minScore] = options.suppression;
   Dim batch = scores.dim(0), count = scores.dim(1), classes = scores.dim(2),
       variants = boxes.dim(2);
-  Tensor zero = builder.integer(DType::I64, 0);
+  scores = reshape(scores, {batch, count * classes});
 
   // A pick is a position among an image's scores.
   auto boxesAt = [&](Tensor picks) {
     return gatherByRow(reshape(boxes, {batch * count * variants, 4}), count * variants, {batch, 1},
                        variants == 1 ? picks / classes : picks);
   };
-  auto goesOn = [&](llvm::ArrayRef<Tensor> state) {
-    return (state[0] < limit) & isAnyUnsettled(state[3]);
-  };
   // Picking the best of any class in each round gives the detections in their final order.
-  auto pickBest = [&](llvm::ArrayRef<Tensor> state) -> Tensors {
-    Tensor round = state[0], picks = state[1], taken = state[2], isLeft = state[3];
-    Tensor left = reshape(select(isLeft, scores, -INFINITY), {batch, count * classes});
-    Tensor best = cast(firstExtreme(Binary::Max, left, 1), DType::I64);
-    Tensor isBest = reshape(equal(positionsAlong(left, 1), best), scores.shape());
-    Tensor isOwnClass = equal(positionsAlong(scores, 2), expandDims(best % classes, 1));
-    taken = taken + cast(isOwnClass, DType::I64);
-    Tensor overlaps = overlapWith(boxes, expandDims(boxesAt(best), 1)) > maxOverlap;
-    Tensor pick = select(reshape(reduce(Binary::Or, isLeft, {1, 2}), {batch, 1}), best, -1);
-    return {round + 1, updateSlice(picks, pick, {zero, round}), taken,
-            isLeft & ~isBest & ~(isOwnClass & overlaps) &
-                (taken < toIndices(options.limitPerClass))};
-  };
-  Tensors initial = {zero, builder.full(DType::I64, {batch, limit}, -1),
-                     broadcast(zero, {batch, 1, classes}), scores > minScore};
-  Tensor picks = builder.loop(initial, goesOn, pickBest)[1], isValid = picks >= 0;
+  Tensor perClass = cast(clamp(toIndices(options.limitPerClass), 0, count), DType::I32);
+  Tensor picks = Shortlisting{boxesAt, options.suppression, classes, perClass}.pick(scores),
+         isValid = picks >= 0;
   picks = maximum(picks, 0);
   Tensor found = options.clipsBoxes ? clamp(boxesAt(picks), 0, 1) : boxesAt(picks);
   return {select(expandDims(isValid, -1), found, 0),
-          select(isValid, takeAlongLast(reshape(scores, {batch, count * classes}), picks), 0),
-          cast(picks % classes, DType::F32), reduceAway(Binary::Add, cast(isValid, DType::I32), 1)};
+          select(isValid, takeAlongLast(scores, picks), 0), cast(picks % classes, DType::F32),
+          reduceAway(Binary::Add, cast(isValid, DType::I32), 1)};
 }
 
 Tensor listPicksOfEachClass(Tensor boxes, Tensor scores, const SuppressionOptions &options) {
