@@ -10,8 +10,13 @@ from bench.suites import Recipe
 from bench.worker import Worker
 from bench.workload import DESCRIPTION, PURE_GRAPH, BenchError
 
-# The expected results come from TensorFlow's plainest kernels.
-TENSORFLOW_SETTINGS = {"TF_ENABLE_ONEDNN_OPTS": "0", "TF_CPP_MIN_LOG_LEVEL": "2"}
+# The expected results come from TensorFlow's plainest kernels. Its categorical samples depend on
+# the number of threads.
+TENSORFLOW_SETTINGS = {
+    "TF_ENABLE_ONEDNN_OPTS": "0",
+    "TF_NUM_INTRAOP_THREADS": "1",
+    "TF_CPP_MIN_LOG_LEVEL": "2",
+}
 
 
 def refusal_path(path: Path) -> Path:

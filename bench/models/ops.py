@@ -12,7 +12,7 @@ from bench.ops import ONNX_OPS, TENSORFLOW_OPS, OnnxOp
 from bench.standard import Inference
 from bench.workload import ONNX, Workload, input_name, output_name
 
-OPSET, IR_VERSION = 22, 10
+OPSET, IR_VERSION = 21, 10
 
 
 def build_onnx(folder: Path, op: OnnxOp) -> None:
