@@ -17,6 +17,7 @@ ingot_library(IngotCodegen USES IngotDialect SOURCES
   Machine.cpp
   ObjectBuilder.cpp
   Optimize.cpp
+  Partition.cpp
   Platform.cpp
   Profile.cpp
   Prototypes.cpp

@@ -20,11 +20,19 @@ struct SourcePosition {
 
 struct Library {
   llvm::StringRef objectBytes() const { return {object.data(), object.size()}; }
+  llvm::SmallVector<llvm::StringRef> allObjects() const {
+    llvm::SmallVector<llvm::StringRef> all = {objectBytes()};
+    for (const llvm::SmallVector<char, 0> &bytes : kernelObjects)
+      all.emplace_back(bytes.data(), bytes.size());
+    return all;
+  }
 
   std::string name;
   Machine machine;
   Interface interface;
   llvm::SmallVector<char, 0> object;
+  /// The kernels of a large model, which the object then lacks.
+  std::vector<llvm::SmallVector<char, 0>> kernelObjects;
   /// The contents of NAME.weights, if the object lacks them.
   std::optional<Weights> externalWeights;
   ProgramSizes sizes;

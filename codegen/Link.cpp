@@ -1,5 +1,7 @@
 #include "codegen/Link.h"
 
+#include "codegen/Partition.h"
+
 #include "lld/Common/Driver.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/InterfaceStub/ELFObjHandler.h"
@@ -9,6 +11,7 @@
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Support/FileSystem.h"
 
+#include <deque>
 #include <mutex>
 
 LLD_HAS_DRIVER(coff)
@@ -31,6 +34,7 @@ public:
   Expected<SharedLibrary> linkWasm();
 
 private:
+  void listSymbols(StringRef objectBytes);
   bool isOfSystem(StringRef symbol) const;
   Error addInput(Expected<StringRef> path, function_ref<Error(StringRef)> fill = nullptr);
   Error run();
@@ -45,14 +49,19 @@ private:
 
 Linker::Linker(const Library &library, ScratchFiles &files)
     : library(library), platform(*library.machine.platform), files(files) {
-  auto file = cantFail(object::ObjectFile::createObjectFile({library.objectBytes(), ""}));
+  for (StringRef bytes : library.allObjects())
+    listSymbols(bytes);
+}
+
+void Linker::listSymbols(StringRef objectBytes) {
+  auto file = cantFail(object::ObjectFile::createObjectFile({objectBytes, ""}));
   for (object::SymbolRef symbol : file->symbols()) {
     StringRef name = cantFail(symbol.getName());
     uint32_t flags = cantFail(symbol.getFlags());
-    if (!(flags & object::SymbolRef::SF_Global))
+    if (!(flags & object::SymbolRef::SF_Global) || name.starts_with(hiddenPrefix(library.name)))
       continue;
     if (flags & object::SymbolRef::SF_Undefined) {
-      if (isOfSystem(name))
+      if (isOfSystem(name) && !is_contained(imports, name))
         imports.push_back(name.str());
     } else if (name.starts_with(library.name + "_")) {
       exports.push_back(name.str());
@@ -74,8 +83,9 @@ Error Linker::addInput(Expected<StringRef> path, function_ref<Error(StringRef)> 
 }
 
 Error Linker::run() {
-  if (Error error = addInput(files.add(library.objectBytes())))
-    return error;
+  for (StringRef bytes : library.allObjects())
+    if (Error error = addInput(files.add(bytes)))
+      return error;
   auto words = map_to_vector(arguments, [](const std::string &word) { return word.c_str(); });
   std::string messages;
   raw_string_ostream log(messages);
@@ -195,12 +205,17 @@ Expected<SharedLibrary> Linker::linkWasm() {
 void writeStaticLibrary(raw_ostream &os, const Library &library) {
   Triple triple = library.machine.triple();
   bool isMicrosofts = triple.isWindowsMSVCEnvironment();
-  std::string memberName = library.name + (isMicrosofts ? ".obj" : ".o");
-  NewArchiveMember member(MemoryBufferRef(library.objectBytes(), memberName));
+  std::deque<std::string> names;
+  std::vector<NewArchiveMember> members;
+  for (auto [number, bytes] : enumerate(library.allObjects())) {
+    std::string stem = library.name + (number == 0 ? "" : "." + std::to_string(number));
+    members.emplace_back(
+        MemoryBufferRef(bytes, names.emplace_back(stem + (isMicrosofts ? ".obj" : ".o"))));
+  }
   object::Archive::Kind kind = triple.isOSDarwin() ? object::Archive::K_DARWIN
                                : isMicrosofts      ? object::Archive::K_COFF
                                                    : object::Archive::K_GNU;
-  cantFail(writeArchiveToStream(os, member, SymtabWritingMode::NormalSymtab, kind,
+  cantFail(writeArchiveToStream(os, members, SymtabWritingMode::NormalSymtab, kind,
                                 /*Deterministic=*/true, /*Thin=*/false));
 }
 

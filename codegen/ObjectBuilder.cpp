@@ -3,12 +3,14 @@
 #include "codegen/Host.h"
 #include "codegen/Identifiers.h"
 #include "codegen/Optimize.h"
+#include "codegen/Partition.h"
 #include "codegen/Runtime.h"
 #include "codegen/StackUsage.h"
 #include "codegen/opencl/Plan.h"
 #include "dialect/FunctionNames.h"
 #include "runtime/storage.h"
 
+#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -19,6 +21,12 @@ namespace ingot {
 
 /// Code reaches its data with 32-bit offsets, and the application needs some of that range too.
 constexpr int64_t kMaxWeightBytes = int64_t{1920} << 20;
+
+struct ObjectBuilder::Partition {
+  std::unique_ptr<TargetMachine> targetMachine;
+  std::unique_ptr<LLVMContext> context = std::make_unique<LLVMContext>();
+  std::unique_ptr<Module> module;
+};
 
 ObjectBuilder::ObjectBuilder(const Machine &machine, StringRef name, bool holdsWeights,
                              std::unique_ptr<LLVMContext> context, std::unique_ptr<Module> runtime)
@@ -45,6 +53,8 @@ Error ObjectBuilder::add(mlir::ModuleOp source, size_t processor, int64_t rows) 
   if (!kernels)
     return kernels.takeError();
   kernelCount += kernels->size();
+  for (const auto &kernel : *kernels)
+    kernelFunctions.push_back(kernel.second.function);
   isParallel |= any_of(*kernels, [](const auto &kernel) { return kernel.second.tasks > 1; });
 
   HostContext host{*module, constants, storage, target, *kernels};
@@ -115,12 +125,36 @@ ProgramSizes ObjectBuilder::sizes() const {
   return {kernelCount, storage.arenaBytes, storage.variableBytes, constants.weights.usedBytes()};
 }
 
-void ObjectBuilder::optimize() { ingot::optimize(*module, *targetMachine); }
+void ObjectBuilder::optimize() {
+  // Without threads, the stack is measured along the calls of one module.
+  std::vector<SmallVector<char, 0>> bitcodes;
+  if (machine.targets.front().hasThreads())
+    bitcodes = splitOffKernels(*module, std::exchange(kernelFunctions, {}), name);
+  partitions.resize(bitcodes.size());
+  runOnAllCores(1 + partitions.size(), [&](size_t number) {
+    if (number == 0)
+      return ingot::optimize(*module, *targetMachine);
+    Partition &part = partitions[number - 1];
+    StringRef bitcode(bitcodes[number - 1].data(), bitcodes[number - 1].size());
+    part.targetMachine = machine.createTargetMachine();
+    part.module = cantFail(parseBitcodeFile({bitcode, name}, *part.context));
+    return ingot::optimize(*part.module, *part.targetMachine);
+  });
+}
 
-void ObjectBuilder::printIr(raw_ostream &os) const { module->print(os, nullptr); }
+void ObjectBuilder::printIr(raw_ostream &os) const {
+  module->print(os, nullptr);
+  for (const Partition &part : partitions)
+    part.module->print(os, nullptr);
+}
 
 void ObjectBuilder::printAssembly(raw_ostream &os) const {
-  os << emitMachineCode(*CloneModule(*module), *targetMachine, CodeGenFileType::AssemblyFile);
+  auto print = [&](const Module &code) {
+    os << emitMachineCode(*CloneModule(code), *targetMachine, CodeGenFileType::AssemblyFile);
+  };
+  print(*module);
+  for (const Partition &part : partitions)
+    print(*part.module);
 }
 
 void ObjectBuilder::emitObject(Library &library) {
@@ -128,10 +162,19 @@ void ObjectBuilder::emitObject(Library &library) {
   std::optional<StackUsage> stack;
   if (!machine.targets.front().hasThreads())
     stack.emplace(*module, constants.formulas.depth());
-  library.object = emitMachineCode(*module, *targetMachine, CodeGenFileType::ObjectFile);
-  if (constants.holdsWeights)
-    constants.fillInWeights(library.object);
-  else
+  library.kernelObjects.resize(partitions.size());
+  runOnAllCores(1 + partitions.size(), [&](size_t number) {
+    if (number > 0) {
+      Partition part = std::move(partitions[number - 1]);
+      library.kernelObjects[number - 1] =
+          emitMachineCode(*part.module, *part.targetMachine, CodeGenFileType::ObjectFile);
+      return;
+    }
+    library.object = emitMachineCode(*module, *targetMachine, CodeGenFileType::ObjectFile);
+    if (constants.holdsWeights)
+      constants.fillInWeights(library.object);
+  });
+  if (!constants.holdsWeights)
     library.externalWeights = std::move(constants.weights);
   library.traffic = script.traffic;
   library.memoryBytes = kInstanceOverhead + storage.totalBytes();

@@ -1,4 +1,4 @@
-// Gathers planned modules and the runtime into one LLVM module, and turns that into an object file.
+// Gathers planned modules and the runtime into one LLVM module, and turns that into object files.
 
 #ifndef INGOT_CODEGEN_OBJECTBUILDER_H
 #define INGOT_CODEGEN_OBJECTBUILDER_H
@@ -33,6 +33,7 @@ public:
   /// Adds what is exported.
   llvm::Error finish(const Interface &interface);
   ProgramSizes sizes() const;
+  /// Also splits a large module, so that this and the rest run on all cores.
   void optimize();
 
   const opencl::Script &openCl() const { return script; }
@@ -40,10 +41,13 @@ public:
   void printIr(llvm::raw_ostream &os) const;
   void printAssembly(llvm::raw_ostream &os) const;
 
-  /// Gives the library its object, and what is only known with that.
+  /// Gives the library its objects, and what is only known with those.
   void emitObject(Library &library);
 
 private:
+  /// Some of the kernels, with all that a thread needs to compile them.
+  struct Partition;
+
   ObjectBuilder(const Machine &machine, llvm::StringRef name, bool holdsWeights,
                 std::unique_ptr<llvm::LLVMContext> context, std::unique_ptr<llvm::Module> runtime);
   /// Lays out a module's variables and arena around `emit`, which adds its functions.
@@ -55,6 +59,8 @@ private:
   std::unique_ptr<llvm::TargetMachine> targetMachine;
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;
+  std::vector<llvm::Function *> kernelFunctions;
+  std::vector<Partition> partitions;
   Constants constants;
   InstanceLayout storage;
   /// By the name of their function.
