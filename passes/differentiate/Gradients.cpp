@@ -31,6 +31,22 @@ static Tensor addInPlace(Tensor total, SliceOp op, Tensor seed) {
   return updateSlice(total, dynamicSlice(total, starts, seed.shape()) + seed, starts);
 }
 
+/// A concatenation has code for each of its pieces, while many updates share one kernel.
+static Tensor join(Tensor whole, llvm::ArrayRef<Tensor> pieces, int64_t axis) {
+  constexpr size_t kMaxConcatenated = 128;
+  if (pieces.size() <= kMaxConcatenated)
+    return concat(pieces, axis);
+  Tensor joined = whole.filled(0);
+  Tensors starts(whole.rank(), whole.builder().integer(DType::I64, 0));
+  Dim end = 0;
+  for (Tensor piece : pieces) {
+    starts[axis] = whole.builder().integer(DType::I64, end);
+    joined = updateSlice(joined, piece, starts);
+    end += piece.dim(axis);
+  }
+  return joined;
+}
+
 Tensor Gradients::joinNeighbours(Tensor whole, llvm::SmallVectorImpl<Part> &parts) {
   std::optional<int64_t> axis = cutAxisOf(parts.front().op);
   if (!axis)
@@ -60,7 +76,7 @@ Tensor Gradients::joinNeighbours(Tensor whole, llvm::SmallVectorImpl<Part> &part
     end = start + part.seed.dim(*axis);
   }
   skipTo(whole.dim(*axis));
-  return concat(pieces, *axis);
+  return join(whole, pieces, *axis);
 }
 
 Tensor Gradients::get(Value value) {

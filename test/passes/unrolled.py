@@ -10,7 +10,7 @@ import numpy as np
 from graphs import Graph, normal
 from libraries import compile_graph
 
-ROWS, WIDTH = 64, 256
+ROWS, WIDTH = 160, 64
 
 
 def recurrence(steps):
@@ -33,9 +33,9 @@ def recurrence(steps):
     return g
 
 
-graph, flags = recurrence(60), ["--grad", "loss", "--wrt", "x", "--wrt", "u"]
+graph, flags = recurrence(150), ["--grad", "loss", "--wrt", "x", "--wrt", "u"]
 graph.check(*flags)
 with tempfile.TemporaryDirectory() as folder:
     summary = compile_graph(graph, Path(folder), "model", *flags)
 kernels, kilobytes = re.search(r"(\d+) kernels, .*, ([\d.]+) kB of arena", summary).groups()
-assert int(kernels) < 25 and float(kilobytes) < 5 * ROWS * WIDTH * 4 / 1000, summary
+assert int(kernels) < 25 and float(kilobytes) < 8 * ROWS * WIDTH * 4 / 1000, summary
