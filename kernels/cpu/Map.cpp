@@ -66,6 +66,9 @@ static bool tryTransposing(Kernel &kernel) {
 
 /// The channels of a line that has a few of them last and reads them from planes, or else 0.
 static int64_t countPlanes(Kernel &kernel, Value value, const Dim &length) {
+  // Interleaving joins two vectors, which may give more lanes than OpenCL C has.
+  if (kernel.target.usesOpenCl())
+    return 0;
   Shape loops = kernel.strides.loops(value, 1, length);
   bool isPlanar = loops.size() == 2 && loops.front().isFixed() && kernel.lanes > 1 &&
                   loops.front().value() < kMinTransposedSide &&

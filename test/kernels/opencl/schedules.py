@@ -81,6 +81,7 @@ def movers(g: Graph) -> None:
     g.expect(g.ConcatV2(rows, g.Neg(rows), g.feed(y := normal(7, 2)), 1), np.hstack([x, -x, y]))
     g.expect(g.Pad(rows, [[1, 0], [2, 3]]), np.pad(x, [(1, 0), (2, 3)]))
     g.expect(g.GatherV2(rows, g.feed(picks := integers(0, 11, 20)), 1), x[:, picks])
+    g.expect(g.Transpose(g.feed(planes := normal(3, 40)), [1, 0]), planes.T)
     sums = np.zeros((4, 11), np.float32)
     np.add.at(sums, segments := integers(0, 4, 7), x)
     g.expect(g.UnsortedSegmentSum(rows, g.feed(segments), 4), sums)
