@@ -5,6 +5,7 @@
 #include "codegen/Runtime.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -66,6 +67,19 @@ static void releaseBuiltins(Module &module) {
   }
 }
 
+/// InstCombine narrows comparisons to float16, and LLVM 22's WebAssembly backend never finishes
+/// legalising vectors of those.
+static void widenHalfComparisons(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    if (!isa<FCmpInst>(instruction))
+      continue;
+    IRBuilder<> builder(&instruction);
+    for (Use &operand : instruction.operands())
+      if (Type *type = operand->getType(); type->getScalarType()->isHalfTy())
+        operand = builder.CreateFPExt(operand, type->getWithNewType(builder.getFloatTy()));
+  }
+}
+
 static void runPasses(Module &module, TargetMachine &machine, StringRef pipeline) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -90,6 +104,8 @@ void optimize(Module &module, TargetMachine &machine) {
       followConventions(function, module.getTargetTriple());
   }
   runPasses(module, machine, kPasses);
+  if (module.getTargetTriple().isWasm())
+    for_each(module, widenHalfComparisons);
   releaseBuiltins(module);
   runPasses(module, machine, "globaldce");
   for (Function &function : make_filter_range(module, isBuiltin))

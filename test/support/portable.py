@@ -71,6 +71,9 @@ def add_library_calls(g: Graph) -> None:
         g.expect(g.Cast(g.feed(a), DstT=np.float16), halves, 0, 0)
         g.expect(g.Cast(g.feed(halves), DstT=dtype), halves.astype(dtype), 0, 0)
 
+    a, b = normal(2, 19).astype(np.float16)
+    g.expect(g.Maximum(g.feed(a), g.feed(b)), np.maximum(a, b), 0, 0)
+
     for dtype in np.int32, np.int64:
         a = np.array([np.iinfo(dtype).max // 3, -77], dtype)
         x = g.feed(a)
