@@ -158,9 +158,9 @@ void AttentionTile::emit(Store store) {
     code.store(maxima, line, sums[0].number(-FLT_MAX));
     code.store(totals, line, sums[0]);
   });
-  Dim blocks = ceilDiv(products.keys(), blockKeys), share = ceilDiv(blocks, tiling.parts);
-  Index first = place.part * share, end = code.min(first + share, blocks);
-  sums = code.loop(first, end, sums, [&](const Index &block, const Elements &now) {
+  Dim share = ceilDiv(products.keys(), blockKeys * tiling.parts);
+  sums = code.loop(0, share, sums, [&](const Index &number, const Elements &now) {
+    Index block = place.part * share + number;
     storeLogits(block);
     takePowers();
     return addValues(block, now);
