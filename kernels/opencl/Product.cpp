@@ -20,15 +20,16 @@ constexpr int64_t kMinTiledSide = 4, kMinTiledResults = 512;
 constexpr int64_t kMinDecodingMatrix = 1 << 16;
 
 /// A running sum loses accuracy with its length, so a part that is still long is summed in slices.
-static Elements sumPart(Code &code, GroupTile &tile, const Index &part, const Dim &strips,
-                        const Dim &allStrips) {
+/// All groups take as many strips, if only empty ones: PoCL gave wrong sums where a loop with
+/// barriers had fewer rounds in some.
+static Elements sumPart(Code &code, GroupTile &tile, const Index &part, const Dim &strips) {
   int64_t slices = std::max<int64_t>(ceilDiv(strips * kStripSteps, kMaxChain).highest(), 1);
   Dim share = ceilDiv(strips, slices);
   return Fold(code, Binary::Add, tile.zeros()).over(slices, 1, [&](const Index &slice) {
     Index first = (part * slices + slice) * share;
-    return code.loop(
-        first, code.min(first + share, allStrips), tile.zeros(),
-        [&](const Index &strip, const Elements &sums) { return tile.addStrip(strip, sums); });
+    return code.loop(0, share, tile.zeros(), [&](const Index &strip, const Elements &sums) {
+      return tile.addStrip(first + strip, sums);
+    });
   });
 }
 
@@ -36,12 +37,12 @@ using StorePart = function_ref<void(Stage &, const Index &part, const Index &res
 
 static void addTileStage(Kernel &kernel, const Operands &product, const Tiling &tiling,
                          const Dim &operations, StorePart store) {
-  Dim allStrips = ceilDiv(product.steps, kStripSteps), strips = ceilDiv(allStrips, tiling.parts);
+  Dim strips = ceilDiv(product.steps, kStripSteps * tiling.parts);
   kernel.addStage({operations, minimum(strips * kStripSteps, product.steps)}, [&](Stage &stage) {
     Memory shared = stage.local(product.dtype, GroupTile::roomFor(tiling));
     GroupTile::Place place = GroupTile::startGroups(stage, product, product.rows, tiling);
     GroupTile tile(stage, product, tiling, shared, place.item, place.corner);
-    tile.forEachResult(sumPart(stage.code, tile, place.part, strips, allStrips),
+    tile.forEachResult(sumPart(stage.code, tile, place.part, strips),
                        [&](const Index &row, const Index &column, Element sum) {
                          store(stage, place.part, product.placeOf(place.corner.batch, row, column),
                                sum);
