@@ -103,7 +103,8 @@ class Bench:
                 if other is not library:
                     row.compile_seconds[base.title] = other.compile_seconds
             row.limits = self.limits(referee, workload)
-            row.file_weight_bytes = workload.cost.weight_bytes
+            # What is trained is not among a graph's constants.
+            row.file_weight_bytes = 0 if workload.trains else workload.cost.weight_bytes
             row.library_weight_bytes = library.weight_bytes
 
         times = [f"{each.title} {duration(each.seconds)}" for each in fastest_first(own + rivals)]

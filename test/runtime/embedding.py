@@ -22,7 +22,8 @@ g.AssignAdd(total, g.feed([0.0, 0.0], name="amount"), name="add")
 g.GatherV2(total, g.feed(0, name="index"), 0, name="picked")
 compile_graph(g, folder, "tally", "--init", "clear", "--step", "add", "--fetch", "picked")
 
-wraps = ("-Wl,--wrap=malloc,--wrap=posix_memalign,--wrap=pthread_create",)
+wrapped = "malloc", "posix_memalign", "pthread_create", "sched_getaffinity", "open"
+wraps = tuple(f"-Wl,--wrap={name}" for name in wrapped)
 program = build(Path(__file__).parent / "Inputs/embedding.c", folder, "dense", "tally", flags=wraps)
 call(program, folder / "x", folder / "y")
 

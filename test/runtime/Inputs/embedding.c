@@ -33,6 +33,16 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*start)(void *), void *argument) {
   return threadsLeft-- > 0 ? __real_pthread_create(thread, attributes, start, argument) : EAGAIN;
 }
+/* The machine seems to have eight processors and no quota, whatever it has. */
+int __wrap_sched_getaffinity(pid_t thread, size_t bytes, void *mask) {
+  (void)thread, (void)bytes;
+  *(unsigned char *)mask = 0xff;
+  return 0;
+}
+int __wrap_open(const char *path, int flags, ...) {
+  (void)path, (void)flags;
+  return -1;
+}
 
 static void load(const char *path, float *values, size_t count) {
   FILE *file = fopen(path, "rb");
