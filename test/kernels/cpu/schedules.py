@@ -43,7 +43,7 @@ def convolutions(g):
     same = {"strides": [1, 1, 1, 1], "padding": "SAME"}
     # The first is large enough for its transforms to share the kernel of the products, and the
     # second to repay their launches on a GPU.
-    sizes = ((2, 61, 50, 70), 67), ((1, 27, 26, 200), 210), ((1, 6, 5, 96), 96), ((1, 9, 11, 3), 5)
+    sizes = ((2, 61, 50, 70), 67), ((2, 27, 26, 160), 170), ((1, 6, 5, 96), 96), ((1, 9, 11, 3), 5)
     for shape, out in sizes:
         x, weights = normal(*shape), normal(3, 3, shape[3], out) / np.float32(3 * shape[3] ** 0.5)
         # Winograd's method takes only what comes from a product.
