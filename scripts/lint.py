@@ -105,7 +105,8 @@ def standalone_command(source: Path, build: Path) -> tuple[str, ...]:
 def batches(build: Path) -> Iterator[Batch]:
     commands = compile_commands(build)
     groups: dict[tuple[str, ...], list[Path]] = {}
-    for source in (ROOT / name for name in files("*.c", "*.cpp")):
+    # The benchmark's bridge to llama.cpp needs that rival's header.
+    for source in (ROOT / name for name in files("*.c", "*.cpp", ":!bench/rivals/llama.c")):
         if source in commands and source.suffix == ".cpp":
             groups.setdefault(commands[source], []).append(source)
         else:

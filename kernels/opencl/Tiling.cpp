@@ -48,7 +48,7 @@ struct TilingModel {
 
   /// With blocks no larger than the product needs, and with the depth whole.
   Tiling fitted(Tiling tiling) const {
-    for (auto [side, size] :
+    for (const auto &[side, size] :
          {std::pair{&tiling.down, product.rows}, {&tiling.across, product.columns}})
       while (side->block > 1 && always(2 * size <= side->extent()))
         side->block /= 2;

@@ -100,7 +100,7 @@ int main(int argc, char **argv) {
   if (names.empty() && !(cpus.empty() && triple.empty()))
     names.push_back("fused");
   // Linking a library resets all of LLVM's options.
-  const std::string platform = triple, program = runner;
+  std::string platform = std::move(triple.getValue()), program = std::move(runner.getValue());
   auto variantsFor = [&](std::optional<uint64_t> seed) {
     llvm::SmallVector<Variant> variants = forEachCpu(chooseVariants(names, seed), cpus);
     for (Variant &variant : variants) {
