@@ -1,6 +1,7 @@
 #include "dialect/Training.h"
 
 #include "dialect/EnumNames.h"
+#include "dialect/Fields.h"
 #include "dialect/Ops.h"
 
 #include "mlir/IR/Builders.h"
@@ -67,13 +68,7 @@ static bool setField(Training &training, StringRef field, Attribute value) {
 }
 
 FailureOr<Training> Training::of(ModuleOp module) {
-  Training training;
-  if (auto fields = module->getAttrOfType<DictionaryAttr>(kTrainingAttr))
-    for (NamedAttribute field : fields)
-      if (!setField(training, field.getName(), field.getValue()))
-        return emitError(module.getLoc()) << kTrainingAttr << " cannot have "
-                                          << field.getName().strref() << " = " << field.getValue();
-  return training;
+  return readFields(module, kTrainingAttr, setField);
 }
 
 } // namespace ingot

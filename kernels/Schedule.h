@@ -13,9 +13,8 @@ template <typename Kernel>
 void scheduleByAnchor(Kernel &kernel, llvm::ArrayRef<mlir::Operation *> anchors) {
   if (anchors.empty())
     return scheduleMap(kernel);
-  if constexpr (requires(FusedAttention found) { schedule(kernel, found); })
-    if (std::optional<FusedAttention> attention = FusedAttention::endingIn(anchors.back()))
-      return schedule(kernel, *attention);
+  if (std::optional<FusedAttention> attention = FusedAttention::endingIn(anchors.back()))
+    return schedule(kernel, *attention);
   visit(anchors.front(), [&]<typename Op>(Op anchor) {
     if constexpr (kHasTrait<Op, AnchorOp::Trait>)
       schedule(kernel, anchor);

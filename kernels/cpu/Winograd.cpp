@@ -8,15 +8,19 @@ namespace ingot::cpu {
 /// Each task starts with scratch that is not in its cache.
 constexpr int64_t kMaxChainTasks = 32;
 
+static void forEachChannelVector(Kernel &kernel, mlir::Value result,
+                                 llvm::function_ref<void(const Index &)> body) {
+  kernel.forEachVectorIn(0, shapeOf(result).take_back(), kernel.lanes, body);
+}
+
 static void transform(Kernel &kernel, WinogradInputOp op, const Index &tile) {
-  kernel.code.forEachPiece(shapeOf(op).back(), kernel.lanes, [&](const Index &start, int64_t used) {
-    transformInput(kernel.emitter, op, tile, start + Index::lanes(used));
-  });
+  forEachChannelVector(
+      kernel, op, [&](const Index &channel) { transformInput(kernel.emitter, op, tile, channel); });
 }
 
 static void transform(Kernel &kernel, WinogradOutputOp op, const Index &tile) {
-  kernel.code.forEachPiece(shapeOf(op).back(), kernel.lanes, [&](const Index &start, int64_t used) {
-    transformOutput(kernel.code, kernel.emitter, op, tile, start + Index::lanes(used));
+  forEachChannelVector(kernel, op, [&](const Index &channel) {
+    transformOutput(kernel.code, kernel.emitter, op, tile, channel);
   });
 }
 

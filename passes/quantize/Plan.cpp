@@ -1,6 +1,7 @@
 #include "passes/quantize/Plan.h"
 
 #include "dialect/EnumNames.h"
+#include "dialect/Fields.h"
 #include "dialect/Training.h"
 #include "passes/quantize/Layers.h"
 
@@ -68,13 +69,7 @@ static bool setField(QuantizationPlan &plan, StringRef field, Attribute value) {
 }
 
 FailureOr<QuantizationPlan> QuantizationPlan::of(ModuleOp module) {
-  QuantizationPlan plan;
-  if (auto fields = module->getAttrOfType<DictionaryAttr>(kQuantizationAttr))
-    for (NamedAttribute field : fields)
-      if (!setField(plan, field.getName(), field.getValue()))
-        return emitError(module.getLoc()) << kQuantizationAttr << " cannot have "
-                                          << field.getName().strref() << " = " << field.getValue();
-  return plan;
+  return readFields(module, kQuantizationAttr, setField);
 }
 
 } // namespace ingot

@@ -39,7 +39,7 @@ void CompileFlags::addTo(Command command) {
                   std::to_string(options.maxIterations) + ")")
       .within(1, INT32_MAX);
   group.flag("--exact", options.exact,
-             "No Winograd convolutions and no scales folded into weights");
+             "No rewrites that round differently, such as Winograd's method");
   group.flag("--external-weights", options.externalWeights,
              "Write the weights to NAME.weights, not into the library");
   group.flag("--no-fusion", options.noFusion, "One kernel for each op");
