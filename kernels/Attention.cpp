@@ -180,7 +180,33 @@ Operation *FusedAttention::findUnmasked() const {
   }
 }
 
-Element FusedAttention::normalize(Element sums, Element total) const {
+SmallVector<Operation *> FusedAttention::findRowMoves() const {
+  SmallVector<Operation *> moves;
+  for (Operation *op = output; op->hasOneUse();) {
+    op = moves.emplace_back(*op->user_begin());
+    if (op->getBlock() != output->getBlock())
+      break;
+    if (auto transpose = dyn_cast<TransposeOp>(op);
+        transpose && transpose.getPermutation().back() == rankOf(transpose) - 1 &&
+        shapeOf(transpose).back() == shapeOf(output->getResult(0)).back())
+      return moves;
+    if (!isa<ReshapeOp>(op))
+      break;
+  }
+  return {};
+}
+
+/// Where a transpose that keeps the last axis puts one of its input's rows.
+static Index movedRow(Code &code, TransposeOp op, const Index &row) {
+  Shape strides(rankOf(op) - 1);
+  for (auto [axis, stride] :
+       llvm::zip(op.getPermutation(), rowMajorStrides(shapeOf(op).drop_back())))
+    strides[axis] = stride;
+  return code.offsetAlong(row, mergeAxes(shapeOf(op.getInput()).drop_back(), strides));
+}
+
+static Element normalize(Element sums, Element total, FusedAttention::Zeroed zeroed) {
+  using Zeroed = FusedAttention::Zeroed;
   Element result = sums * (1 / total), zero = total.number(0);
   switch (zeroed) {
   case Zeroed::None:
@@ -191,6 +217,14 @@ Element FusedAttention::normalize(Element sums, Element total) const {
     return select(total > 0, result, zero);
   }
   llvm_unreachable("unknown kind of softmax");
+}
+
+void FusedAttention::finish(Emitter &emitter, const Index &row, const Index &column, Element sums,
+                            Element total) const {
+  SmallVector<Operation *> moves = findRowMoves();
+  Index place = moves.empty() ? row : movedRow(sums.code(), cast<TransposeOp>(moves.back()), row);
+  emitter.finish(output, place * shapeOf(output->getResult(0)).back() + column,
+                 normalize(sums, total, zeroed));
 }
 
 } // namespace ingot

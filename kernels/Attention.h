@@ -28,8 +28,13 @@ struct FusedAttention {
   int halvings() const {
     return static_cast<int>(llvm::Log2_64_Ceil(shapeOf(output->getOperand(0)).back().highest()));
   }
-  /// A row's result from its sums of weighted values and its total weight.
-  Element normalize(Element sums, Element total) const;
+  /// The reshapes, and last the transpose, that move the output's rows as wholes, as when heads are
+  /// put side by side. Empty unless nothing else uses the output.
+  llvm::SmallVector<mlir::Operation *> findRowMoves() const;
+  /// Stores part of a row, which is counted through all batches, from its sums of weighted values
+  /// and its total weight.
+  void finish(Emitter &emitter, const Index &row, const Index &column, Element sums,
+              Element total) const;
 
   /// The rows whose result is zero, where a plain softmax gives NaN.
   enum class Zeroed : uint8_t { None, AllMinusInfinity, AnyNan };

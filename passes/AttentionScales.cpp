@@ -7,8 +7,8 @@ using namespace mlir;
 
 namespace ingot {
 
-/// Far below the scale of any head. A factor from here to 1 keeps the queries in float32's range.
-constexpr double kLeastFactor = 0x1p-10;
+/// The least is far below the scale of any head, and keeps the queries in float32's range.
+static bool isScale(double factor) { return factor >= 0x1p-10 && factor <= 1; }
 
 /// The same views of another tensor than the one behind them.
 static Tensor withSource(Tensor views, Tensor source) {
@@ -25,7 +25,7 @@ static void moveScale(Operation *scores) {
     return;
   for (unsigned side : {0, 1}) {
     double factor = splatOf(scaled->getOperand(side)).value_or(0);
-    if (factor >= kLeastFactor && factor <= 1) {
+    if (isScale(factor)) {
       Builder builder(scores);
       Tensors operands = builder.wrap(scores->getOperands());
       Tensor keys = withSource(operands[1], builder.wrap(scaled->getOperand(1 - side)));
@@ -34,10 +34,24 @@ static void moveScale(Operation *scores) {
   }
 }
 
-void moveScalesToQueries(ModuleOp module) {
+/// A division of every score takes up to half as long as the product that gives it.
+static void multiplyByInverse(Operation *op) {
+  auto quotient = dyn_cast<BinaryOp>(op);
+  if (!quotient || quotient.getFunction() != Binary::Div)
+    return;
+  if (double divisor = splatOf(quotient.getRhs()).value_or(0); isScale(1 / divisor)) {
+    Builder builder(op);
+    quotient.replaceAllUsesWith((builder.wrap(quotient.getLhs()) * (1 / divisor)).value());
+    quotient.erase();
+  }
+}
+
+void cheapenAttentionScales(ModuleOp module) {
   module.walk([](MatMulOp op) {
-    if (std::optional<FusedAttention> attention = FusedAttention::endingIn(op))
+    if (std::optional<FusedAttention> attention = FusedAttention::endingIn(op)) {
       moveScale(attention->scores);
+      llvm::for_each(attention->inner, multiplyByInverse);
+    }
   });
 }
 

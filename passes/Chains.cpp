@@ -55,6 +55,16 @@ public:
     return true;
   }
 
+  /// Takes `views` from the group that reads through them, and has that of `source` store the last.
+  void storeThrough(Operation *source, ArrayRef<Operation *> views) {
+    Group *host = groupOf.lookup(source);
+    for (Operation *view : views) {
+      if (Group *reader = std::exchange(groupOf[view], host))
+        llvm::erase(*reader, view);
+      host->push_back(view);
+    }
+  }
+
   const Group *find(Operation *op) const { return groupOf.lookup(op); }
 
 private:
@@ -78,6 +88,8 @@ void mergeAttention(std::vector<Group> &groups, bool remarks) {
     if (!attention)
       return;
     bool isMerged = merger.merge(attention->inner, anchor);
+    if (isMerged)
+      merger.storeThrough(anchor, attention->findRowMoves());
     if (remarks)
       emitRemark(anchor->getLoc())
           << (isMerged ? "attention is one kernel, with a running softmax"

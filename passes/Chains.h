@@ -11,7 +11,7 @@ namespace ingot {
 /// What each attention computes before its last op. Their kernels must store nothing else to be
 /// merged.
 llvm::DenseSet<mlir::Operation *> findAttentionOps(mlir::Block &block);
-/// The scores, their softmax and the output.
+/// The scores, their softmax and the output, with its heads side by side if they are wanted so.
 void mergeAttention(std::vector<Group> &groups, bool remarks);
 
 /// Those of a `WinogradChain` or a `BandChain`. Gives the values between their anchors, which the

@@ -97,6 +97,13 @@ static bool hasVectorsInRows(MatMulOp op) {
   return !isWeights(op.getRhs()) && strideAlong(op.getRhs(), axis) == 1;
 }
 
+/// Attention's kernel rearranges such keys again for each block of queries. With many queries it is
+/// cheaper to pack them once.
+static bool hasFewQueries(MatMulOp op) {
+  constexpr int64_t kFewQueries = 96;
+  return mayBeDecoding(op) || always(shapeOf(op.getLhs()).end()[-2] <= kFewQueries);
+}
+
 namespace {
 struct PackOperands : impl::PackOperandsBase<PackOperands> {
   using Base::Base;
@@ -109,7 +116,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     packed.clear();
     llvm::DenseSet<Operation *> inAttention;
     if (attention) {
-      moveScalesToQueries(getOperation());
+      cheapenAttentionScales(getOperation());
       inAttention = findAttentionProducts(getOperation());
     }
     auto branch = [&](MatMulOp op, Builder &builder) {
@@ -119,7 +126,9 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     if (!target.usesOpenCl() && mlir::failed(replaceEach<MatMulOp>(getOperation(), branch)))
       return signalPassFailure();
     auto pack = [&](MatMulOp op, Builder &builder) {
-      return inAttention.erase(op) && hasVectorsInRows(op) ? Tensor() : rewrite(op, builder);
+      bool staysInPlace = inAttention.erase(op) && hasVectorsInRows(op) &&
+                          (target.usesOpenCl() || hasFewQueries(op));
+      return staysInPlace ? Tensor() : rewrite(op, builder);
     };
     sharedWeights = findSharedWeights(getOperation());
     if (mlir::failed(replaceEach<MatMulOp>(getOperation(), pack)))

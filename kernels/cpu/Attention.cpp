@@ -116,7 +116,10 @@ void AttentionSchedule::chooseTiles() {
 }
 
 void AttentionSchedule::chooseBlocks() {
-  blockKeys = roundUp(std::min(byKeys.columns.highest(), kBlockKeys),
+  // A row has a cost for each block. Packed keys have none for each block of queries.
+  int64_t stretch = byKeys.packed && !attention.findUnmasked() ? 2 : 1;
+  blockQueries /= stretch;
+  blockKeys = roundUp(std::min(byKeys.columns.highest(), stretch * kBlockKeys),
                       std::lcm(byKeys.tile.columns, kernel.lanes));
   logitPitch = blockKeys + step;
   sumPitch = roundUp(byValues.columns.value(), kernel.lanes);
@@ -377,9 +380,8 @@ void AttentionSchedule::finishRows(const Index &batch, const Span &queries) {
     Element total = combineLanes(Binary::Add, code.load(totals, row * step + Index::lanes(step)));
     code.forEachPiece(byValues.columns, kernel.lanes, [&](const Index &start, int64_t used) {
       Index column = start + Index::lanes(used);
-      kernel.emitter.finish(attention.output,
-                            (batch * byKeys.rows + query) * byValues.columns + column,
-                            attention.normalize(code.load(sums, row * sumPitch + column), total));
+      attention.finish(kernel.emitter, batch * byKeys.rows + query, column,
+                       code.load(sums, row * sumPitch + column), total);
     });
   });
 }

@@ -219,9 +219,8 @@ static SmallVector<Tiling> listTilings(const Kernel &kernel, const Products &pro
 
 static void finish(Stage &stage, const Products &products, const GroupTile::Corner &place,
                    Element sum, Element total) {
-  stage.emitter.finish(products.byValues.op,
-                       products.byValues.placeOf(place.batch, place.row, place.column),
-                       products.attention.normalize(sum, total));
+  products.attention.finish(stage.emitter, place.batch * products.byValues.rows + place.row,
+                            place.column, sum, total);
 }
 
 namespace {

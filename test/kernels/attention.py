@@ -141,6 +141,33 @@ def scaled_keys():
     assert re.search(r" \d+ B of arena", summary), summary
 
 
+def moved_rows():
+    """The kernel stores its rows where a transpose wants them, unless that takes them apart."""
+    g = OnnxGraph()
+    for queries, split, order in (
+        (130, (2, 3, 130, 20), (0, 2, 1, 3)),
+        (7, (2, 3, 7, 20), (2, 0, 1, 3)),
+        (12, (6, 4, 3, 20), (1, 2, 0, 3)),
+        (20, (2, 3, 20, 20), (0, 1, 3, 2)),
+        (8, (6, 4, 40), (1, 0, 2)),
+    ):
+        q, k, v = normal(6, queries, 16), normal(6, 300, 16), normal(6, 300, 20)
+        scores = g.Div(g.MatMul(g.feed(q), g.Transpose(g.feed(k), perm=[0, 2, 1])), 3.0)
+        heads = g.Reshape(g.MatMul(g.Softmax(scores), g.feed(v)), list(split))
+        expected = (softmax(scores_of(q, k) / 3) @ v).reshape(split).transpose(order)
+        g.expect(g.Neg(g.Transpose(heads, perm=list(order))), np.float32(-expected))
+    check(g, 5)
+
+    g = SizedGraph(b=(1, 3), n=(1, 300))
+    x = g.sized_feed("x", "b", 3, "n", 24)
+    heads = g.BatchMatMulV2(g.Softmax(g.BatchMatMulV2(x, x, adj_y=True)), x)
+    g.expect_of(
+        g.Transpose(heads, np.int32([0, 2, 1, 3])),
+        lambda x: np.float32(softmax(scores_of(x, x)) @ x).swapaxes(1, 2),
+    )
+    g.check_at(*FLAGS, b=[1, 3, 2, 1, 1], n=[1, 23, 25, 257, 300])
+
+
 def free_sizes():
     g = SizedGraph(m=(1, 150), n=(1, 700))
     q, k, v = (g.sized_feed(name, 2, size, 24) for name, size in zip("qkv", "mnn", strict=True))
@@ -175,5 +202,6 @@ shared_mask()
 lookalikes()
 grouped_heads()
 scaled_keys()
+moved_rows()
 free_sizes()
 memory_is_linear()

@@ -19,6 +19,21 @@ func.func @attention(%q: !rows, %k: !rows, %v: !rows) -> !rows {
   return %3 : !rows
 }
 
+// CHECK-LABEL: @heads_side_by_side
+// CHECK: ingot.reduce max
+// CHECK: %[[OUTPUT:.*]] = ingot.matmul
+// CHECK-NEXT: %[[JOINED:.*]] = ingot.transpose %[[OUTPUT]] [1, 0, 2]
+// CHECK-NEXT: ingot.yield %[[JOINED]]
+// CHECK-NOT: ingot.fusion
+// CHECK: return
+func.func @heads_side_by_side(%q: !rows, %k: tensor<2x16x40xf32>, %v: !rows) -> tensor<40x2x16xf32> {
+  %0 = ingot.matmul %q, %k : (!rows, tensor<2x16x40xf32>) -> !scores
+  %1 = ingot.softmax %0 : !scores
+  %2 = ingot.matmul %1, %v : (!scores, !rows) -> !rows
+  %3 = ingot.transpose %2 [1, 0, 2] : (!rows) -> tensor<40x2x16xf32>
+  return %3 : tensor<40x2x16xf32>
+}
+
 !large = tensor<1x64x64x64xf32>
 !small = tensor<1x16x16x64xf32>
 !filter = tensor<3x3x64x64xf32>
