@@ -27,6 +27,22 @@ std::optional<Memory> Emitter::memoryOf(Value value) const {
   return found == kept.end() ? std::nullopt : std::optional(found->second.first);
 }
 
+SmallVector<Memory> Emitter::alignedMemory(const Dim &size) const {
+  SmallVector<Memory> all;
+  llvm::SetVector<Value> seen;
+  for (auto [result, output] : llvm::zip_equal(wanted, outputs))
+    if (sizeOf(result) == size && seen.insert(result))
+      all.push_back(output.first);
+  for (size_t next = 0; next < seen.size(); ++next) {
+    Operation *op = seen[next].getDefiningOp();
+    if (!op)
+      all.push_back(*memoryOf(seen[next]));
+    else if (keepsPositions(op))
+      seen.insert_range(op->getOperands());
+  }
+  return all;
+}
+
 Element Emitter::at(Value value, const Index &index, Element mask) {
   value = withoutReshapes(value);
   if (Element element = provided.lookup(value))

@@ -20,6 +20,8 @@ public:
   const Memory &output(size_t result) const { return outputs[result].first; }
   /// The memory of an argument, or of a reshape of one.
   std::optional<Memory> memoryOf(mlir::Value value) const;
+  /// What storing the results of `size` elements writes and reads at those same positions.
+  llvm::SmallVector<Memory> alignedMemory(const Dim &size) const;
 
   /// The elements of `value` at row-major positions. Where `mask` is given and false, the position
   /// may be out of bounds and the element is unspecified.

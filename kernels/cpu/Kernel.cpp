@@ -1,5 +1,6 @@
 #include "kernels/cpu/Kernel.h"
 
+#include "dialect/CacheLine.h"
 #include "kernels/Signature.h"
 #include "kernels/cpu/Tile.h"
 
@@ -167,6 +168,22 @@ double Kernel::cyclesFor(ValueRange values, const Dim &size) const {
   constexpr double kMemoryCycles = 3;
   return static_cast<double>(size.highest()) / static_cast<double>(lanes) *
          (kMemoryCycles + static_cast<double>(instructionsFor(values)) / 2);
+}
+
+SmallVector<Memory> Kernel::farMemory(const Dim &size) const {
+  SmallVector<Memory> all = emitter.alignedMemory(size);
+  int64_t bytes = 0;
+  for (const Memory &memory : all)
+    bytes += size.highest() * bytesOf(memory.dtype);
+  if (band || target.isMicrocontroller() || target.usesOpenCl() || bytes <= target.level2Bytes / 2)
+    all.clear();
+  return all;
+}
+
+void Kernel::prefetch(ArrayRef<Memory> all, const Index &start, int64_t count) {
+  for (const Memory &memory : all)
+    for (int64_t offset = 0; offset < count; offset += kCacheLine / bytesOf(memory.dtype))
+      code.prefetch(memory, start + offset);
 }
 
 SmallVector<Index> Kernel::vectors(const Index &start, int64_t count, int64_t lanes) {

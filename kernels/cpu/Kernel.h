@@ -52,6 +52,10 @@ public:
   int64_t lanesForLongChain() const;
   /// The cycles that it takes to compute and store `size` elements of `values`, at the most.
   double cyclesFor(mlir::ValueRange values, const Dim &size) const;
+  /// The emitter's `alignedMemory`, unless all of it is likely to be in the cache.
+  llvm::SmallVector<Memory> farMemory(const Dim &size) const;
+  /// Asks for `count` elements of each from `start` on, which may be out of bounds.
+  void prefetch(llvm::ArrayRef<Memory> all, const Index &start, int64_t count);
   /// The positions of `count` elements from `start`, as vectors.
   static llvm::SmallVector<Index> vectors(const Index &start, int64_t count, int64_t lanes);
   llvm::SmallVector<Index> vectors(const Index &start, int64_t count) const {

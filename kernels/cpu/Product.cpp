@@ -53,6 +53,7 @@ private:
     return (row - block.firstTile * tile.rows) * tile.columns;
   }
   void prefetchNext(const Block &block, const Index &number, const Index &k, const Slice &slice);
+  void prefetchEpilogue(const Block &block, const Index &firstRow, int64_t height);
   void finish(const Block &block, const Index &row, const Index &column, Element sum);
 
   Dim tilesPerBlock, rowBlocks, slices;
@@ -213,8 +214,20 @@ void Product::prefetchNext(const Block &block, const Index &number, const Index 
   }
 }
 
+/// The hardware does not foresee a walk down a panel's columns, so a tile asks for the memory of
+/// its epilogue before it sums.
+void Product::prefetchEpilogue(const Block &block, const Index &firstRow, int64_t height) {
+  SmallVector<Memory> far = kernel.farMemory(sizeOf(op->getResult(0)));
+  if (panels == 1 || tilesPerBlock == 1 || far.empty())
+    return;
+  code.loop(firstRow, firstRow + height, [&](const Index &row) {
+    kernel.prefetch(far, (block.batch * rows + row) * columns + block.firstColumn, block.columns);
+  });
+}
+
 Elements Product::sumTile(const Block &block, const Index &number, const Index &firstRow,
                           int64_t height, const Slice &slice) {
+  prefetchEpilogue(block, firstRow, height);
   return microkernel.sum(
       {.left = (block.batch * rows + firstRow) * depth,
        .right = panelAt(block.batch, block.firstColumn),

@@ -74,9 +74,9 @@ static Element reduceRuns(Kernel &kernel, ReduceOp op, const Index &row,
 }
 
 /// One pass over the rows from `first` to `end`, at most `height` of them. Later passes find its
-/// results on the stack.
+/// results on the stack. Meanwhile it asks for the next rows of `far`.
 static void reduceRows(Kernel &kernel, ReduceOp op, const Index &first, const Index &end,
-                       int64_t height) {
+                       int64_t height, ArrayRef<Memory> far) {
   Code &code = kernel.code;
   DType dtype = dtypeOf(op.getInput());
   Dim length = ReductionAxes(op).countTerms();
@@ -85,11 +85,12 @@ static void reduceRows(Kernel &kernel, ReduceOp op, const Index &first, const In
   if (isWorthKeeping(kernel, op))
     copy = code.scratch(dtype, height * length.highest());
   code.loop(first, end, [&](const Index &row) {
-    code.store(totals, row - first,
-               reduceRuns(kernel, op, row, [&](const Index &offset, Element element) {
-                 if (copy)
-                   code.store(*copy, (row - first) * length + offset, element);
-               }));
+    code.store(
+        totals, row - first, reduceRuns(kernel, op, row, [&](const Index &offset, Element element) {
+          kernel.prefetch(far, (row + height) * length + offset.uniformPart(), offset.lanes());
+          if (copy)
+            code.store(*copy, (row - first) * length + offset, element);
+        }));
   });
   kernel.emitter.keepIn(op.getResult(), totals, first);
   if (copy)
@@ -123,11 +124,15 @@ static void emitRows(Kernel &kernel, ArrayRef<ReduceOp> reductions) {
     cycles += kernel.cyclesFor(op.getInput(), size) +
               kShuffleCycles * static_cast<double>(rows.highest());
   kernel.expect(cycles, blocks);
+  // Only the first pass reads and only the last one writes, so memory would rest in between.
+  SmallVector<Memory> far;
+  if (always(length * sizeof(float) <= kernel.target.level1Bytes))
+    far = kernel.farMemory(size);
 
   kernel.parallel(blocks, [&](const Index &block) {
     Index first = block * height, end = code.min(first + height, rows);
     for (ReduceOp op : reductions)
-      reduceRows(kernel, op, first, end, height);
+      reduceRows(kernel, op, first, end, height, op == any ? far : ArrayRef<Memory>());
     code.loop(first, end, [&](const Index &row) {
       if (!whole.empty())
         kernel.forEachVectorIn(
