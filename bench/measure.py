@@ -1,13 +1,15 @@
 """Makes one row of the report: enters the runtimes for a workload, and has them timed."""
 
 import json
+import operator
 import shlex
+import statistics
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bench import ingot
+from bench import ingot, memory
 from bench.prepare import refusal
 from bench.report import INGOT, Row, duration
 from bench.rivals import RIVALS, Rival, Setup
@@ -77,17 +79,21 @@ class Bench:
         verdicts = {rival.title: None if rival.failure else rival.seconds for rival in rivals}
         record.write_text(json.dumps(earlier | verdicts, indent=2) + "\n")
 
-    def limits(self, referee: Referee, workload: Workload) -> dict[str, float]:
-        cores, size = len(referee.cpus), workload.bytes_moved()
-        return {
-            "FMA": workload.flops / self.peak_flops / cores,
-            "memory": size / referee.probe("bandwidth", size, cores),
-        }
+    def limits(self, workload: Workload, own: Entry, reading: Entry) -> dict[str, float]:
+        limits = {"FMA": workload.flops / self.peak_flops / reading.threads}
+        if not reading.failure:
+            needed = workload.bytes_moved() / memory.bytes_read(workload, reading.threads)
+            share = statistics.median(map(operator.truediv, reading.times, own.times))
+            limits["memory"] = needed * share * own.seconds
+        return limits
 
     def measure(self, suite: Suite, workload: Workload, threads: int, referee: Referee) -> Row:
         own = [] if self.options.rivals_only else [self.enter_ingot(INGOT, workload, threads)]
         rivals = list(self.enter_rivals(suite, workload, threads))
-        self.time(referee, own, rivals, workload.folder / f"{suite.name}_{threads}.json")
+        cores = len(referee.cpus)
+        reading = Entry("memory", "", memory.__name__, workload, Path(), cores, has_results=False)
+        record = workload.folder / f"{suite.name}_{threads}.json"
+        self.time(referee, [reading, *own] if own else [], rivals, record)
 
         row = Row(workload.folder.name, flops=workload.flops)
         row.command = shlex.join(self.command(workload))
@@ -102,7 +108,7 @@ class Bench:
                 other = self.library(base.vary(workload))
                 if other is not library:
                     row.compile_seconds[base.title] = other.compile_seconds
-            row.limits = self.limits(referee, workload)
+            row.limits = self.limits(workload, own[0], reading)
             # What is trained is not among a graph's constants.
             row.file_weight_bytes = 0 if workload.trains else workload.cost.weight_bytes
             row.library_weight_bytes = library.weight_bytes

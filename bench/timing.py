@@ -2,14 +2,12 @@
 
 import ctypes
 import functools
-import mmap
 import os
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -132,16 +130,3 @@ def peak_flops(clock: str) -> float:
     """The float32 operations a second that one core can do."""
     fastest = min(samples(loop("repeatMultiplyAdds"), PEAK_SECONDS, clock))
     return int(native().flopsPerRound()) / fastest
-
-
-def bandwidth(size: int, threads: int, clock: str) -> float:
-    """The bytes a second at which threads can read `size` bytes, from the cache that holds them."""
-    size = max(size, threads * mmap.PAGESIZE)  # The loop skips what is less than a few vectors.
-    parts = [aligned(np.ones(size // threads, np.uint8)) for _ in range(threads)]
-    reads = [loop("repeatReads", part.ctypes, ctypes.c_size_t(part.size)) for part in parts]
-    with ThreadPoolExecutor(threads) as pool:
-
-        def repeat(calls: int) -> int:
-            return sum(pool.map(lambda read: read(calls), reads))
-
-        return size / min(samples(repeat, TURN_SECONDS, clock))

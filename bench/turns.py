@@ -29,6 +29,7 @@ class Entry:
     threads: int
     options: Sequence[str] = ()
     settings: Mapping[str, str] = field(default_factory=dict)
+    has_results: bool = True
     times: list[float] = field(default_factory=list)
     failure: str | None = None
 
@@ -53,7 +54,8 @@ def load(entry: Entry) -> None:
     module = importlib.import_module(entry.module)
     loading = module.load(entry.workload, entry.path, entry.threads, *entry.options)
     Seat.instance = Seat.cleanup.enter_context(loading)
-    entry.workload.check(Seat.instance.results, entry.path.name)
+    if entry.has_results:
+        entry.workload.check(Seat.instance.results, entry.path.name)
 
 
 def turn(clock: str) -> float:
@@ -77,9 +79,9 @@ class Referee:
         common = {"OMP_NUM_THREADS": str(len(self.cpus)), "OPENBLAS_NUM_THREADS": "1"}
         return self.workers.setdefault(title, Worker(self.log, self.cpus, {**common, **settings}))
 
-    def probe(self, function: str, *arguments: object) -> float:
+    def probe(self, function: str) -> float:
         """Measures the machine with a function of bench.timing."""
-        return float(self.worker("", {}).call("bench.timing", function, *arguments, self.clock))
+        return float(self.worker("", {}).call("bench.timing", function, self.clock))
 
     def ask(self, entry: Entry, function: str, argument: object) -> None:
         worker = self.worker(entry.title, entry.settings)
