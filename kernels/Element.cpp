@@ -252,7 +252,24 @@ Element apply(Binary function, Element a, Element b) {
   llvm_unreachable("unknown function");
 }
 
+/// An `i64` as the `i32` that it was widened from, or that it equals as a constant. Else nothing.
+static Element asWord(Element x) {
+  if (x.dtype() != DType::I64)
+    return {};
+  auto widening = x.value().getDefiningOp<arith::ExtSIOp>();
+  if (widening && getElementTypeOrSelf(widening.getIn()).isInteger(32))
+    return {x.code(), widening.getIn(), DType::I32};
+  APInt number;
+  if (!matchPattern(x.value(), m_ConstantInt(&number)) || !number.isSignedIntN(32))
+    return {};
+  Element zero = x.code().constant(Array(DType::I32, {}));
+  return zero.number(number.signedRoundToDouble()).spread(x.width());
+}
+
 Element compare(Comparison relation, Element a, Element b) {
+  // GPUs emulate 64 bits, and Mesa 22 gets such a comparison wrong.
+  if (Element left = asWord(a), right = asWord(b); left && right)
+    return compare(relation, left, right);
   if (isNarrowFloat(a.dtype()))
     return compare(relation, convert(a, DType::F32), convert(b, DType::F32));
   using F = arith::CmpFPredicate;
