@@ -19,9 +19,9 @@ static bool isExactInFloat(ConvOp op) {
 ChannelWindow::ChannelWindow(Operation *op, bool prefersFloats)
     : input(op->getOperand(0)), channels(shapeOf(input).back()), dtype(dtypeOf(input)) {
   if (auto conv = dyn_cast<ConvOp>(op)) {
-    assert(conv.getGroups() == shapeOf(conv.getResult()).back() &&
-           "dense convolutions are products");
+    assert(channels == shapeOf(conv.getResult()).back() && "other convolutions are products");
     filter = conv.getFilter();
+    groupSize = shapeOf(filter).end()[-2].value();
     window = conv.getWindow();
     dtype = prefersFloats && isExactInFloat(conv) ? DType::F32 : dtype;
   } else {
@@ -49,11 +49,28 @@ Elements ChannelWindow::forEachTap(Code &code, const Index &image, ArrayRef<Inde
                     });
 }
 
-Element ChannelWindow::add(Emitter &emitter, Element total, const Index &element,
-                           const Index &weight) const {
-  Element x = convert(emitter.at(input, element), dtype);
-  return filter ? multiplyAdd(x, convert(emitter.at(filter, weight), dtype), total)
-                : apply(combiner, total, x);
+/// For each of `channel`, one member of its group of `size`.
+static Element loadMember(Emitter &emitter, Code &code, Value input, const Index &pixel,
+                          const Index &channel, int64_t size, int64_t member) {
+  if (channel.lanes() % size != 0)
+    return emitter.at(input, pixel + code.divide(channel, size) * size + member);
+  Element all = emitter.at(input, pixel + channel);
+  if (size == 1 || all.width() == 1)
+    return all;
+  auto order = llvm::map_to_vector(llvm::seq(all.width()),
+                                   [&](int64_t lane) { return lane / size * size + member; });
+  return all.shuffle(all, order);
+}
+
+Element ChannelWindow::add(Emitter &emitter, Element total, const Index &pixel, const Index &tap,
+                           const Index &channel, int64_t member) const {
+  Element x = convert(
+      loadMember(emitter, total.code(), input, pixel * channels, channel, groupSize, member),
+      dtype);
+  if (!filter)
+    return apply(combiner, total, x);
+  Element weight = emitter.at(filter, (tap * groupSize + member) * channels + channel);
+  return multiplyAdd(x, convert(weight, dtype), total);
 }
 
 std::pair<Index, SmallVector<Index, 4>> locatePixel(Code &code, Index pixel, Dims space) {

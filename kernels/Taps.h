@@ -7,7 +7,8 @@
 
 namespace ingot {
 
-/// A depthwise `conv` or a `pool`: each channel of a result combines that channel of a window.
+/// A `pool` or a `conv` whose channels stay in the lanes: each channel of a result combines that
+/// channel of a window, or the few channels of its group.
 struct ChannelWindow {
   /// With `prefersFloats`, integers are summed as floats where that is exact.
   explicit ChannelWindow(mlir::Operation *op, bool prefersFloats = false);
@@ -17,8 +18,9 @@ struct ChannelWindow {
   /// Visits the taps along the first `positions.size()` spatial axes of one image.
   Elements forEachTap(Code &code, const Index &image, llvm::ArrayRef<Index> positions,
                       const Elements &initial, Tap body) const;
-  /// `total` with one more tap, both given as row-major positions of elements.
-  Element add(Emitter &emitter, Element total, const Index &element, const Index &weight) const;
+  /// `total` with one more tap of one member of the channel's group.
+  Element add(Emitter &emitter, Element total, const Index &pixel, const Index &tap,
+              const Index &channel, int64_t member = 0) const;
   /// The op's result, from the total of all taps.
   Element finish(Element total) const { return dtypeOf(input) == dtype ? total : truncate(total); }
 
@@ -28,6 +30,7 @@ struct ChannelWindow {
   Window window;
   Binary combiner = Binary::Add;
   Dim channels;
+  int64_t groupSize = 1;
   /// Of a total.
   DType dtype;
 };

@@ -1,3 +1,4 @@
+#include "kernels/cpu/Tile.h"
 #include "passes/Passes.h"
 #include "passes/Patches.h"
 #include "passes/Replace.h"
@@ -15,8 +16,20 @@ static Tensor withOneOutputEach(Tensor x, Tensor filter, const Window &window) {
   return conv(reshape(broadcast(expandDims(x, -1), repeated), flat), filter, window);
 }
 
+/// Whether a vector holds several whole groups, so that a product for each would leave lanes idle.
+static bool hasNarrowGroups(ConvOp op, const Target &target) {
+  constexpr int64_t kMaxGroupSize = 8;
+  Dim size = shapeOf(op.getFilter()).end()[-2], channels = shapeOf(op).back();
+  int64_t lanes = lanesOf(target, DType::F32);
+  return !target.usesOpenCl() && dtypeOf(op) == DType::F32 && op.getGroups() > 1 &&
+         channels == shapeOf(op.getInput()).back() && always(channels >= lanes) && size.isFixed() &&
+         always((size > 1) & (size <= kMaxGroupSize)) && divides(size, lanes);
+}
+
 /// Null if the op stays as it is.
-static Tensor lower(ConvOp op, Builder &builder) {
+static Tensor lower(ConvOp op, Builder &builder, const std::optional<Target> &target) {
+  if (target && hasNarrowGroups(op, *target))
+    return {};
   Tensor x = builder.wrap(op.getInput()), filter = builder.wrap(op.getFilter());
   if (!isDepthwise(op)) {
     Tensor patches = patchesOf(x, op.getWindow(), op.getGroups());
@@ -28,7 +41,11 @@ static Tensor lower(ConvOp op, Builder &builder) {
 namespace {
 struct LowerConvolutions : impl::LowerConvolutionsBase<LowerConvolutions> {
   void runOnOperation() override {
-    if (mlir::failed(replaceEach<ConvOp>(getOperation(), lower)))
+    std::optional<Target> target;
+    if (getOperation()->hasAttr(kTargetAttr))
+      target = Target::of(getOperation());
+    auto rewrite = [&](ConvOp op, Builder &builder) { return lower(op, builder, target); };
+    if (mlir::failed(replaceEach<ConvOp>(getOperation(), rewrite)))
       signalPassFailure();
   }
 };

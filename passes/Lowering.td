@@ -26,8 +26,8 @@ def LengthenRuns : GraphPass<"lengthen-runs"> {
 def LowerConvolutions : GraphPass<"lower-convolutions"> {
   let summary = "Turn convolutions into products of windows";
   let description = [{
-    The windows are a view, which the product reads in place. Only depthwise convolutions remain,
-    each with one output for each input channel.
+    The windows are a view, which the product reads in place. What remains has as many outputs as
+    inputs: depthwise convolutions, and for a processor those whose groups fit in a vector.
   }];
 }
 

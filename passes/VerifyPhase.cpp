@@ -19,9 +19,8 @@ static Fault findFaultInLowered(Operation *op) {
   if (accumulates(op) && isNarrowFloat(dtypeOf(op->getResult(0))))
     return "accumulates in a narrow float";
   auto conv = dyn_cast<ConvOp>(op);
-  if (conv &&
-      (shapeOf(conv.getFilter()).end()[-2] != 1 || conv.getGroups() != shapeOf(conv).back()))
-    return "is not depthwise";
+  if (conv && (conv.getGroups() == 1 || shapeOf(conv.getInput()).back() != shapeOf(conv).back()))
+    return "should be a product";
   return nullptr;
 }
 

@@ -93,7 +93,7 @@ void scheduleWindow(Kernel &kernel, mlir::Operation *op);
 
 inline void schedule(Kernel &kernel, MatMulOp op) { scheduleProduct(kernel, op); }
 inline void schedule(Kernel &kernel, PackedMatMulOp op) { scheduleProduct(kernel, op); }
-/// Only depthwise ones are left.
+/// Only those with narrow groups are left.
 inline void schedule(Kernel &kernel, ConvOp op) { scheduleWindow(kernel, op); }
 inline void schedule(Kernel &kernel, PoolOp op) { scheduleWindow(kernel, op); }
 /// With all the other reductions in the kernel.

@@ -1,5 +1,5 @@
-// Depthwise convolutions, pools and `overlap_add`. The lanes hold channels. Padding is never
-// stored: loops leave out the taps that fall in it.
+// Depthwise and narrowly grouped convolutions, pools and `overlap_add`. The lanes hold channels.
+// Padding is never stored: loops leave out the taps that fall in it.
 
 #include "kernels/Taps.h"
 #include "kernels/cpu/Kernel.h"
@@ -84,8 +84,7 @@ public:
       return emitByPixel();
     Dims shape = shapeOf(op->getResult(0));
     Dim rows = product(shape.drop_back(2));
-    kernel.expect(kernel.cyclesFor(source.input, product(shape) * product(window.sizes)) /
-                      kTileSpeedUp,
+    kernel.expect(kernel.cyclesFor(source.input, product(shape) * termsOfPixel()) / kTileSpeedUp,
                   rows);
     kernel.parallel(rows, [&](const Index &row) {
       auto [image, positions] = locatePixel(code, row, space.drop_back());
@@ -102,7 +101,10 @@ private:
     /// Nothing if it is sure not to be in the padding. Else `position` is clamped.
     Element isInside;
   };
+  /// By their distance from the tile's first column.
+  using Columns = std::map<int64_t, Column>;
 
+  int64_t termsOfPixel() const { return product(window.sizes) * source.groupSize; }
   bool hasFixedRows() const { return areFixed({width, inputWidth, window.low.back()}); }
 
   /// The input's column for a tap of the window at `position`.
@@ -132,9 +134,9 @@ private:
       tile(number);
   }
 
-  /// By their distance from the tile's first column. Those that are always padding are left out.
-  std::map<int64_t, Column> findColumns(const Index &first, int64_t count) {
-    std::map<int64_t, Column> columns;
+  /// Those that are always padding are left out.
+  Columns findColumns(const Index &first, int64_t count) {
+    Columns columns;
     for (int64_t pixel : llvm::seq(count)) {
       for (int64_t tap : llvm::seq(window.sizes.back())) {
         Index position = columnOf(first + pixel, tap);
@@ -153,25 +155,31 @@ private:
     return pixel * window.strides.back() + tap * window.dilations.back();
   }
 
+  /// Adds one row of taps, which lies on a `line` of the input, to each pixel of a tile.
+  void addTaps(MutableArrayRef<Element> sums, const Columns &columns, const Index &line,
+               const Index &outerTap, const Index &channel, int64_t member) {
+    int64_t taps = window.sizes.back();
+    for (auto [pixel, sum] : llvm::zip(llvm::seq(std::ssize(sums)), sums)) {
+      for (int64_t tap : llvm::seq(taps)) {
+        auto found = columns.find(distanceOf(pixel, tap));
+        if (found == columns.end())
+          continue;
+        auto [column, isInside] = found->second;
+        Element more = source.add(kernel.emitter, sum, line * inputWidth + column,
+                                  outerTap * taps + tap, channel, member);
+        sum = isInside ? select(isInside, more, sum) : more;
+      }
+    }
+  }
+
   void emitTile(const Index &row, const Index &image, ArrayRef<Index> positions, const Index &first,
                 int64_t count) {
-    int64_t taps = window.sizes.back();
-    std::map<int64_t, Column> columns = findColumns(first, count);
+    Columns columns = findColumns(first, count);
     code.forEachPiece(source.channels, kernel.lanes, [&](const Index &start, int64_t used) {
       Index channel = start + Index::lanes(used);
       auto addRow = [&](const Index &line, const Index &outerTap, Elements now) {
-        for (auto [pixel, sum] : llvm::zip(llvm::seq(count), now)) {
-          for (int64_t tap : llvm::seq(taps)) {
-            auto found = columns.find(distanceOf(pixel, tap));
-            if (found == columns.end())
-              continue;
-            auto [column, isInside] = found->second;
-            Element more = source.add(kernel.emitter, sum,
-                                      (line * inputWidth + column) * source.channels + channel,
-                                      (outerTap * taps + tap) * source.channels + channel);
-            sum = isInside ? select(isInside, more, sum) : more;
-          }
-        }
+        for (int64_t member : llvm::seq(source.groupSize))
+          addTaps(now, columns, line, outerTap, channel, member);
         return now;
       };
       Elements sums = source.forEachTap(code, image, positions,
@@ -183,21 +191,20 @@ private:
   }
 
   void emitByPixel() {
-    forEachPixel(
-        kernel, op, product(window.sizes), [&](const Index &pixel, ArrayRef<Index> channels) {
-          auto [image, positions] = locatePixel(code, pixel, space);
-          Elements sums;
-          for (const Index &channel : channels)
-            sums.push_back(identity.spread(channel.width()));
-          sums = source.forEachTap(
-              code, image, positions, sums, [&](const Index &from, const Index &tap, Elements now) {
-                for (auto [total, channel] : llvm::zip_equal(now, channels))
-                  total = source.add(kernel.emitter, total, from * source.channels + channel,
-                                     tap * source.channels + channel);
-                return now;
-              });
-          return llvm::map_to_vector<4>(sums, [&](Element total) { return source.finish(total); });
-        });
+    forEachPixel(kernel, op, termsOfPixel(), [&](const Index &pixel, ArrayRef<Index> channels) {
+      auto [image, positions] = locatePixel(code, pixel, space);
+      Elements sums;
+      for (const Index &channel : channels)
+        sums.push_back(identity.spread(channel.width()));
+      sums = source.forEachTap(
+          code, image, positions, sums, [&](const Index &from, const Index &tap, Elements now) {
+            for (int64_t member : llvm::seq(source.groupSize))
+              for (auto [total, channel] : llvm::zip_equal(now, channels))
+                total = source.add(kernel.emitter, total, from, tap, channel, member);
+            return now;
+          });
+      return llvm::map_to_vector<4>(sums, [&](Element total) { return source.finish(total); });
+    });
   }
 
   Kernel &kernel;

@@ -87,8 +87,7 @@ static void addWindowSums(Kernel &kernel, Operation *op, const Sums &sums) {
       from = from * size + code.min(code.max(along, 0), size - 1);
     }
     Element identity = code.constant(identityOf(sums.combiner, sums.dtype));
-    Element one = source.add(stage.emitter, identity, from * source.channels + channel,
-                             tap * source.channels + channel);
+    Element one = source.add(stage.emitter, identity, from, tap, channel);
     return Elements{isInside ? select(isInside, one, identity) : one};
   };
   addSums(kernel, sums, kernel.operations, term,
@@ -99,6 +98,7 @@ static void addWindowSums(Kernel &kernel, Operation *op, const Sums &sums) {
 
 void scheduleWindow(Kernel &kernel, Operation *op) {
   ChannelWindow source(op);
+  assert(source.groupSize == 1 && "for a device, groups are products");
   Value result = op->getResult(0);
   Sums sums{sizeOf(result), product(source.window.sizes), source.channels == 1, source.combiner,
             dtypeOf(result)};
@@ -112,8 +112,7 @@ void scheduleWindow(Kernel &kernel, Operation *op) {
                  [&](Stage &stage, const Index &pixel, const Index &channel) {
                    auto [image, positions] = locatePixel(stage.code, pixel, space);
                    auto add = [&](const Index &from, const Index &tap, Elements total) -> Elements {
-                     return {source.add(stage.emitter, total[0], from * source.channels + channel,
-                                        tap * source.channels + channel)};
+                     return {source.add(stage.emitter, total[0], from, tap, channel)};
                    };
                    Element identity = stage.code.constant(identityOf(sums.combiner, sums.dtype));
                    return source.forEachTap(stage.code, image, positions, {identity}, add)[0];

@@ -250,6 +250,9 @@ std::optional<Shape> GraphGenerator::anyFilter(Tensor x, const Window &window) {
   Dim groups = oneOf<Dim>({1, 1, channels, refactor(*this, channels, 2).front()});
   Shape taps = toShape(window.sizes);
   taps.append({channels / groups, groups == 1 ? anyNumber() : groups * oneOf({1, 1, 2, 3})});
+  // As in ResNeXt: small groups with as many outputs as inputs.
+  if (Dim size = oneOf({2, 4, 8}); oneIn(3) && divides(size, channels))
+    llvm::copy(Dims({size, channels}), taps.end() - 2);
   if (isTooLarge(taps) || extentOf(x.shape().drop_back()) * extentOf(taps) > kMaxProducts)
     return std::nullopt;
   return taps;

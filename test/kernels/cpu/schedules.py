@@ -59,6 +59,23 @@ def convolutions(g):
         )
 
 
+def narrow_groups(g):
+    """Whole groups in a vector, also a partial one, and in the fewer lanes that float64 leaves."""
+    for size, channels, taps, stride in (2, 22, 3, 1), (4, 44, 3, 2), (8, 40, 3, 1), (8, 24, 11, 1):
+        x, weights = normal(2, 6, 19, channels), normal(taps, taps, size, channels) / taps
+        group = np.arange(channels) // size
+        dense = np.tile(weights, (channels // size, 1)) * (group[:, None] == group)
+        expected = correlate(x, dense, stride=1)[:, stride - 1 :: stride, ::stride]
+        for dtype in np.float32, np.float64:
+            y = g.Conv2D(g.feed(x), weights, strides=[1, stride, stride, 1], padding="SAME")
+            g.expect(g.Cast(y, DstT=dtype), expected.astype(dtype), rtol=1e-4, atol=1e-4)
+    # An infinity stays in its group.
+    x, weights = np.ones((1, 1, 9, 32), np.float32), np.ones((1, 1, 4, 32), np.float32)
+    x[..., 5] = np.inf
+    expected = x.reshape(1, 1, 9, 8, 4).sum(-1).repeat(4, -1)
+    g.expect(g.Conv2D(g.feed(x), weights, strides=[1, 1, 1, 1], padding="SAME"), expected)
+
+
 def infinities_stay_in_their_rows(g):
     """The lanes that a narrow product fills with zeros must not meet a neighbour's infinity."""
     a, b = normal(4, 19), np.abs(normal(19, 2))
@@ -108,6 +125,7 @@ graph = Graph()
 for add in (
     products,
     convolutions,
+    narrow_groups,
     infinities_stay_in_their_rows,
     movers,
     updates_from_their_own_target,
