@@ -81,6 +81,8 @@ public:
   Index clampedIndex(Element integers, const Dim &size, int64_t lanes = 1);
   /// The same uniform index, where the code around it keeps it within `bounds`.
   Index assume(const Index &index, const Bounds &bounds);
+  /// A uniform index as one term. A remainder then keeps its bounds in the sums that it enters.
+  Index collapse(const Index &index);
   Index min(const Index &lhs, const Index &rhs);
   Index max(const Index &lhs, const Index &rhs) { return min(lhs * -1, rhs * -1) * -1; }
 

@@ -50,6 +50,10 @@ Index Code::assume(const Index &index, const Bounds &bounds) {
   return atom(materialize(index), bounds, depthOf(index), 1);
 }
 
+Index Code::collapse(const Index &index) {
+  return atom(materialize(index), index.bounds(), depthOf(index), 1);
+}
+
 Index Code::min(const Index &lhs, const Index &rhs) {
   Bounds difference = (lhs - rhs).bounds();
   if (always(difference.max <= 0))

@@ -101,6 +101,9 @@ Element Emitter::pointwise(Operation *op, const Index &index, Element mask) {
 
 Element Emitter::pad(PadOp op, const Index &index, Element mask) {
   Axes axes = axesOf(op);
+  // A view cuts the position up again, and must know its bounds to see that no axis carries.
+  auto view = withoutReshapes(op.getInput()).getDefiningOp<ViewOp>();
+  bool isCutAgain = view && axesOf(view).size() > 1 && always(sizeOf(op.getInput()) > 0);
   Index source;
   Element inside;
   for (auto [position, axis] : llvm::zip_equal(code.unflatten(index, axes), axes)) {
@@ -108,6 +111,8 @@ Element Emitter::pad(PadOp op, const Index &index, Element mask) {
     if (axis.size != axis.extent) {
       inside = both(inside, code.isWithin(along, axis.extent));
       inside = both(inside, code.isWithin(between, 1));
+      if (isCutAgain && along.isUniform())
+        along = code.min(code.max(along, 0), axis.extent - 1);
     }
     source = source + along * axis.stride;
   }

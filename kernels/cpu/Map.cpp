@@ -51,10 +51,15 @@ static bool tryTransposing(Kernel &kernel) {
 
   Code &code = kernel.code;
   Dim rows = loops[level], bands = ceilDiv(rows, kernel.lanes);
+  Axes others = {{bands, 0}};
+  for (int64_t outer : llvm::seq<int64_t>(1, std::ssize(loops)))
+    if (outer != level)
+      others.push_back({loops[outer], product(Dims(loops).take_front(outer))});
   kernel.parallel(size / rows / run * bands, [&](const Index &unit) {
-    auto [rest, band] = code.divideWithRest(unit, bands);
-    auto [outer, between] = code.divideWithRest(rest, stride / run);
-    Index first = outer * (rows * stride) + between * run;
+    SmallVector<Index, 4> positions = code.unflatten(unit, others);
+    Index band = code.collapse(positions.front()), first;
+    for (auto [position, axis] : llvm::zip_equal(positions, others))
+      first = first + code.collapse(code.assume(position, {0, axis.size - 1})) * axis.stride;
     code.withPiece(band, rows, kernel.lanes, [&](const Index &row, int64_t height) {
       code.forEachPiece(run, kernel.lanes, [&](const Index &column, int64_t width) {
         storeTransposed(kernel, first + row * stride + column, height, stride, width);

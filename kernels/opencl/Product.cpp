@@ -20,8 +20,8 @@ constexpr int64_t kMinTiledSide = 4, kMinTiledResults = 512;
 constexpr int64_t kMinDecodingMatrix = 1 << 16;
 
 /// A running sum loses accuracy with its length, so a part that is still long is summed in slices.
-/// All groups take as many strips, if only empty ones: PoCL gave wrong sums where a loop with
-/// barriers had fewer rounds in some.
+/// All groups take as many strips, if only empty ones: PoCL 3.1 gives wrong sums where a loop
+/// with barriers has fewer rounds in some, although OpenCL allows that.
 static Elements sumPart(Code &code, GroupTile &tile, const Index &part, const Dim &strips) {
   int64_t slices = std::max<int64_t>(ceilDiv(strips * kStripSteps, kMaxChain).highest(), 1);
   Dim share = ceilDiv(strips, slices);
