@@ -67,6 +67,17 @@ bool ElementFinder::isLocal(Value value, Dims position) const {
   });
 }
 
+/// Of an element that is proved local. Its bounds may still name a place that is not, such as that
+/// of a row's extreme.
+static Element withLocalBounds(const Algebra &algebra, const Element &x) {
+  std::optional<Dim> low = x.least(), high = x.most();
+  if (low && !algebra.isLocal(*low))
+    low = low->lowest();
+  if (high && !algebra.isLocal(*high))
+    high = high->highest();
+  return {0, low, high};
+}
+
 Cases ElementFinder::find(Value value, Dims position) {
   bool isPlain = assumptions.empty() && !isNarrowing;
   for (const auto &[place, cases] : found[value])
@@ -83,7 +94,7 @@ Cases ElementFinder::find(Value value, Dims position) {
   for (Element &one : cases) {
     one.isLocal |= facts.claim == Claim::Separate;
     if (isProved)
-      one = {0, one.least(), one.most()};
+      one = withLocalBounds(algebra, one);
     if (dtypeOf(value) == DType::Bool && (!one.low || !one.high))
       one = {0, 0, 1, algebra.isLocal(one)};
   }

@@ -37,13 +37,21 @@ boxes, scores = draw_boxes(1500), np.float32(integers(0, 40, 1500))
 for limit in (30, 300):
     expected = suppress(boxes, scores[:, None], limit, limit)[0]
     g.expect(g.NonMaxSuppressionV3(g.feed(boxes), g.feed(scores), limit, 0.25, 2.0), expected)
+g.check(*sys.argv[1:])
 
 # The first image's best class is full at once, the second has few boxes, and the third none.
+g = Graph()
 boxes, scores = draw_boxes(3, 400), np.float32(integers(0, 40, 3, 400, 3))
 scores[0, :, 1] += 100
 scores[1, 9:] = scores[2] = 0
 found = g.CombinedNonMaxSuppression(
-    g.feed(boxes[:, :, None]), g.feed(scores), 20, 50, 0.25, 2.0, clip_boxes=False
+    g.feed(boxes[:, :, None], "boxes"),
+    g.feed(scores, "scores"),
+    20,
+    50,
+    0.25,
+    2.0,
+    clip_boxes=False,
 )
 best, kinds = np.zeros((2, 3, 50), np.float32)
 for image in range(3):
@@ -51,4 +59,4 @@ for image in range(3):
     best[image, : len(box)], kinds[image, : len(box)] = scores[image, box, kind], kind
 g.expect(found[1], best)
 g.expect(found[2], kinds)
-g.check(*sys.argv[1:])
+g.check("--feed=boxes=?,400,1,4", "--feed=scores=?,400,3", *sys.argv[1:])
