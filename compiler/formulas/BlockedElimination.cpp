@@ -44,6 +44,15 @@ static Tensors forEachBlock(const Dim &n, Tensors state,
   return rest == 0 || builder.failed() ? state : step({n - rest, rest}, state);
 }
 
+/// A side that only a call knows is rounded up to whole blocks, with ones on the new diagonal.
+static Tensor withWholeBlocks(Tensor a) {
+  Dim n = a.dim(-1), more = ceilDiv(n, kEliminationBlock) * kEliminationBlock - n;
+  if (n.isFixed())
+    return a;
+  a = padAxis(padAxis(a, 0, -1, 0, more), 0, -2, 0, more);
+  return select(equal(rowsOf(a), columnsOf(a)) & (rowsOf(a) >= n), 1, a);
+}
+
 static Tensor allRows(Tensor a) { return reshape(a, {product(a.shape().drop_back()), a.dim(-1)}); }
 
 Tensor takeRows(Tensor a, Tensor places) {
@@ -58,17 +67,20 @@ Tensor putRows(Tensor a, Tensor places, Tensor rows) {
 }
 
 Tensor substituteByBlocks(Tensor a, Tensor b, Triangle triangle) {
+  Band given = {0, a.dim(-1)}, all = {0, b.dim(-1)};
+  a = withWholeBlocks(a);
   Dim n = a.dim(-1);
   auto inOrder = [&](const Band &band) {
     return triangle == Triangle::Lower ? band : band.mirrored(n);
   };
   auto solveBlock = [&](const Band &band, ArrayRef<Tensor> state) -> Tensors {
-    Band own = inOrder(band), known = inOrder(band.before()), all = {0, b.dim(-1)};
+    Band own = inOrder(band), known = inOrder(band.before());
     Tensor x = state[0];
     Tensor rest = blockOf(x, own, all) - matmul(blockOf(a, own, known), blockOf(x, known, all));
     return {withBlock(x, own.start, 0, substitute(blockOf(a, own, own), rest, triangle))};
   };
-  return forEachBlock(n, {b}, solveBlock)[0];
+  b = padAxis(b, 0, -2, 0, n - given.size);
+  return blockOf(forEachBlock(n, {b}, solveBlock)[0], given, all);
 }
 
 /// Reorders the rows from the band's start on. Those that move are the band's own, and those that
@@ -80,6 +92,8 @@ static Tensor swapRows(Tensor a, const Band &band, Tensor order) {
 }
 
 LuFactors factorLuByBlocks(Tensor a) {
+  Band given = {0, a.dim(-1)};
+  a = withWholeBlocks(a);
   Dim n = a.dim(-1);
   // Crout's order: a panel and the rows beside it are brought up to date only when their turn
   // comes.
@@ -104,10 +118,12 @@ LuFactors factorLuByBlocks(Tensor a) {
   Tensor order = a.builder().iota(DType::I32, joined({batch, n, 1}), -2);
   Tensors state =
       forEachBlock(n, {a, order, broadcast(a.scalar(1), joined({batch, 1, 1}))}, factorBlock);
-  return {state[0], transposed(state[1]), state[2]};
+  return {blockOf(state[0], given, given), transposed(blockOf(state[1], given, {0, 1})), state[2]};
 }
 
 Tensor factorCholeskyByBlocks(Tensor a) {
+  Band given = {0, a.dim(-1)};
+  a = withWholeBlocks(a);
   Dim n = a.dim(-1);
   // Left-looking: each panel loses what all the columns before it account for.
   auto factorBlock = [&](const Band &own, ArrayRef<Tensor> state) -> Tensors {
@@ -117,7 +133,7 @@ Tensor factorCholeskyByBlocks(Tensor a) {
         blockOf(a, rows, own) - matmul(blockOf(m, rows, done), transposed(blockOf(m, own, done)));
     return {withBlock(m, own.start, own.start, transposed(factorCholeskyPanel(transposed(panel))))};
   };
-  return forEachBlock(n, {a.filled(0)}, factorBlock)[0];
+  return blockOf(forEachBlock(n, {a.filled(0)}, factorBlock)[0], given, given);
 }
 
 } // namespace ingot

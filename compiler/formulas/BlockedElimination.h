@@ -2,7 +2,7 @@
 //
 // A loop takes `kEliminationBlock` columns a round. How many are done is a size that it defines, so
 // one copy of the code serves every round, and no product is larger than it has to be. These give
-// values only, and need a side that is a number: LinearSystems.cpp has their derivatives.
+// values only: LinearSystems.cpp has their derivatives.
 
 #ifndef INGOT_COMPILER_FORMULAS_BLOCKEDELIMINATION_H
 #define INGOT_COMPILER_FORMULAS_BLOCKEDELIMINATION_H

@@ -23,11 +23,10 @@ static Tensor batched(Tensor x, Tensor a, Tensor b) {
   return broadcast(x, joined({*batch, x.shape().take_back(2)}));
 }
 
-/// The blocks' bounds can be proved only for a side that is a number. A `?` batch is only there for
-/// the proof that its rows stay apart, which cannot follow them.
+/// A `?` batch is only there for the proof that its rows stay apart, which cannot follow blocks.
 static bool goesByBlocks(Tensor a) {
-  return !a.builder().failed() && a.size() != 0 && a.size().isBounded() && a.dim(-1).isFixed() &&
-         a.dim(-1).value() > kEliminationBlock;
+  return !a.builder().failed() && a.size() != 0 && a.size().isBounded() &&
+         possibly(a.dim(-1) > kEliminationBlock);
 }
 
 static Tensor withGradient(Tensor value, Tensor input, llvm::function_ref<Tensor(Tensor)> rule) {

@@ -76,11 +76,22 @@ def check_derivatives():
 
 def check_run_time_sizes():
     g = SizedGraph(side=(0, 100), batch=(0, 3))
-    for name, *sizes in ("a", "side", "side"), ("many", "batch", 64, 64):
-        g.sized_feed(name, *sizes, draw=lambda *shape: np.float32(general(*shape)))
-    g.expect_of(g.MatrixInverse(Tensor("a")), inv)
+    for name, *sizes in ("a", "batch", "side", "side"), ("many", "batch", 64, 64):
+        g.sized_feed(name, *sizes, draw=general)
+    a = Tensor("a")
+    gram = g.BatchMatMulV2(a, a, adj_y=True)
+    g.expect_of(g.MatrixInverse(a), inv)
     g.expect_of(g.MatrixInverse(Tensor("many")), lambda many: inv(many))
-    g.check_at(side=[0, 5, 100], batch=[2, 0, 3])
+    g.expect_of(g.Cholesky(gram), lambda a: cholesky(a @ a.swapaxes(1, 2)))
+    g.expect_of(
+        g.MatrixTriangularSolve(gram, a, lower=False),
+        lambda a: solve(np.triu(a @ a.swapaxes(1, 2)), a),
+    )
+    sign, logarithm = g.LogMatrixDeterminant(a)[0], g.LogMatrixDeterminant(a)[1]
+    g.expect_of(g.Mul(sign, logarithm), lambda a: np.prod(slogdet(a), 0))
+    g.expect_of("grad:a", lambda a: inv(a).swapaxes(1, 2))
+    flags = "--grad", logarithm, "--wrt", a
+    g.check_at(*flags, side=[0, 1, 5, 32, 33, 64, 100], batch=[2, 1, 0, 3, 1, 2, 3])
 
 
 def check_device_and_batch():
