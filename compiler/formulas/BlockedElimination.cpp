@@ -102,8 +102,8 @@ LuFactors factorLuByBlocks(Tensor a) {
       return blockOf(m, rows, columns) -
              matmul(blockOf(m, rows, own.before()), blockOf(m, own.before(), columns));
     };
-    LuFactors panel =
-        factorLuPanel(transposed(updated(state[0], own.onwards(n), own)), Pivoting::Partial);
+    LuFactors panel = factorLuPanel(transposed(updated(state[0], own.onwards(n), own)),
+                                    Pivoting::Partial, given.size - own.start);
     Tensor m = swapRows(state[0], own, panel.order);
     m = withBlock(m, own.start, own.start, transposed(panel.both));
     if (Band rest = own.beyond(n); rest.size != 0) {

@@ -21,7 +21,7 @@ Tensor substitute(Tensor a, Tensor b, Triangle triangle) {
   return b.builder().failed() ? b : repeat(n, {b.filled(0)}, solveRow)[0];
 }
 
-LuFactors factorLuPanel(Tensor panel, Pivoting pivoting) {
+LuFactors factorLuPanel(Tensor panel, Pivoting pivoting, const Dim &height) {
   Builder &builder = panel.builder();
   if (builder.failed())
     return {panel, panel, panel};
@@ -31,6 +31,9 @@ LuFactors factorLuPanel(Tensor panel, Pivoting pivoting) {
     Tensor m = state[0], order = state[1], line = lineAt(m, -2, k), best = broadcast(k, one);
     if (pivoting == Pivoting::Partial)
       best = maximum(firstExtreme(Binary::Max, select(row >= k, abs(line), -1), -1), k);
+    // The padding holds zeros, which win only against NaNs.
+    if (height != panel.dim(-1))
+      best = select(best < height, best, k);
     auto swapped = [&](Tensor x, Tensor upper, Tensor lower) {
       return select(equal(row, k), lower, select(equal(row, best), upper, x));
     };

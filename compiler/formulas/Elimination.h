@@ -26,7 +26,8 @@ struct LuFactors {
 enum class Pivoting : uint8_t { None, Partial };
 
 /// Gaussian elimination. `both` is transposed like the panel.
-LuFactors factorLuPanel(Tensor panel, Pivoting pivoting);
+/// Rows from `height` on are padding, and never a pivot.
+LuFactors factorLuPanel(Tensor panel, Pivoting pivoting, const Dim &height);
 
 /// The panel's columns of the lower factor, transposed like it. Only that triangle means anything.
 /// A pivot that is not positive stays on the diagonal.

@@ -62,7 +62,7 @@ Tensor solveTriangular(Tensor a, Tensor b, Triangle triangle) {
 }
 
 static LuFactors factorLuByColumns(Tensor a, Pivoting pivoting) {
-  LuFactors factors = factorLuPanel(transposed(a), pivoting);
+  LuFactors factors = factorLuPanel(transposed(a), pivoting, a.dim(-2));
   factors.both = transposed(factors.both);
   return factors;
 }

@@ -94,6 +94,24 @@ def check_run_time_sizes():
     g.check_at(*flags, side=[0, 1, 5, 32, 33, 64, 100], batch=[2, 1, 0, 3, 1, 2, 3])
 
 
+def check_nans_beside_padding():
+    """A NaN must not make a pivot of a row that only fills the last block."""
+
+    def with_nans(*shape):
+        a = general(*shape)
+        a[0] = np.nan
+        return a
+
+    g = SizedGraph(side=(1, 40))
+    a = g.sized_feed("a", 2, "side", "side", draw=with_nans)
+    g.expect_of(
+        logarithm := g.LogMatrixDeterminant(a)[1], lambda a: np.array([np.nan, slogdet(a[1])[1]])
+    )
+    g.expect_of("grad:a", lambda a: np.stack([a[0], inv(a[1]).T]))
+    g.expect_of(g.MatrixInverse(a), lambda a: np.stack([a[0], inv(a[1])]))
+    g.check_at("--grad", logarithm, "--wrt", a, side=[2, 5, 40])
+
+
 def check_device_and_batch():
     g = Graph()
     a = np.float32(definite(general(2, 64, 64)))
@@ -109,3 +127,4 @@ check_device_and_batch()
 check_failures()
 check_derivatives()
 check_run_time_sizes()
+check_nans_beside_padding()
