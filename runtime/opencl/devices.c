@@ -125,6 +125,8 @@ static bool findFlaw(struct Error *error, struct DeviceInfo *info, const char *e
   return true;
 }
 
+bool cutsLoopsShort(const struct DeviceInfo *info) { return strstr(info->name, "llvmpipe"); }
+
 bool describeDevice(struct Error *error, cl_device_id id, struct DeviceInfo *info) {
   *info = (struct DeviceInfo){.id = id};
   char *extensions = listExtensions(error, id);

@@ -34,6 +34,9 @@ bool checkUsable(struct Error *error, const struct DeviceInfo *info);
 /// Gives the usable devices, of which there is at least one, best first. The caller frees them.
 struct DeviceInfo *rankDevices(struct Error *error, size_t *count);
 
+/// Whether a work-item's loops just end after 65,535 rounds in all, as on Mesa's llvmpipe.
+bool cutsLoopsShort(const struct DeviceInfo *info);
+
 static inline bool isGpu(const struct DeviceInfo *info) { return info->type & CL_DEVICE_TYPE_GPU; }
 static inline bool isCpu(const struct DeviceInfo *info) {
   return !isGpu(info) && (info->type & CL_DEVICE_TYPE_CPU);

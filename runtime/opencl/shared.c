@@ -5,6 +5,7 @@
 #include "runtime/program.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /// Under the driver's lock. That is held through a build, so threads that start together build
@@ -30,7 +31,14 @@ static bool describeQueue(struct Error *error, cl_command_queue queue, cl_contex
 
 static const struct Family *chooseFamily(const struct DeviceInfo *device) {
   const struct Plan *plan = program.plan;
-  return plan->cpu.prelude && (isCpu(device) || !plan->gpu.prelude) ? &plan->cpu : &plan->gpu;
+  if (plan->gpu.prelude && (!plan->cpu.prelude || !isCpu(device) || cutsLoopsShort(device)))
+    return &plan->gpu;
+  if (cutsLoopsShort(device))
+    fprintf(stderr,
+            "warning: %s ends long loops early, so large tensors get wrong results; compile "
+            "without --schedules cpu\n",
+            device->name);
+  return &plan->cpu;
 }
 
 static bool checkBufferSize(struct Error *error, const struct DeviceInfo *device, uint64_t bytes) {

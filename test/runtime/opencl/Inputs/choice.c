@@ -30,6 +30,12 @@ int main(void) {
   spy = (struct Spy){.question = CL_DEVICE_GLOBAL_MEM_SIZE, .answer = 1, .oddDevice = best};
   EXPECT(!chosen(any));
 
+  // A processor gets a work-item for each task, unless it would cut their long loops short.
+  spy = (struct Spy){0};
+  EXPECT(chosen(any) && spy.largestGroup == 1);
+  spy = (struct Spy){.question = CL_DEVICE_NAME, .text = "llvmpipe (LLVM 15.0.6, 256 bits)"};
+  EXPECT(chosen(any) && spy.largestGroup > 1);
+
   // A second instance does not try the failed build again.
   spy = (struct Spy){.spoilsSource = true, .oddDevice = best};
   doubles_model *first = NULL;
