@@ -63,9 +63,14 @@ static Element exp(Element x, int halvings = 0) {
 
 Element expOfNegative(Element x, int halvings) {
   double least = kVanishingExponent + halvings * std::numbers::ln2;
-  Exponential parts(apply(Binary::Max, x, x.number(least)));
-  Element scale = powerOfTwo(parts.exponent - halvings);
-  return multiplyAdd(parts.excess, scale, scale);
+  x = apply(Binary::Max, x, x.number(least));
+  // The rounding leaves the exponent in the low bits, with its bias.
+  Element rounder = x.number(0x1.8p23 + FLT_MAX_EXP - 1 - halvings);
+  Element log2e = x.number(std::numbers::log2e), shifted = multiplyAdd(x, log2e, rounder);
+  Element fraction = multiplyAdd(x, log2e, rounder - shifted);
+  return polynomial(fraction,
+                    {1, 0.693147144, 0.240223513, 0.0555050021, 0.00966624542, 0.00133335386}) *
+         fromBits(bitsOf(shifted) << mantissaBits(x));
 }
 
 /// From here on, exp(-x) is lost beside one.

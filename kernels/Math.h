@@ -14,7 +14,8 @@ Element approximateAtan2(Element y, Element x);
 
 /// Below this, `expOfNegative` gives zero.
 constexpr double kVanishingExponent = -88;
-/// A shorter `exp(x) / 2^halvings`, for a float32 that is not positive. It gives no denormals.
+/// A shorter `exp(x) / 2^halvings`, for a float32 that is not positive. It is as if `x` had been
+/// rounded once more, which matters only where the result is too small to count in a softmax.
 Element expOfNegative(Element x, int halvings = 0);
 
 /// One word of a Philox4x32-10 block, as `ingot.philox` defines it.

@@ -75,6 +75,7 @@ def scaled_erfc(t: float) -> float:
 def main() -> None:
     half = math.log(2) / 2
     fit("(exp(r) - 1 - r) / r^2", lambda r: (math.expm1(r) - r) / r**2, (-half, half), (4, 0))
+    fit("(2^f - 1) / f", lambda f: math.expm1(f * math.log(2)) / f, (-0.5, 0.5), (4, 0))
     fit("(log(1 + f) - f) / f^2", lambda f: (math.log1p(f) - f) / f**2, (-0.293, 0.415), (8, 0))
     fit("tanh", odd(math.tanh), (0, 9.1**2), (4, 4))
     fit("erf", odd(math.erf), (0, 3.95**2), (5, 5))
@@ -86,9 +87,7 @@ def main() -> None:
     interpolate("exp", lambda r: (mp.expm1(r) - r) / r**2, (-half, half + 1e-9), {"f8": 11})
     interpolate("log", past_linear(mp.atanh), (tiny, 0.1716**2), {"f8": 7})
     interpolate("sin", past_linear(mp.sin), (tiny, quarter), {"f4": 3, "f8": 6})
-    interpolate(
-        "cos", lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, (tiny, quarter), {"f4": 4, "f8": 7}
-    )
+    interpolate("cos", lambda z: (mp.cos(mp.sqrt(z)) - 1) / z, (tiny, quarter), {"f4": 4, "f8": 7})
     interpolate("asin", past_linear(mp.asin), (tiny, 0.25), {"f4": 5, "f8": 12})
     interpolate("atan", past_linear(mp.atan), (tiny, 1), {"f4": 9, "f8": 20})
 
