@@ -50,9 +50,11 @@ std::string Expressions::asResult(const std::string &integers, Type result) cons
 }
 
 std::string Expressions::resizeMask(const std::string &mask, Type from, Type to) const {
-  return lanesOf(from) == 1 || bitsOf(from) == bitsOf(to)
-             ? mask
-             : formatv("convert_{0}({1})", signedType(to), mask).str();
+  if (lanesOf(from) == 1 || bitsOf(from) == bitsOf(to))
+    return mask;
+  std::string resized = formatv("convert_{0}({1})", signedType(to), mask);
+  // Mesa 22 misreads the sign of what was widened to 64 bits.
+  return bitsOf(to) == 64 ? "(" + resized + " != 0l)" : resized;
 }
 
 //===------------------------------------------------------------------------------------------===//
