@@ -37,7 +37,7 @@ static void moveScale(Operation *scores) {
 /// A division of every score takes up to half as long as the product that gives it.
 static void multiplyByInverse(Operation *op) {
   auto quotient = dyn_cast<BinaryOp>(op);
-  if (!quotient || quotient.getFunction() != Binary::Div)
+  if (!quotient || quotient.getFunction() != Binary::Div || dtypeOf(quotient) != DType::F32)
     return;
   if (double divisor = splatOf(quotient.getRhs()).value_or(0); isScale(1 / divisor)) {
     Builder builder(op);

@@ -91,17 +91,19 @@ static llvm::DenseSet<Operation *> findAttentionProducts(mlir::ModuleOp module) 
   return products;
 }
 
-/// Whether each key or value is one contiguous row, as in a cache.
-static bool hasVectorsInRows(MatMulOp op) {
-  int64_t axis = rankOf(op.getRhs()) - (FusedAttention::endingIn(op) ? 1 : 2);
-  return !isWeights(op.getRhs()) && strideAlong(op.getRhs(), axis) == 1;
-}
-
-/// Attention's kernel rearranges such keys again for each block of queries. With many queries it is
-/// cheaper to pack them once.
-static bool hasFewQueries(MatMulOp op) {
+/// Attention's kernel can read keys and values that lie in rows, as in a cache, but rearranges the
+/// keys again for each block of queries. A copy pays unless some call has few queries for many
+/// keys.
+static bool attendsInPlace(MatMulOp op, const Target &target) {
   constexpr int64_t kFewQueries = 96;
-  return mayBeDecoding(op) || always(shapeOf(op.getLhs()).end()[-2] <= kFewQueries);
+  bool isByValues = FusedAttention::endingIn(op).has_value();
+  int64_t axis = rankOf(op.getRhs()) - (isByValues ? 1 : 2);
+  if (isWeights(op.getRhs()) || strideAlong(op.getRhs(), axis) != 1)
+    return false;
+  Dim queries = shapeOf(op).end()[-2], keys = shapeOf(op.getRhs()).end()[isByValues ? -2 : -1];
+  bool copyPays =
+      always(queries > kFewQueries) || (possibly(queries > kFewQueries) && always(keys <= queries));
+  return target.usesOpenCl() || !copyPays;
 }
 
 namespace {
@@ -126,9 +128,7 @@ struct PackOperands : impl::PackOperandsBase<PackOperands> {
     if (!target.usesOpenCl() && mlir::failed(replaceEach<MatMulOp>(getOperation(), branch)))
       return signalPassFailure();
     auto pack = [&](MatMulOp op, Builder &builder) {
-      bool staysInPlace = inAttention.erase(op) && hasVectorsInRows(op) &&
-                          (target.usesOpenCl() || hasFewQueries(op));
-      return staysInPlace ? Tensor() : rewrite(op, builder);
+      return inAttention.erase(op) && attendsInPlace(op, target) ? Tensor() : rewrite(op, builder);
     };
     sharedWeights = findSharedWeights(getOperation());
     if (mlir::failed(replaceEach<MatMulOp>(getOperation(), pack)))

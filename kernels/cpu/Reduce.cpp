@@ -85,12 +85,12 @@ static void reduceRows(Kernel &kernel, ReduceOp op, const Index &first, const In
   if (isWorthKeeping(kernel, op))
     copy = code.scratch(dtype, height * length.highest());
   code.loop(first, end, [&](const Index &row) {
-    code.store(
-        totals, row - first, reduceRuns(kernel, op, row, [&](const Index &offset, Element element) {
-          kernel.prefetch(far, (row + height) * length + offset.uniformPart(), offset.lanes());
-          if (copy)
-            code.store(*copy, (row - first) * length + offset, element);
-        }));
+    auto visit = [&](const Index &offset, Element element) {
+      kernel.prefetch(far, (row + height) * length + offset.uniformPart(), offset.lanes());
+      if (copy)
+        code.store(*copy, (row - first) * length + offset, element);
+    };
+    code.store(totals, row - first, reduceRuns(kernel, op, row, visit));
   });
   kernel.emitter.keepIn(op.getResult(), totals, first);
   if (copy)

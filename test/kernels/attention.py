@@ -54,7 +54,14 @@ def shapes():
     ramp = np.float32(np.arange(400))
     attend(g, (1, 50, 400, 8, 8), lambda g, x: g.Add(x, ramp), lambda x: x + ramp)
     attend(g, (1, 50, 400, 8, 8), lambda g, x: g.Sub(x, ramp), lambda x: x - ramp)
-    check(g, 6)
+    # Integers are divided as integers.
+    attend(
+        g,
+        (1, 5, 9, 4, 4),
+        lambda g, x: g.Cast(g.Div(g.Cast(x, to=7), 2), to=1),
+        lambda x: np.trunc(x / 2),
+    )
+    check(g, 7)
 
 
 def masks():
@@ -141,6 +148,20 @@ def scaled_keys():
     assert re.search(r" \d+ B of arena", summary), summary
 
 
+def few_queries_for_many_keys():
+    """As in a decoder's attention to its encoder: a call may have one query, so nothing is packed."""
+    g = SizedGraph(m=(1, 400))
+    q, k, v = (
+        g.sized_feed("q", 2, "m", 8),
+        g.sized_feed("k", 2, 900, 8),
+        g.sized_feed("v", 2, 900, 8),
+    )
+    result = g.BatchMatMulV2(g.Softmax(g.BatchMatMulV2(q, k, adj_y=True)), v)
+    flags = "--feed=q=2,m,8", "--feed=k=2,900,8", "--feed=v=2,900,8", "--size=m=1..400"
+    summary = ingot("compile", g.save(Path()), "--fetch", result, *flags).stdout
+    assert re.search(r" \d+ B of arena", summary), summary
+
+
 def moved_rows():
     """The kernel stores its rows where a transpose wants them, unless that takes them apart."""
     g = OnnxGraph()
@@ -202,6 +223,7 @@ shared_mask()
 lookalikes()
 grouped_heads()
 scaled_keys()
+few_queries_for_many_keys()
 moved_rows()
 free_sizes()
 memory_is_linear()
