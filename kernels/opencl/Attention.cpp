@@ -159,7 +159,7 @@ void AttentionTile::emit(Store store) {
     code.store(totals, line, sums[0]);
   });
   Dim share = ceilDiv(products.keys(), blockKeys * tiling.parts);
-  sums = code.loop(0, share, sums, [&](const Index &number, const Elements &now) {
+  sums = code.loop(0, stage.rounds(share), sums, [&](const Index &number, const Elements &now) {
     Index block = place.part * share + number;
     storeLogits(block);
     takePowers();

@@ -20,16 +20,17 @@ constexpr int64_t kMinTiledSide = 4, kMinTiledResults = 512;
 constexpr int64_t kMinDecodingMatrix = 1 << 16;
 
 /// A running sum loses accuracy with its length, so a part that is still long is summed in slices.
-/// All groups take as many strips, if only empty ones: PoCL 3.1 gives wrong sums where a loop
-/// with barriers has fewer rounds in some, although OpenCL allows that.
-static Elements sumPart(Code &code, GroupTile &tile, const Index &part, const Dim &strips) {
+/// All groups take as many strips, if only empty ones.
+static Elements sumPart(Stage &stage, GroupTile &tile, const Index &part, const Dim &strips) {
+  Code &code = stage.code;
   int64_t slices = std::max<int64_t>(ceilDiv(strips * kStripSteps, kMaxChain).highest(), 1);
   Dim share = ceilDiv(strips, slices);
   return Fold(code, Binary::Add, tile.zeros()).over(slices, 1, [&](const Index &slice) {
     Index first = (part * slices + slice) * share;
-    return code.loop(0, share, tile.zeros(), [&](const Index &strip, const Elements &sums) {
-      return tile.addStrip(first + strip, sums);
-    });
+    return code.loop(0, stage.rounds(share), tile.zeros(),
+                     [&](const Index &strip, const Elements &sums) {
+                       return tile.addStrip(first + strip, sums);
+                     });
   });
 }
 
@@ -42,7 +43,7 @@ static void addTileStage(Kernel &kernel, const Operands &product, const Tiling &
     Memory shared = stage.local(product.dtype, GroupTile::roomFor(tiling));
     GroupTile::Place place = GroupTile::startGroups(stage, product, product.rows, tiling);
     GroupTile tile(stage, product, tiling, shared, place.item, place.corner);
-    tile.forEachResult(sumPart(stage.code, tile, place.part, strips),
+    tile.forEachResult(sumPart(stage, tile, place.part, strips),
                        [&](const Index &row, const Index &column, Element sum) {
                          store(stage, place.part, product.placeOf(place.corner.batch, row, column),
                                sum);

@@ -57,6 +57,12 @@ Memory Stage::global(const Temporary &temporary) {
   return {view, temporary.dtype, temporary.size};
 }
 
+Index Stage::rounds(const Dim &count) {
+  if (count.isFixed() || !always(count > 0))
+    return count;
+  return code.clampedIndex(code.integers(count - 1), count.highest()) + 1;
+}
+
 void Stage::barrier() { gpu::BarrierOp::create(code); }
 
 } // namespace ingot::opencl

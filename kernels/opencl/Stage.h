@@ -42,6 +42,9 @@ public:
   }
   /// Waits for the rest of the group. Every item must get here.
   void barrier();
+  /// The count of a loop with barriers, in a form that shows the driver that it is not zero. PoCL
+  /// 3.1 gives wrong sums where it must allow for skipping such loops that are nested.
+  Index rounds(const Dim &count);
 
   Code code;
   Emitter emitter;

@@ -87,3 +87,12 @@ else:
     tokens, w = g.sized_feed("tokens", "rows", 2048, draw=whole), whole(2048, 32)
     g.expect_of(g.MatMul(tokens, w), lambda tokens: tokens @ w)
     g.check_at(*flags, n=[0, 1, 70001], rows=[1, 2, 64])
+
+    # Several blocks of keys in one work-group, in a number that only the call knows.
+    g = SizedGraph(m=(1, 9), n=(1, 99))
+    q, k = g.sized_feed("q", "m", 8), g.sized_feed("k", "n", 8)
+    g.expect_of(
+        g.MatMul(g.Softmax(g.MatMul(q, k, transpose_b=True)), k),
+        lambda q, k: np.float32([softmax(k @ row) @ k for row in q]),
+    )
+    g.check_at(*flags, m=[1, 9, 2], n=[70, 99, 1])
