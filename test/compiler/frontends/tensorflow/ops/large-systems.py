@@ -76,12 +76,18 @@ def check_derivatives():
 
 def check_run_time_sizes():
     g = SizedGraph(side=(0, 100), batch=(0, 3))
-    for name, *sizes in ("a", "batch", "side", "side"), ("many", "batch", 64, 64):
-        g.sized_feed(name, *sizes, draw=general)
-    a = Tensor("a")
+    for name, *sizes in ("a", "side", "side"), ("many", "batch", 64, 64):
+        g.sized_feed(name, *sizes, draw=lambda *shape: np.float32(general(*shape)))
+    g.expect_of(g.MatrixInverse(Tensor("a")), inv)
+    g.expect_of(g.MatrixInverse(Tensor("many")), lambda many: inv(many))
+    g.check_at(side=[0, 5, 100], batch=[2, 0, 3])
+
+
+def check_run_time_sides_in_batches():
+    g = SizedGraph(side=(0, 100), batch=(0, 3))
+    a = g.sized_feed("a", "batch", "side", "side", draw=general)
     gram = g.BatchMatMulV2(a, a, adj_y=True)
     g.expect_of(g.MatrixInverse(a), inv)
-    g.expect_of(g.MatrixInverse(Tensor("many")), lambda many: inv(many))
     g.expect_of(g.Cholesky(gram), lambda a: cholesky(a @ a.swapaxes(1, 2)))
     g.expect_of(
         g.MatrixTriangularSolve(gram, a, lower=False),
@@ -127,4 +133,5 @@ check_device_and_batch()
 check_failures()
 check_derivatives()
 check_run_time_sizes()
+check_run_time_sides_in_batches()
 check_nans_beside_padding()

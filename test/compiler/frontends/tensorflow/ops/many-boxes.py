@@ -59,4 +59,5 @@ for image in range(3):
     best[image, : len(box)], kinds[image, : len(box)] = scores[image, box, kind], kind
 g.expect(found[1], best)
 g.expect(found[2], kinds)
+g.check(*sys.argv[1:])
 g.check("--feed=boxes=?,400,1,4", "--feed=scores=?,400,3", *sys.argv[1:])
